@@ -1,0 +1,129 @@
+package dev.ochre.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs a main class in another JVM, with this one's executable, class path and {@code -Xcheck:jni} setting.
+ *
+ * <pre>{@code String printed = Fork.of(Child.class).property("ochre.leaks", "true").run("arg").succeeded().output();}</pre>
+ */
+public final class Fork {
+    private final List<String> options = new ArrayList<>();
+    private final ProcessBuilder process = new ProcessBuilder();
+    private final String mainClass;
+    private String classPath = System.getProperty("java.class.path");
+    private Duration timeout = Duration.ofMinutes(5);
+
+    private Fork(String mainClass) {
+        this.mainClass = mainClass;
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(option -> option.equals("-Xcheck:jni") || option.startsWith("--enable-native-access"))
+                .forEach(options::add);
+        // These programs are short, so the optimising compiler would only delay them.
+        options.add("-XX:TieredStopAtLevel=1");
+        options.add("-XX:ErrorFile=" + Path.of(System.getProperty("java.io.tmpdir"), "hs_err_pid%p.log"));
+    }
+
+    public static Fork of(Class<?> mainClass) {
+        return of(mainClass.getName());
+    }
+
+    public static Fork of(String mainClass) {
+        return new Fork(mainClass);
+    }
+
+    public Fork property(String name, Object value) {
+        return option("-D" + name + "=" + value);
+    }
+
+    public Fork option(String option) {
+        options.add(option);
+        return this;
+    }
+
+    public Fork environment(String name, Object value) {
+        process.environment().put(name, value.toString());
+        return this;
+    }
+
+    public Fork directory(Path directory) {
+        process.directory(directory.toFile());
+        return this;
+    }
+
+    public Fork classPath(String classPath) {
+        this.classPath = classPath;
+        return this;
+    }
+
+    public Fork timeout(Duration timeout) {
+        this.timeout = timeout;
+        return this;
+    }
+
+    /** Waits for the program to end. One that overruns the timeout is killed, and fails the test. */
+    public Result run(String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(options);
+        command.addAll(List.of("-cp", classPath, mainClass));
+        command.addAll(List.of(arguments));
+        try {
+            Path out = Files.createTempFile("fork", ".out");
+            Path err = Files.createTempFile("fork", ".err");
+            Process child = process.command(command)
+                    .redirectOutput(out.toFile())
+                    .redirectError(err.toFile())
+                    .start();
+            try {
+                boolean ended = child.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
+                Result result = new Result(ended ? child.exitValue() : -1, read(out), read(err));
+                assertThat(ended)
+                        .withFailMessage("%s still ran after %s:%n%s", mainClass, timeout, result.output())
+                        .isTrue();
+                assertThat(result.output()).doesNotContain("WARNING in native method", "WARNING: JNI");
+                return result;
+            } finally {
+                child.destroyForcibly();
+                Files.delete(out);
+                Files.delete(err);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError(e);
+        }
+    }
+
+    private static String read(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    }
+
+    /** How a forked program ended, and what it printed. */
+    public record Result(int exitCode, String stdout, String stderr) {
+        /** Standard output, then standard error. */
+        public String output() {
+            return stdout + stderr;
+        }
+
+        /** Fails the test, showing the output, unless the exit code is 0. */
+        public Result succeeded() {
+            assertThat(exitCode)
+                    .withFailMessage("Exit code %d:%n%s", exitCode, output())
+                    .isZero();
+            return this;
+        }
+    }
+}
