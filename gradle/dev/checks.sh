@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # tools.sh defines the variables.
+# shellcheck shell=bash
 # Tests, linters and formatters.
 
 crates=(Cargo.toml gradle/header-check/Cargo.toml)
@@ -72,7 +72,7 @@ lint() {
             -- -D warnings || status=1
     done
     need_program shellcheck
-    git ls-files -z dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources || status=1
+    git ls-files -z dev .ci/run '*.sh' ':!gradle/dev' | xargs -0 shellcheck --external-sources --check-sourced || status=1
     run_gradle --continue lint || status=1
     return $status
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # tools.sh defines the variables.
+# shellcheck shell=bash
 # Provides an OpenCL driver, and points this process's children at it.
 
 # use_conda_driver FOLDER PACKAGE
