@@ -1,0 +1,74 @@
+package dev.ochre.error;
+
+import dev.ochre.error.Diagnostic.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the diagnostics in a build log. */
+final class LogParser {
+    private static final String SEVERITY = "(?:fatal )?(?<severity>error|warning|note|remark)";
+
+    // The bound is the longest path on Linux. It keeps the time for a line of any length linear.
+    private static final String POSITION = "(?<file>\\S.{0,4095}?):(?<line>\\d{1,9})(?::(?<column>\\d{1,9}))?";
+
+    /** PoCL puts the severity first, and may follow the position with a macro's: {@code <Spelling=file:1:2>}. */
+    private static final Pattern SEVERITY_FIRST = Pattern.compile(
+            SEVERITY + ": " + POSITION + "(?: <Spelling=[^>]{0,4200}>{1,2}[:\\d]{0,20}>?)?: (?<text>.*)");
+
+    /** Clang's own form, which Intel, NVIDIA and Oclgrind keep. */
+    private static final Pattern POSITION_FIRST = Pattern.compile(POSITION + ": " + SEVERITY + ": (?<text>.*)");
+
+    /** Drivers and linkers: {@code error: text}, {@code Error(s) while linking: text}, {@code ptxas fatal : text}. */
+    private static final Pattern NO_POSITION = Pattern.compile(
+            "(?:ptxas |fatal )?(?<severity>error|fatal|warning|note)(?:\\(s\\) while linking)? *: *(?<text>.*)",
+            Pattern.CASE_INSENSITIVE);
+
+    private LogParser() {}
+
+    static List<Diagnostic> parse(String log) {
+        List<Diagnostic> diagnostics = new ArrayList<>();
+        List<String> lines = log.lines().toList();
+        for (int index = 0; index < lines.size(); index++) {
+            String line = lines.get(index);
+            String next = index + 1 < lines.size() ? lines.get(index + 1) : "";
+            if (isCaret(next)) {
+                // The line quotes the user's source, which may look like a diagnostic.
+                continue;
+            }
+            Matcher match = POSITION_FIRST.matcher(line);
+            if (match.matches() || match.usePattern(SEVERITY_FIRST).matches()) {
+                diagnostics.add(located(match));
+            } else if (match.usePattern(NO_POSITION).matches()) {
+                // PoCL's linker writes a heading, and the message on the next line.
+                String text = match.group("text").isBlank() ? next : match.group("text");
+                diagnostics.add(new Diagnostic("", 0, 0, severity(match), text.strip()));
+            }
+        }
+        return List.copyOf(diagnostics);
+    }
+
+    private static boolean isCaret(String line) {
+        return line.indexOf('^') >= 0 && line.chars().allMatch(c -> " \t|~^".indexOf(c) >= 0);
+    }
+
+    private static Diagnostic located(Matcher match) {
+        String column = match.group("column");
+        return new Diagnostic(
+                match.group("file"),
+                Integer.parseInt(match.group("line")),
+                column == null ? 0 : Integer.parseInt(column),
+                severity(match),
+                match.group("text").strip());
+    }
+
+    private static Severity severity(Matcher match) {
+        return switch (match.group("severity").toLowerCase(Locale.ROOT)) {
+            case "error", "fatal" -> Severity.ERROR;
+            case "warning" -> Severity.WARNING;
+            default -> Severity.NOTE;
+        };
+    }
+}
