@@ -46,8 +46,12 @@ record NameGroup(String name, List<Constant> members) {
     /** The method behind it. */
     String implementation() {
         // The first of several names for a value wins: JOCL's before the registry's, core before extensions.
+        // Among JOCL's, a deprecated one gives way.
         Map<Long, Constant> byValue = new LinkedHashMap<>();
-        members.forEach(member -> byValue.putIfAbsent(member.number(), member));
+        members.forEach(member -> byValue.merge(
+                member.number(),
+                member,
+                (first, later) -> first.deprecation().isEmpty() || !later.inJocl() ? first : later));
         if (isBitField()) {
             return bitFieldMethod(new TreeMap<>(byValue));
         }

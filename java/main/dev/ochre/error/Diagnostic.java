@@ -6,14 +6,16 @@ import java.util.Locale;
 /**
  * One message of a compiler or linker.
  *
- * @param file the file as the compiler names it: an included file, or the driver's own name for the program's source;
- *     empty if the message has no position
+ * @param file {@link #SOURCE} for the program's own source, else the file as the compiler names it; empty if the
+ *     message has no position
  * @param line counted from 1; 0 if the message has no position
  * @param column counted from 1, in bytes; 0 if the message has none
  * @param severity how serious it is
  * @param text the message itself
  */
 public record Diagnostic(String file, int line, int column, Severity severity, String text) implements Serializable {
+    /** The {@link #file()} of the program's own source, for which each driver invents another name. */
+    public static final String SOURCE = "<source>";
 
     /** How serious a diagnostic is. */
     public enum Severity {

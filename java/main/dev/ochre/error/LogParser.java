@@ -9,22 +9,28 @@ import java.util.regex.Pattern;
 
 /** Finds the diagnostics in a build log. */
 final class LogParser {
-    private static final String SEVERITY = "(?:fatal )?(?<severity>error|warning|note|remark)";
+    private static final String SEVERITY = "(?:fatal )?(?<severity>error|warning|note)";
 
     // The bound is the longest path on Linux. It keeps the time for a line of any length linear.
     private static final String POSITION = "(?<file>\\S.{0,4095}?):(?<line>\\d{1,9})(?::(?<column>\\d{1,9}))?";
 
     /** PoCL puts the severity first, and may follow the position with a macro's: {@code <Spelling=file:1:2>}. */
-    private static final Pattern SEVERITY_FIRST = Pattern.compile(
-            SEVERITY + ": " + POSITION + "(?: <Spelling=[^>]{0,4200}>{1,2}[:\\d]{0,20}>?)?: (?<text>.*)");
+    private static final Pattern SEVERITY_FIRST =
+            Pattern.compile(SEVERITY + ": " + POSITION + "(?: <Spelling=.{1,4200}?>)?: (?<text>.*)", Pattern.DOTALL);
 
     /** Clang's own form, which Intel, NVIDIA and Oclgrind keep. */
-    private static final Pattern POSITION_FIRST = Pattern.compile(POSITION + ": " + SEVERITY + ": (?<text>.*)");
+    private static final Pattern POSITION_FIRST =
+            Pattern.compile(POSITION + ": " + SEVERITY + ": (?<text>.*)", Pattern.DOTALL);
 
     /** Drivers and linkers: {@code error: text}, {@code Error(s) while linking: text}, {@code ptxas fatal : text}. */
     private static final Pattern NO_POSITION = Pattern.compile(
-            "(?:ptxas |fatal )?(?<severity>error|fatal|warning|note)(?:\\(s\\) while linking)? *: *(?<text>.*)",
-            Pattern.CASE_INSENSITIVE);
+            "(?:ptxas |JIT session |fatal )?(?<severity>error|fatal|warning|note)(?:\\(s\\) while linking)? *:"
+                    + " *(?<text>.*)",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    /** What drivers call the program's source: Intel a number, PoCL a temporary file, then Oclgrind and NVIDIA. */
+    private static final Pattern SOURCE_NAME =
+            Pattern.compile("\\d+|.*[/\\\\]tempfile[-_][-\\w]+\\.cl|input\\.cl|<kernel>");
 
     private LogParser() {}
 
@@ -38,8 +44,8 @@ final class LogParser {
                 // The line quotes the user's source, which may look like a diagnostic.
                 continue;
             }
-            Matcher match = POSITION_FIRST.matcher(line);
-            if (match.matches() || match.usePattern(SEVERITY_FIRST).matches()) {
+            Matcher match = SEVERITY_FIRST.matcher(line);
+            if (match.matches() || match.usePattern(POSITION_FIRST).matches()) {
                 diagnostics.add(located(match));
             } else if (match.usePattern(NO_POSITION).matches()) {
                 // PoCL's linker writes a heading, and the message on the next line.
@@ -56,8 +62,9 @@ final class LogParser {
 
     private static Diagnostic located(Matcher match) {
         String column = match.group("column");
+        String file = match.group("file");
         return new Diagnostic(
-                match.group("file"),
+                SOURCE_NAME.matcher(file).matches() ? Diagnostic.SOURCE : file,
                 Integer.parseInt(match.group("line")),
                 column == null ? 0 : Integer.parseInt(column),
                 severity(match),

@@ -1,0 +1,88 @@
+package dev.ochre.error;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ochre.error.Diagnostic.Severity;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The PoCL, Intel and Oclgrind logs are excerpts of what those drivers wrote. */
+class BuildLogTest {
+    private static List<String> parse(String log) {
+        return new BuildLog("device", log)
+                .diagnostics().stream().map(Diagnostic::toString).toList();
+    }
+
+    @Test
+    void poclPutsTheSeverityFirst() {
+        assertThat(parse("""
+            error: /c/kcache/tempfile_G55VAb.cl:4:10 <Spelling=/c/kcache/tempfile_G55VAb.cl:1:21>: undeclared 'nope'
+            error: ./my dir/é.h:4:10: 'gone.h' file not found
+            warning: /c/kcache/tempfile_G55VAb.cl:3:13: division by zero is undefined
+            Error(s) while linking:\s
+            Cannot find symbol f in kernel library
+            Device pthread-haswell failed to build the program
+            """))
+                .containsExactly(
+                        "<source>:4:10: error: undeclared 'nope'",
+                        "./my dir/é.h:4:10: error: 'gone.h' file not found",
+                        "<source>:3:13: warning: division by zero is undefined",
+                        "error: Cannot find symbol f in kernel library");
+    }
+
+    @Test
+    void intelNumbersTheSource() {
+        assertThat(parse("""
+            Compilation started
+            1:4:10: error: use of undeclared identifier 'nope'
+                4 |   a[0] = BAD(1); // x.cl:1:1: error: quoted source
+                  |          ^~~~~~
+            1:1:21: note: expanded from macro 'BAD'
+            In file included from 1:2:
+            ./inc.h:4:10: fatal error: 'gone.h' file not found
+            remark: <unknown>:0:0: 9 instructions in function
+            JIT session error: Symbols not found: [ f ]
+            """))
+                .containsExactly(
+                        "<source>:4:10: error: use of undeclared identifier 'nope'",
+                        "<source>:1:21: note: expanded from macro 'BAD'",
+                        "./inc.h:4:10: error: 'gone.h' file not found",
+                        "error: Symbols not found: [ f ]");
+    }
+
+    @Test
+    void oclgrindQuotesSourceWithoutAMargin() {
+        assertThat(parse("""
+            input.cl:5:1: error: expected expression
+            error: nope;
+            ^
+            error: unknown argument: '-bogus'
+            """))
+                .containsExactly("<source>:5:1: error: expected expression", "error: unknown argument: '-bogus'");
+    }
+
+    @Test
+    void nvidiasFormWithWindowsPathsAndLineEnds() {
+        assertThat(parse("<kernel>:3:5: warning: unused\r\nC:\\my kernels\\a.h:7: error: no\r\n"
+                        + "ptxas fatal   : Unresolved extern function 'f'\r\n"))
+                .containsExactly(
+                        "<source>:3:5: warning: unused",
+                        "C:\\my kernels\\a.h:7: error: no",
+                        "error: Unresolved extern function 'f'");
+    }
+
+    @Test
+    void textThatLooksLikeAPositionStaysText() {
+        assertThat(new BuildLog("device", "error: a.h:2:3: b.h:4:5: warning: from #error").diagnostics())
+                .containsExactly(new Diagnostic("a.h", 2, 3, Severity.ERROR, "b.h:4:5: warning: from #error"));
+        assertThat(new BuildLog("device", "a.h:2:3: warning: error: b.h:4:5: hm").diagnostics())
+                .containsExactly(new Diagnostic("a.h", 2, 3, Severity.WARNING, "error: b.h:4:5: hm"));
+    }
+
+    @Test
+    void longLinesAndHugeNumbersAreHarmless() {
+        assertThat(parse("1:".repeat(500_000) + "\na.h:99999999999999: error: x\na.h:1:1: error: "
+                        + "x".repeat(100_000)))
+                .hasSize(1);
+    }
+}
