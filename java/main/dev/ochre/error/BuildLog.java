@@ -8,7 +8,9 @@ import java.util.List;
  *
  * @param deviceName the device's {@code CL_DEVICE_NAME}
  * @param text the whole log
+ * @serial exclude
  */
+@SuppressWarnings("InvalidBlockTag") // Without @serial, JDK 17 asks for comments on fields that cannot have any.
 public record BuildLog(String deviceName, String text) implements Serializable {
 
     /**

@@ -12,7 +12,9 @@ import java.util.Locale;
  * @param column counted from 1, in bytes; 0 if the message has none
  * @param severity how serious it is
  * @param text the message itself
+ * @serial exclude
  */
+@SuppressWarnings("InvalidBlockTag") // Without @serial, JDK 17 asks for comments on fields that cannot have any.
 public record Diagnostic(String file, int line, int column, Severity severity, String text) implements Serializable {
     /** The {@link #file()} of the program's own source, for which each driver invents another name. */
     public static final String SOURCE = "<source>";
