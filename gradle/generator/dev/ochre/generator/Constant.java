@@ -59,7 +59,8 @@ record Constant(
         }
         return switch (type) {
             case "long" -> value + "L";
-            case "float" -> value + "f";
+            case "float" -> Float.valueOf(value) + "f";
+            case "double" -> Double.valueOf(value).toString();
             default -> value;
         };
     }
