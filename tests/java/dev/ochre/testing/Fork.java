@@ -28,7 +28,7 @@ public final class Fork {
     private Fork(String mainClass) {
         this.mainClass = mainClass;
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.equals("-Xcheck:jni") || option.startsWith("--enable-native-access"))
+                .filter(option -> option.matches("-Xcheck:jni|-XX:.AllowUserSignalHandlers|--enable-native-access.*"))
                 .forEach(options::add);
         // These programs are short, so the optimising compiler would only delay them.
         options.add("-XX:TieredStopAtLevel=1");
@@ -90,7 +90,7 @@ public final class Fork {
                 boolean ended = child.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
                 Result result = new Result(ended ? child.exitValue() : -1, read(out), read(err));
                 assertThat(ended)
-                        .withFailMessage("%s still ran after %s:%n%s", mainClass, timeout, result.output())
+                        .withFailMessage("%s still ran after %s:%n%s", mainClass, timeout, result.tail())
                         .isTrue();
                 assertThat(result.output()).doesNotContain("WARNING in native method", "WARNING: JNI");
                 return result;
@@ -121,9 +121,13 @@ public final class Fork {
         /** Fails the test, showing the output, unless the exit code is 0. */
         public Result succeeded() {
             assertThat(exitCode)
-                    .withFailMessage("Exit code %d:%n%s", exitCode, output())
+                    .withFailMessage("Exit code %d:%n%s", exitCode, tail())
                     .isZero();
             return this;
+        }
+
+        private String tail() {
+            return stdout.substring(Math.max(0, stdout.length() - 8000)) + stderr;
         }
     }
 }
