@@ -1,0 +1,152 @@
+package org.jocl.safety;
+
+import static dev.ochre.testing.Checks.assertFails;
+import static dev.ochre.testing.Checks.direct;
+import static dev.ochre.testing.Checks.ramp;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.jocl.CL.*;
+
+import dev.ochre.testing.TestDevice;
+import java.util.List;
+import org.jocl.*;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@SuppressWarnings("deprecation")
+class KernelArgumentTest {
+    private static final String SOURCE = """
+        kernel void mark(global int *a) { a[0] = 7; }
+        kernel void scratch(global int *a, local int *b, local int *c) { b[0] = c[0] = 7; a[0] = b[0]; }
+        kernel void objects(global int *a, constant int *b, read_only image2d_t image, sampler_t sampler) {
+            a[0] = b[0] + read_imageui(image, sampler, (int2)(0, 0)).x;
+        }\
+        """;
+
+    @RegisterExtension
+    final TestDevice device = new TestDevice();
+
+    private cl_kernel kernel(String name, String options) {
+        device.assumeImages();
+        cl_program program =
+                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        clBuildProgram(program, 0, null, options, null, null);
+        return device.own(clCreateKernel(program, name, null));
+    }
+
+    /** Drivers differ in what they tell of a kernel's arguments, depending on its build options. */
+    @ParameterizedTest
+    @ValueSource(strings = {"-w", "-cl-kernel-arg-info"})
+    void objectArgumentsTakeOnlyLiveHandlesOfTheirKind(String options) {
+        cl_kernel kernel = kernel("objects", options);
+        cl_mem buffer = device.buffer(4);
+        cl_mem image = device.image(1, 1);
+        cl_sampler sampler =
+                device.own(clCreateSampler(device.context(), false, CL_ADDRESS_NONE, CL_FILTER_NEAREST, null));
+        cl_mem released = device.buffer(4);
+        clReleaseMemObject(released);
+        List<NativePointerObject> right = List.of(buffer, buffer, image, sampler);
+        setExceptionsEnabled(false);
+
+        for (int index = 0; index < right.size(); index++) {
+            for (NativePointerObject handle : List.of(buffer, image, sampler, released, device.queue())) {
+                for (Pointer value : List.of(Pointer.to(handle), Pointer.to(new long[] {handle.getNativePointer()}))) {
+                    assertThat(clSetKernelArg(kernel, index, 8, value) == CL_SUCCESS)
+                            .as("%s for argument %d", value, index)
+                            .isEqualTo(handle.equals(right.get(index)));
+                }
+            }
+            for (Pointer value : List.of(
+                    Pointer.to(new long[] {12345}),
+                    Pointer.to(direct(ramp(8))),
+                    Pointer.to(new float[] {1, 2}),
+                    Pointer.to(buffer).withByteOffset(1))) {
+                assertThat(clSetKernelArg(kernel, index, 8, value))
+                        .as("%s for argument %d", value, index)
+                        .isNegative();
+            }
+        }
+        assertThat(device.launch(kernel, 1)).isZero();
+        assertThat(clFinish(device.queue())).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-w", "-cl-kernel-arg-info"})
+    void imageAndSamplerCannotBeNull(String options) {
+        cl_kernel kernel = kernel("objects", options);
+        setExceptionsEnabled(false);
+
+        for (Pointer nothing : new Pointer[] {null, Pointer.to(new cl_mem()), Pointer.to(new long[1])}) {
+            assertThat(clSetKernelArg(kernel, 2, 8, nothing)).isNegative();
+            assertThat(clSetKernelArg(kernel, 3, 8, nothing)).isNegative();
+        }
+    }
+
+    @Test
+    void valueShorterThanItsStatedSizeIsRefused() {
+        cl_kernel kernel = device.kernel("kernel void k(int4 v) {}", "k");
+
+        assertThatThrownBy(() -> clSetKernelArg(kernel, 0, 16, Pointer.to(new int[3])))
+                .isInstanceOf(CLException.class);
+    }
+
+    @Test
+    void launchWithAReleasedBufferIsRefusedUntilItIsReplaced() {
+        cl_kernel kernel = kernel("mark", null);
+        cl_mem released = device.buffer(4);
+        clSetKernelArg(kernel, 0, 8, Pointer.to(released));
+        clReleaseMemObject(released);
+        cl_mem next = device.buffer(4);
+
+        assertFails(CL_INVALID_KERNEL_ARGS, () -> device.launch(kernel, 1));
+        assertFails(CL_INVALID_KERNEL_ARGS, () -> clEnqueueTask(device.queue(), kernel, 0, null, null));
+        clSetKernelArg(kernel, 0, 8, Pointer.to(next));
+        device.launch(kernel, 1);
+        assertThat(device.readInts(next, 1)).containsExactly(7);
+    }
+
+    @Test
+    void launchWithFreedSvmIsRefused() {
+        cl_kernel kernel = kernel("mark", null);
+        Pointer svm = device.svm(4);
+        clSetKernelArgSVMPointer(kernel, 0, svm);
+        clSVMFree(device.context(), svm);
+
+        assertFails(CL_INVALID_KERNEL_ARGS, () -> device.launch(kernel, 1));
+    }
+
+    @Test
+    void bufferOfAnotherContextIsRefused() {
+        cl_kernel kernel = kernel("mark", null);
+        cl_mem foreign = device.own(clCreateBuffer(device.newContext(), 0, 4, null, null));
+
+        assertThatThrownBy(() -> {
+                    clSetKernelArg(kernel, 0, 8, Pointer.to(foreign));
+                    device.launch(kernel, 1);
+                })
+                .isInstanceOf(CLException.class);
+    }
+
+    @Test
+    void localArgumentsMustFitTheDeviceTogether() {
+        cl_kernel kernel = kernel("scratch", null);
+        cl_mem out = device.buffer(4);
+        long limit = device.number(CL_DEVICE_LOCAL_MEM_SIZE);
+        clSetKernelArg(kernel, 0, 8, Pointer.to(out));
+
+        for (long size : new long[] {limit / 2 + 4, 64 * limit, Long.MIN_VALUE}) {
+            assertThatThrownBy(() -> {
+                        clSetKernelArg(kernel, 1, size, null);
+                        clSetKernelArg(kernel, 2, size, null);
+                        device.launch(kernel, 1);
+                    })
+                    .isInstanceOf(CLException.class);
+        }
+        clSetKernelArg(kernel, 1, limit / 2, null);
+        clSetKernelArg(kernel, 2, limit / 2, null);
+        device.launch(kernel, 1);
+        assertThat(device.readInts(out, 1)).containsExactly(7);
+    }
+}
