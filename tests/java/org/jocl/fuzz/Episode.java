@@ -1,0 +1,49 @@
+package org.jocl.fuzz;
+
+import dev.ochre.testing.TestDevice;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One context's life: random moves from one seed, then a check of every byte and that nothing is left. */
+final class Episode {
+    static final int CALLS = 10_000;
+
+    private Episode() {}
+
+    /** Takes the first seed and the number of episodes. */
+    public static void main(String[] arguments) {
+        long first = Long.parseLong(arguments[0]);
+        try (TestDevice keepsCompilerLoaded = TestDevice.open()) {
+            System.out.println(keepsCompilerLoaded.driver());
+            for (long seed = first; seed < first + Integer.parseInt(arguments[1]); seed++) {
+                System.out.println("seed " + seed);
+                try (TestDevice device = TestDevice.open()) {
+                    play(new World(device, seed));
+                }
+            }
+        }
+    }
+
+    private static void play(World world) {
+        BufferMoves buffers = new BufferMoves(world);
+        SvmMoves svm = new SvmMoves(world);
+        EventMoves events = new EventMoves(world);
+        List<Runnable> moves = new ArrayList<>(buffers.all());
+        moves.addAll(new BoxMoves(world).all());
+        moves.addAll(new KernelMoves(world).all());
+        moves.addAll(svm.all());
+        moves.addAll(events.all());
+        while (world.judge.calls() < CALLS) {
+            world.pick(moves).run();
+            if (world.oneIn(2000)) {
+                System.gc();
+            }
+        }
+        world.finish();
+        buffers.end();
+        svm.end();
+        events.end();
+        buffers.awaitDestructors();
+        System.out.println(world.judge.calls() + " calls, " + world.judge.refused() + " refused");
+    }
+}
