@@ -28,7 +28,7 @@ final class ErrorSources {
 
                 // With any result type but Object, the verifier would load every one of these classes.
                 static Object create(int status, String message, String function, List<BuildLog> logs) {
-                    switch (status) {
+                    return switch (status) {
             %s
                         default: return new org.jocl.CLException(message, status, function);
                     }
@@ -54,7 +54,7 @@ final class ErrorSources {
     }
 
     private static String creation(StatusEntry error) {
-        return "            case %s: return new %s(message, function%s);"
+        return "            case %s -> new %s(message, function%s);"
                 .formatted(error.code(), error.exceptionName(), hasLogs(error) ? ", logs" : "");
     }
 
