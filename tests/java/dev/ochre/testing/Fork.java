@@ -92,7 +92,8 @@ public final class Fork {
                 assertThat(ended)
                         .withFailMessage("%s still ran after %s:%n%s", mainClass, timeout, result.tail())
                         .isTrue();
-                assertThat(result.output()).doesNotContain("WARNING in native method", "WARNING: JNI");
+                assertThat(result.output())
+                        .doesNotContain("WARNING in native method", "WARNING: JNI", "Calling other JNI functions");
                 return result;
             } finally {
                 child.destroyForcibly();
