@@ -30,8 +30,8 @@ final class ErrorSources {
                 static Object create(int status, String message, String function, List<BuildLog> logs) {
                     return switch (status) {
             %s
-                        default: return new org.jocl.CLException(message, status, function);
-                    }
+                        default -> new org.jocl.CLException(message, status, function);
+                    };
                 }
             }
             """.formatted(SourceTree.join(errors, ErrorSources::creation)));
