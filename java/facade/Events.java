@@ -1,0 +1,134 @@
+package org.jocl;
+
+import dev.ochre.internal.Failures;
+import dev.ochre.internal.Native;
+import org.jspecify.annotations.Nullable;
+
+/** Events. */
+final class Events {
+    /**
+     * Blocks until the commands behind the given events have ended.
+     *
+     * @param num_events how many leading elements of {@code event_list} to wait for
+     * @param event_list events of one context
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html">Specification</a>
+     */
+    public static int clWaitForEvents(int num_events, cl_event[] event_list) {
+        return Failures.noted(Native.waitForEvents(num_events, Handles.events(num_events, event_list)));
+    }
+
+    /**
+     * Creates an event whose status the program sets.
+     *
+     * @param context the context
+     * @param errcode_ret receives the status, or null
+     * @return the event; after a failure, a blank handle
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html">Specification</a>
+     */
+    public static cl_event clCreateUserEvent(cl_context context, int @Nullable [] errcode_ret) {
+        cl_event event = Handles.created(new cl_event(), Native.createUserEvent(Handles.of(context), errcode_ret));
+        return event != null ? event : new cl_event();
+    }
+
+    /**
+     * Completes or fails a user event, once.
+     *
+     * @param event the user event
+     * @param execution_status {@link #CL_COMPLETE}, or a negative number to fail the commands that wait for it
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html">Specification</a>
+     */
+    public static int clSetUserEventStatus(cl_event event, int execution_status) {
+        return Failures.noted(Native.setUserEventStatus(Handles.of(event), execution_status));
+    }
+
+    /**
+     * Registers a callback for when a command reaches a status, or fails.
+     *
+     * @param event the command's event
+     * @param command_exec_callback_type {@link #CL_SUBMITTED}, {@link #CL_RUNNING} or {@link #CL_COMPLETE}
+     * @param pfn_notify the callback
+     * @param user_data handed to the callback; may be null
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html">Specification</a>
+     */
+    public static int clSetEventCallback(
+            cl_event event,
+            int command_exec_callback_type,
+            EventCallbackFunction pfn_notify,
+            @Nullable Object user_data) {
+        return Failures.noted(Native.setEventCallback(
+                Handles.of(event), command_exec_callback_type, Upcalls.of(pfn_notify, user_data)));
+    }
+
+    /**
+     * Adds a reference to an event.
+     *
+     * @param event the object
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainEvent.html">Specification</a>
+     */
+    public static int clRetainEvent(cl_event event) {
+        return Handles.retain(Kind.EVENT, event);
+    }
+
+    /**
+     * Gives up a reference to an event. After the last one, calls refuse the handle.
+     *
+     * @param event the object
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseEvent.html">Specification</a>
+     */
+    public static int clReleaseEvent(cl_event event) {
+        return Handles.release(Kind.EVENT, event);
+    }
+
+    /**
+     * Asks about an event.
+     *
+     * @param event the event
+     * @param param_name what to ask for
+     * @param param_value_size the room at {@code param_value} in bytes
+     * @param param_value receives the answer, or null
+     * @param param_value_size_ret receives the answer's size in bytes, or null
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html">Specification</a>
+     */
+    public static int clGetEventInfo(
+            cl_event event,
+            int param_name,
+            long param_value_size,
+            @Nullable Pointer param_value,
+            long @Nullable [] param_value_size_ret) {
+        return Query.ask(Query.EVENT, event, 0, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    /**
+     * Asks for a time in the life of a completed command, whose queue has {@link #CL_QUEUE_PROFILING_ENABLE}.
+     *
+     * @param event the command's event
+     * @param param_name what to ask for
+     * @param param_value_size the room at {@code param_value} in bytes
+     * @param param_value receives the answer, or null
+     * @param param_value_size_ret receives the answer's size in bytes, or null
+     * @return {@link #CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html">Specification</a>
+     */
+    public static int clGetEventProfilingInfo(
+            cl_event event,
+            int param_name,
+            long param_value_size,
+            @Nullable Pointer param_value,
+            long @Nullable [] param_value_size_ret) {
+        return Query.ask(Query.PROFILING, event, 0, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+}

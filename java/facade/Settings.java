@@ -1,0 +1,75 @@
+package org.jocl;
+
+import dev.ochre.internal.ExceptionSwitch;
+import dev.ochre.internal.Failures;
+import dev.ochre.internal.Native;
+import java.nio.ByteBuffer;
+
+/** Ochre's switches, and what is not an OpenCL function. */
+final class Settings {
+    /** How much the native library writes to standard output. */
+    public enum LogLevel {
+        /** Nothing. */
+        LOG_QUIET,
+        /** The default. Failures are returned or thrown, so this logs no calls. */
+        LOG_ERROR,
+        /** As {@link #LOG_ERROR}. */
+        LOG_WARNING,
+        /** As {@link #LOG_ERROR}. */
+        LOG_INFO,
+        /** Each failing call, with its diagnosis. */
+        LOG_DEBUG,
+        /** Each call. */
+        LOG_TRACE,
+        /** As {@link #LOG_TRACE}. */
+        LOG_DEBUGTRACE
+    }
+
+    /**
+     * Sets whether a status other than {@link #CL_SUCCESS} is thrown as a {@link CLException}, for all threads. By
+     * default it is only returned, or stored in {@code errcode_ret}.
+     *
+     * @param enabled whether to throw
+     */
+    public static void setExceptionsEnabled(boolean enabled) {
+        Native.setExceptionsEnabled(enabled);
+        ExceptionSwitch.set(enabled);
+    }
+
+    /**
+     * Sets how much is logged.
+     *
+     * @param logLevel the level
+     */
+    @SuppressWarnings("EnumOrdinal") // The order is part of JOCL's API.
+    public static void setLogLevel(LogLevel logLevel) {
+        Native.setLogLevel(logLevel.ordinal());
+    }
+
+    /**
+     * Returns the exception that this thread's last failing call would have thrown with exceptions enabled. The cause
+     * is worked out now, so ask before releasing the objects involved. Calls that succeed leave it as it is.
+     *
+     * @return the exception, or null if no call has failed
+     */
+    public static CLException getLastFailure() {
+        return (CLException) Failures.last();
+    }
+
+    /**
+     * Allocates a zeroed, big-endian direct buffer at an aligned address. It is freed after collection.
+     *
+     * @param size the size in bytes
+     * @param alignment a power of two
+     * @return the buffer
+     * @deprecated Use {@link ByteBuffer#alignedSlice}, or a buffer with {@link #CL_MEM_ALLOC_HOST_PTR}.
+     */
+    @Deprecated
+    public static synchronized ByteBuffer allocateAligned(int size, int alignment) {
+        if (size < 0 || Integer.bitCount(alignment) != 1 || alignment < 0 || size > Integer.MAX_VALUE - alignment) {
+            throw new IllegalArgumentException("Cannot allocate " + size + " bytes with an alignment of " + alignment);
+        }
+        ByteBuffer buffer = ByteBuffer.allocateDirect(size + alignment);
+        return buffer.slice(alignment - buffer.alignmentOffset(0, alignment), size);
+    }
+}

@@ -1,0 +1,252 @@
+//! Commands on buffers.
+
+use super::prelude::*;
+use crate::check::{BufferCopy, BufferFill, BufferRect, RectCopy};
+use crate::range::Layout;
+use crate::transfer::{transfer, transfer_buffer};
+
+pub fn direction(reads: bool) -> Direction {
+    if reads { Direction::ToHost } else { Direction::FromHost }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    reads: jboolean,
+    queue: jlong,
+    buffer: jlong,
+    blocking: jboolean,
+    offset: jlong,
+    size: jlong,
+    host: JObject,
+    host_offset: jlong,
+    host_extent: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    guard_value(env, if reads { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" }, |java| {
+        let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
+        host.require_fit_for(blocking)?;
+        let command = Command::new(
+            java,
+            if reads { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" },
+            Ref::resolve("command_queue", queue)?,
+            (wait_count, &wait_list, wants_event),
+        )?;
+        let buffer = check::buffer(&command.queue, "buffer", buffer)?;
+        let range = check::buffer_range("buffer", &buffer, check::size("offset", offset)?, check::size("cb", size)?)?;
+        check::host_access("buffer", &buffer, direction)?;
+        transfer_buffer(
+            &command,
+            direction,
+            blocking,
+            &buffer,
+            range.start,
+            &host.for_transfer(direction, &Layout::linear(range.len()))?,
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
+    env: EnvUnowned,
+    _: JClass,
+    reads: jboolean,
+    queue: jlong,
+    buffer: jlong,
+    blocking: jboolean,
+    buffer_origin: JLongArray,
+    host_origin: JLongArray,
+    region: JLongArray,
+    buffer_row_pitch: jlong,
+    buffer_slice_pitch: jlong,
+    host_row_pitch: jlong,
+    host_slice_pitch: jlong,
+    host: JObject,
+    host_offset: jlong,
+    host_extent: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    let function = if reads { "clEnqueueReadBufferRect" } else { "clEnqueueWriteBufferRect" };
+    guard_value(env, function, |java| {
+        let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
+        host.require_fit_for(blocking)?;
+        let command =
+            Command::new(java, function, Ref::resolve("command_queue", queue)?, (wait_count, &wait_list, wants_event))?;
+        let (region, side) =
+            (java.triple("region", &region)?, (buffer, &buffer_origin, [buffer_row_pitch, buffer_slice_pitch]));
+        let rect = BufferRect::new(java, &command.queue, ["buffer", "buffer_offset", "buffer_"], side, region)?;
+        check::host_access("buffer", &rect.buffer, direction)?;
+        let layout = check::layout(
+            "host_",
+            java.triple("host_offset", &host_origin)?,
+            region,
+            [host_row_pitch, host_slice_pitch],
+        )?;
+        transfer(
+            &command,
+            direction,
+            blocking,
+            &host.for_transfer(direction, &layout)?,
+            &layout,
+            |at, address, rows| {
+                let (buffer, origin, zero, region) =
+                    (rect.buffer.raw(), rect.origin.as_ptr(), &[0usize; 3], region.as_ptr());
+                let (row, slice) = (rect.layout.row_pitch(), rect.layout.slice_pitch());
+                // SAFETY: the rectangle lies within the buffer, and `transfer` vouches for the rows at `address`.
+                unsafe {
+                    if reads {
+                        enqueue!(
+                            at,
+                            clEnqueueReadBufferRect(
+                                buffer,
+                                blocking.into(),
+                                origin,
+                                zero.as_ptr(),
+                                region,
+                                row,
+                                slice,
+                                rows.row_pitch(),
+                                rows.slice_pitch(),
+                                address
+                            )
+                        )
+                    } else {
+                        enqueue!(
+                            at,
+                            clEnqueueWriteBufferRect(
+                                buffer,
+                                blocking.into(),
+                                origin,
+                                zero.as_ptr(),
+                                region,
+                                row,
+                                slice,
+                                rows.row_pitch(),
+                                rows.slice_pitch(),
+                                address
+                            )
+                        )
+                    }
+                }
+            },
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    from: jlong,
+    to: jlong,
+    from_offset: jlong,
+    to_offset: jlong,
+    size: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueCopyBuffer", queue, (wait_count, &wait_list, wants_event), |command| {
+        let copy = BufferCopy::new(&command.queue, (from, from_offset), (to, to_offset), size)?;
+        // SAFETY: both ranges lie within their pinned buffers.
+        command.submit(|at| unsafe {
+            enqueue!(
+                at,
+                clEnqueueCopyBuffer(copy.from.raw(), copy.to.raw(), copy.from_offset, copy.to_offset, copy.length)
+            )
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    from: jlong,
+    to: jlong,
+    from_origin: JLongArray,
+    to_origin: JLongArray,
+    region: JLongArray,
+    from_row_pitch: jlong,
+    from_slice_pitch: jlong,
+    to_row_pitch: jlong,
+    to_slice_pitch: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueCopyBufferRect", queue, (wait_count, &wait_list, wants_event), |command| {
+        let (from, to) = (
+            (from, &from_origin, [from_row_pitch, from_slice_pitch]),
+            (to, &to_origin, [to_row_pitch, to_slice_pitch]),
+        );
+        let RectCopy { from, to, region } = RectCopy::new(command.java, &command.queue, from, to, &region)?;
+        let [from_row, from_slice, to_row, to_slice] =
+            [from.layout.row_pitch(), from.layout.slice_pitch(), to.layout.row_pitch(), to.layout.slice_pitch()];
+        // SAFETY: both rectangles lie within their pinned buffers.
+        command.submit(|at| unsafe {
+            enqueue!(
+                at,
+                clEnqueueCopyBufferRect(
+                    from.buffer.raw(),
+                    to.buffer.raw(),
+                    from.origin.as_ptr(),
+                    to.origin.as_ptr(),
+                    region.as_ptr(),
+                    from_row,
+                    from_slice,
+                    to_row,
+                    to_slice
+                )
+            )
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    buffer: jlong,
+    pattern: JObject,
+    pattern_offset: jlong,
+    pattern_extent: jlong,
+    pattern_size: jlong,
+    offset: jlong,
+    size: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueFillBuffer", queue, (wait_count, &wait_list, wants_event), |command| {
+        let java = command.java;
+        let fill = BufferFill::new(
+            &command.queue,
+            buffer,
+            (Host::new(java, "pattern", pattern.as_raw(), pattern_offset, pattern_extent), pattern_size),
+            offset,
+            size,
+        )?;
+        // SAFETY: the range lies within the pinned buffer, and the driver copies the pattern during the call.
+        command.submit(|at| unsafe {
+            enqueue!(
+                at,
+                clEnqueueFillBuffer(
+                    fill.buffer.raw(),
+                    fill.pattern.as_ptr().cast(),
+                    fill.pattern_size,
+                    fill.range.start,
+                    fill.range.len()
+                )
+            )
+        })
+    })
+}

@@ -1,0 +1,159 @@
+//! Commands on images.
+
+use super::buffer::direction;
+use super::prelude::*;
+use crate::check::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill};
+use crate::transfer::transfer;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
+    env: EnvUnowned,
+    _: JClass,
+    reads: jboolean,
+    queue: jlong,
+    image: jlong,
+    blocking: jboolean,
+    origin: JLongArray,
+    region: JLongArray,
+    row_pitch: jlong,
+    slice_pitch: jlong,
+    host: JObject,
+    host_offset: jlong,
+    host_extent: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    let function = if reads { "clEnqueueReadImage" } else { "clEnqueueWriteImage" };
+    guard_value(env, function, |java| {
+        let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
+        host.require_fit_for(blocking)?;
+        let command =
+            Command::new(java, function, Ref::resolve("command_queue", queue)?, (wait_count, &wait_list, wants_event))?;
+        let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
+        check::host_access("image", &pixels.mem, direction)?;
+        let layout = pixels.host_layout(if reads { "" } else { "input_" }, [row_pitch, slice_pitch])?;
+        transfer(
+            &command,
+            direction,
+            blocking,
+            &host.for_transfer(direction, &layout)?,
+            &layout,
+            |at, address, rows| {
+                let (image, origin, region, [row, slice]) =
+                    (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), pixels.pitches(rows));
+                // SAFETY: the box lies within the image, and `transfer` vouches for the rows at `address`.
+                unsafe {
+                    if reads {
+                        enqueue!(at, clEnqueueReadImage(image, blocking.into(), origin, region, row, slice, address))
+                    } else {
+                        enqueue!(at, clEnqueueWriteImage(image, blocking.into(), origin, region, row, slice, address))
+                    }
+                }
+            },
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImage(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    from: jlong,
+    to: jlong,
+    from_origin: JLongArray,
+    to_origin: JLongArray,
+    region: JLongArray,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueCopyImage", queue, (wait_count, &wait_list, wants_event), |command| {
+        let ImageCopy { from, to } =
+            ImageCopy::new(command.java, &command.queue, (from, &from_origin), (to, &to_origin), &region)?;
+        // SAFETY: both boxes lie within their pinned images.
+        command.submit(|at| unsafe {
+            enqueue!(
+                at,
+                clEnqueueCopyImage(
+                    from.mem.raw(),
+                    to.mem.raw(),
+                    from.origin.as_ptr(),
+                    to.origin.as_ptr(),
+                    from.region.as_ptr()
+                )
+            )
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImageAndBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    to_image: jboolean,
+    queue: jlong,
+    image: jlong,
+    buffer: jlong,
+    origin: JLongArray,
+    region: JLongArray,
+    offset: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    let function = if to_image { "clEnqueueCopyBufferToImage" } else { "clEnqueueCopyImageToBuffer" };
+    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+        let copy =
+            ImageBufferCopy::new(command.java, &command.queue, to_image, (image, &origin), &region, (buffer, offset))?;
+        let (image, origin, region) = (copy.pixels.mem.raw(), copy.pixels.origin.as_ptr(), copy.pixels.region.as_ptr());
+        // SAFETY: the box lies within the pinned image, and its bytes within the pinned buffer.
+        command.submit(|at| unsafe {
+            if to_image {
+                enqueue!(at, clEnqueueCopyBufferToImage(copy.buffer.raw(), image, copy.offset, origin, region))
+            } else {
+                enqueue!(at, clEnqueueCopyImageToBuffer(image, copy.buffer.raw(), origin, region, copy.offset))
+            }
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillImage(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    image: jlong,
+    color: JObject,
+    color_offset: jlong,
+    color_extent: jlong,
+    origin: JLongArray,
+    region: JLongArray,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueFillImage", queue, (wait_count, &wait_list, wants_event), |command| {
+        let java = command.java;
+        let ImageFill { pixels, color } = ImageFill::new(
+            java,
+            &command.queue,
+            (image, &origin),
+            &region,
+            Host::new(java, "fill_color", color.as_raw(), color_offset, color_extent),
+        )?;
+        // SAFETY: the box lies within the pinned image, and the driver copies the 16 bytes of color during the call.
+        command.submit(|at| unsafe {
+            enqueue!(
+                at,
+                clEnqueueFillImage(
+                    pixels.mem.raw(),
+                    color.as_ptr().cast(),
+                    pixels.origin.as_ptr(),
+                    pixels.region.as_ptr()
+                )
+            )
+        })
+    })
+}

@@ -1,0 +1,353 @@
+//! The user's `clGet…Info` queries. The driver answers into Ochre's memory, and only the answer is copied.
+
+use super::prelude::*;
+use super::program::ADDED_OPTION;
+use crate::driver::{Info, Subject};
+use crate::error::Diagnose;
+use crate::handle::{self, CommandBuffer, DEAD, Kind, MARK, Mem, Pinned, Program, Semaphore, Shape};
+use crate::transfer::refresh_mapped_arrays;
+use std::sync::atomic::Ordering::Relaxed;
+
+const SMALL_ANSWER: usize = 64;
+
+/// Copies a query's answer to `host`, and gives its marked size.
+///
+/// `ask` is called as a `clGet…Info` function is, with a size, room for that many bytes or NULL, and
+/// a place for the answer's size. `handles` is the kind of handle that the answer holds, if any.
+#[inline]
+pub fn answer(
+    size: jlong,
+    host: Host,
+    handles: Option<Kind>,
+    ask: impl Fn(usize, Raw, &mut usize) -> Result<()>,
+) -> Result<jlong> {
+    let mut length = 0;
+    if host.is_null() {
+        return ask(0, null_mut(), &mut length).map(|()| MARK | length as jlong);
+    }
+    let mut size = check::size("param_value_size", size)?;
+    let (mut small, mut large) = ([0u64; SMALL_ANSWER / 8], Vec::new());
+    if size > SMALL_ANSWER {
+        ask(0, null_mut(), &mut length)?;
+        // A spare word keeps the size above 0 for an empty answer.
+        size = size.min(length + 8);
+        large.resize(size.div_ceil(8), 0);
+    }
+    let words = if large.is_empty() { &mut small[..] } else { &mut large[..] };
+    ask(size, words.as_mut_ptr().cast(), &mut length)?;
+    if length > size {
+        refuse!(cl::CL_INVALID_VALUE, "param_value_size is {size}, but the answer has {length} bytes");
+    }
+    if let Some(kind) = handles.filter(|_| host.is_over_handles()) {
+        store_handles(host, kind, &words[..length / 8])?;
+    } else {
+        // SAFETY: any words are valid bytes.
+        host.span(Direction::ToHost, length, "the answer")?.write(&unsafe { words.align_to() }.1[..length])?;
+    }
+    Ok(MARK | length as jlong)
+}
+
+/// An address that Ochre has no object for gets a token that never resolves, so it is never adopted.
+#[cold]
+fn store_handles(host: Host, kind: Kind, addresses: &[u64]) -> Result<()> {
+    let token = |address: u64| match handle::token_at(address as Raw).and_then(Pinned::resolve) {
+        Some(object) if object.kind() == kind => object.token(),
+        _ if address == 0 => 0,
+        _ => DEAD,
+    };
+    host.store_handles(&addresses.iter().map(|&address| (address as usize, token(address))).collect::<Vec<_>>())
+}
+
+/// In the order of `org.jocl.Query`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Topic {
+    Platform,
+    Device,
+    Context,
+    Queue,
+    Mem,
+    Image,
+    Pipe,
+    GlTexture,
+    Sampler,
+    Program,
+    Build,
+    Kernel,
+    Argument,
+    WorkGroup,
+    Event,
+    Profiling,
+    Semaphore,
+    CommandBuffer,
+}
+
+/// Each topic's function, its first parameter, and that parameter's kind.
+const TOPICS: [(Topic, &str, &str, Kind); 18] = [
+    (Topic::Platform, "clGetPlatformInfo", "platform", Kind::Platform),
+    (Topic::Device, "clGetDeviceInfo", "device", Kind::Device),
+    (Topic::Context, "clGetContextInfo", "context", Kind::Context),
+    (Topic::Queue, "clGetCommandQueueInfo", "command_queue", Kind::Queue),
+    (Topic::Mem, "clGetMemObjectInfo", "memobj", Kind::Mem),
+    (Topic::Image, "clGetImageInfo", "image", Kind::Mem),
+    (Topic::Pipe, "clGetPipeInfo", "pipe", Kind::Mem),
+    (Topic::GlTexture, "clGetGLTextureInfo", "memobj", Kind::Mem),
+    (Topic::Sampler, "clGetSamplerInfo", "sampler", Kind::Sampler),
+    (Topic::Program, "clGetProgramInfo", "program", Kind::Program),
+    (Topic::Build, "clGetProgramBuildInfo", "program", Kind::Program),
+    (Topic::Kernel, "clGetKernelInfo", "kernel", Kind::Kernel),
+    (Topic::Argument, "clGetKernelArgInfo", "kernel", Kind::Kernel),
+    (Topic::WorkGroup, "clGetKernelWorkGroupInfo", "kernel", Kind::Kernel),
+    (Topic::Event, "clGetEventInfo", "event", Kind::Event),
+    (Topic::Profiling, "clGetEventProfilingInfo", "event", Kind::Event),
+    (Topic::Semaphore, "clGetSemaphoreInfoKHR", "sema_object", Kind::Semaphore),
+    (Topic::CommandBuffer, "clGetCommandBufferInfoKHR", "command_buffer", Kind::CommandBuffer),
+];
+
+#[derive(Clone, Copy)]
+struct Query {
+    topic: usize,
+    object: Token,
+    /// A device's token, or an argument's index.
+    detail: jlong,
+    name: u32,
+}
+
+impl Query {
+    #[inline]
+    fn topic(self) -> Topic {
+        TOPICS[self.topic].0
+    }
+
+    /// The kind of handle that the answer holds, if it holds any.
+    fn handles(self) -> Option<Kind> {
+        Some(match self.name {
+            cl::CL_DEVICE_PLATFORM => Kind::Platform,
+            cl::CL_DEVICE_PARENT_DEVICE
+            | cl::CL_CONTEXT_DEVICES
+            | cl::CL_QUEUE_DEVICE
+            | cl::CL_PROGRAM_DEVICES
+            | cl::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR => Kind::Device,
+            cl::CL_QUEUE_CONTEXT
+            | cl::CL_MEM_CONTEXT
+            | cl::CL_SAMPLER_CONTEXT
+            | cl::CL_PROGRAM_CONTEXT
+            | cl::CL_KERNEL_CONTEXT
+            | cl::CL_EVENT_CONTEXT
+            | cl::CL_SEMAPHORE_CONTEXT_KHR
+            | cl::CL_COMMAND_BUFFER_CONTEXT_KHR => Kind::Context,
+            cl::CL_QUEUE_DEVICE_DEFAULT | cl::CL_EVENT_COMMAND_QUEUE | cl::CL_COMMAND_BUFFER_QUEUES_KHR => Kind::Queue,
+            cl::CL_MEM_ASSOCIATED_MEMOBJECT | cl::CL_IMAGE_BUFFER => Kind::Mem,
+            cl::CL_MEM_HOST_PTR => Kind::Shared,
+            cl::CL_KERNEL_PROGRAM => Kind::Program,
+            _ => return None,
+        })
+    }
+
+    /// Resolves and checks the query's objects, and runs `body` with them.
+    #[inline]
+    fn with_subject<R>(self, body: impl FnOnce(Info, Option<&Pinned>) -> Result<R>) -> Result<R> {
+        let (topic, _, parameter, kind) = TOPICS[self.topic];
+        if topic == Topic::Platform && self.object == 0 {
+            // SAFETY: NULL selects the loader's default platform.
+            return body(unsafe { Info::new(Subject::Platform(null_mut())) }, None);
+        }
+        let (object, device);
+        object = handle::resolve_kind(kind, parameter, self.object)?;
+        let raw = object.raw();
+        let subject = match topic {
+            Topic::Build | Topic::WorkGroup => {
+                device = if topic == Topic::Build {
+                    Some(Ref::resolve("device", self.detail)?)
+                } else {
+                    Ref::optional("device", self.detail)?
+                };
+                let context = object.context().expect("programs and kernels have a context");
+                device.iter().try_for_each(|device| context.require_device("device", device))?;
+                let device = device.as_ref().map_or(null_mut(), Ref::raw);
+                if topic == Topic::Build {
+                    Subject::Build { program: raw, device }
+                } else {
+                    Subject::WorkGroup { kernel: raw, device }
+                }
+            }
+            Topic::Image
+            | Topic::Pipe
+            | Topic::GlTexture
+            | Topic::Argument
+            | Topic::Semaphore
+            | Topic::CommandBuffer => self.special_subject(&object)?,
+            Topic::Profiling => Subject::Profiling(raw),
+            _ => kind.subject(raw),
+        };
+        // The driver reads the arguments for CL_KERNEL_LOCAL_MEM_SIZE.
+        let _arguments = object
+            .state::<handle::Kernel>()
+            .filter(|_| topic == Topic::WorkGroup)
+            .map(|kernel| kernel.arguments.lock());
+        // SAFETY: the handles are pinned, and of the kinds that the subject needs.
+        body(unsafe { Info::new(subject) }, Some(&object))
+    }
+
+    fn special_subject(self, object: &Pinned) -> Result<Subject> {
+        let (raw, context) = (object.raw(), object.context().expect("these objects have a context"));
+        if let Some(kernel) = object.state::<handle::Kernel>() {
+            context.platform().require(Version::V1_2)?;
+            return Ok(Subject::Argument { kernel: raw, index: kernel.parameter(self.detail as i32)?.0 as u32 });
+        }
+        if object.state::<Semaphore>().is_some() {
+            return Ok(Subject::Extension(
+                extension!(context, super::semaphore::NAME, clGetSemaphoreInfoKHR: clGetSemaphoreInfoKHR_t)?,
+                raw,
+            ));
+        }
+        if object.state::<CommandBuffer>().is_some() {
+            return Ok(Subject::Extension(
+                extension!(context, super::command_buffer::NAME, clGetCommandBufferInfoKHR: clGetCommandBufferInfoKHR_t)?,
+                raw,
+            ));
+        }
+        let mem = object.state::<Mem>().expect("the other topics are about memory objects");
+        match (self.topic(), mem.shape) {
+            (Topic::Image, _) => check::image("image", mem).map(|_| Subject::Image(raw)),
+            (Topic::Pipe, Shape::Pipe) => Ok(Subject::Pipe(raw)),
+            (Topic::Pipe, shape) => refuse!(cl::CL_INVALID_MEM_OBJECT, "pipe is {}, not a pipe", shape.noun()),
+            _ => super::gl::require_gl_object(mem).map(|()| Subject::GlTexture(raw)),
+        }
+    }
+
+    /// The answer as the user should see it, where Ochre has changed what the driver was told.
+    #[inline]
+    fn corrected(self, info: Info, object: Option<&Pinned>) -> Result<Option<Vec<u8>>> {
+        match (self.topic(), self.name, object) {
+            (Topic::Mem, cl::CL_MEM_FLAGS, Some(mem)) => {
+                Ok(mem.state::<Mem>().map(|mem| mem.flags.to_ne_bytes().into()))
+            }
+            (Topic::Build, cl::CL_PROGRAM_BUILD_OPTIONS, Some(program))
+                if program.state::<Program>().is_some_and(|program| program.has_added_option.load(Relaxed)) =>
+            {
+                let mut options = info.list::<u8>(self.name)?;
+                let added =
+                    [ADDED_OPTION, ADDED_OPTION.trim_ascii()].into_iter().find(|added| options.starts_with(added));
+                options.drain(..added.map_or(0, <[u8]>::len));
+                Ok(Some(options))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Tells a size that is too small from a name that is not known.
+    fn diagnosis(self, size: jlong) -> impl Fn(i32) -> Option<String> {
+        move |status| match (status == cl::CL_INVALID_VALUE)
+            .then(|| self.with_subject(|info, _| Ok(info.ask::<u8>(self.name, None))))?
+            .ok()?
+        {
+            Ok(length) => (length as jlong > size)
+                .then(|| format!("param_value_size is {size}, but the answer has {length} bytes")),
+            Err(_) => Some(format!("param_name {:#x} is not a query that the driver knows for this object", self.name)),
+        }
+    }
+}
+
+/// Gives the answer's marked size, or a status.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
+    env: EnvUnowned,
+    _: JClass,
+    topic: jint,
+    object: jlong,
+    detail: jlong,
+    name: jint,
+    size: jlong,
+    value: JObject,
+    value_offset: jlong,
+    value_extent: jlong,
+) -> jlong {
+    let query = Query { topic: topic as usize, object, detail, name: name as u32 };
+    guard_value(env, TOPICS[query.topic].1, |java| {
+        let host = Host::new(java, "param_value", value.as_raw(), value_offset, value_extent);
+        if query.topic() == Topic::Program && query.name == cl::CL_PROGRAM_BINARIES && !host.is_null() {
+            refuse!(
+                cl::CL_INVALID_VALUE,
+                "CL_PROGRAM_BINARIES needs a pointer to pointers, such as Pointer.to(Pointer.to(bytes))"
+            );
+        }
+        let answered = query.with_subject(|info, object| {
+            let corrected = query.corrected(info, object)?;
+            answer(size, host, host.is_over_handles().then(|| query.handles()).flatten(), |size, value, length| {
+                // SAFETY: `answer` passes NULL or room for `size` initialised bytes.
+                let room =
+                    (!value.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(value.cast::<u8>(), size) });
+                *length = match &corrected {
+                    None => info.ask(query.name, room)?,
+                    Some(bytes) => {
+                        room.and_then(|room| room.get_mut(..bytes.len()))
+                            .into_iter()
+                            .for_each(|room| room.copy_from_slice(bytes));
+                        bytes.len()
+                    }
+                };
+                Ok(())
+            })
+        });
+        if query.topic() == Topic::Event {
+            refresh_mapped_arrays();
+        }
+        answered.diagnose(|| query.diagnosis(size))
+    })
+}
+
+/// `CL_PROGRAM_BINARIES`, into pointers given as objects and as pairs of an offset and an extent.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getProgramBinaries(
+    env: EnvUnowned,
+    _: JClass,
+    program: jlong,
+    size: jlong,
+    bases: JObjectArray,
+    shapes: JLongArray,
+) -> jlong {
+    guard_value(env, "clGetProgramInfo", |java| {
+        let program = Ref::<Program>::resolve("program", program)?;
+        let lengths = program.info().list::<usize>(cl::CL_PROGRAM_BINARY_SIZES)?;
+        let (needed, available) = (size_of_val(&lengths[..]), java.object_count(&bases));
+        if size < needed as jlong || available < lengths.len() {
+            let devices = lengths.len();
+            refuse!(
+                cl::CL_INVALID_VALUE,
+                "the program has {devices} devices, but param_value has {available} pointers and param_value_size is {size}"
+            );
+        }
+        let shapes = java.longs("param_value", &shapes, 2 * lengths.len())?;
+        let for_each_target = |body: &dyn Fn(usize, crate::transfer::Span) -> Result<()>| {
+            (0..lengths.len()).try_for_each(|index| {
+                java.with_element(&bases, index, |base| {
+                    let host =
+                        Host::new(java, "a pointer in param_value", base, shapes[2 * index], shapes[2 * index + 1]);
+                    if host.is_null() {
+                        Ok(())
+                    } else {
+                        body(index, host.span(Direction::ToHost, lengths[index], "the binary")?)
+                    }
+                })
+            })
+        };
+        for_each_target(&|_, _| Ok(()))?;
+        let mut binaries: Vec<_> = lengths.iter().map(|&length| vec![0u8; length]).collect();
+        let mut places: Vec<_> = binaries
+            .iter_mut()
+            .map(|binary| if binary.is_empty() { null_mut() } else { binary.as_mut_ptr() })
+            .collect();
+        // SAFETY: the program is pinned, and each place has the size that the driver named.
+        unsafe {
+            call!(clGetProgramInfo(
+                program.raw(),
+                cl::CL_PROGRAM_BINARIES,
+                needed,
+                places.as_mut_ptr().cast(),
+                null_mut()
+            ))
+        }?;
+        for_each_target(&|index, target| target.write(&binaries[index]))?;
+        Ok(MARK | needed as jlong)
+    })
+}

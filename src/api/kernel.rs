@@ -1,0 +1,191 @@
+//! Creating kernels, and asking how they would run.
+
+use super::device::Listing;
+use super::info::answer;
+use super::prelude::*;
+use crate::check::WorkSize;
+use crate::diagnose;
+use crate::error::{Diagnose, Error};
+use crate::handle::{Kernel, Program, Queue};
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createKernel(
+    env: EnvUnowned,
+    _: JClass,
+    program: jlong,
+    name: JByteArray,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreateKernel", &errcode_ret, |java| {
+        let program = Ref::<Program>::resolve("program", program)?;
+        let Some(name) = java.c_string(&name) else { refuse!(cl::CL_INVALID_VALUE, "kernel_name is null") };
+        // SAFETY: the program is pinned, the name is a C string, and the new kernel's reference is ours.
+        unsafe {
+            let raw = create!(clCreateKernel(program.raw(), name.as_ptr()))
+                .diagnose(|| diagnose::kernel_name(program.token(), name.to_string_lossy().into_owned()))?;
+            Ref::register(raw, Kernel::ask(raw, Parent::new(&program))).map(|kernel| kernel.token())
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createKernelsInProgram(
+    env: EnvUnowned,
+    _: JClass,
+    program: jlong,
+    entries: jint,
+    tokens: JLongArray,
+    count_ret: JIntArray,
+) -> jint {
+    guard(env, "clCreateKernelsInProgram", |java| {
+        let program = Ref::<Program>::resolve("program", program)?;
+        // SAFETY: the program is pinned, and what is made are its kernels.
+        unsafe {
+            Listing { java, name: "kernels", entries, list: &tokens, count_ret: &count_ret }.create(
+                |count, list, made| call!(clCreateKernelsInProgram(program.raw(), count, list, made)),
+                |raw| Kernel::ask(raw, Parent::new(&program)),
+            )
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_cloneKernel(
+    env: EnvUnowned,
+    _: JClass,
+    kernel: jlong,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCloneKernel", &errcode_ret, |_| {
+        let kernel = Ref::<Kernel>::resolve("source_kernel", kernel)?;
+        kernel.program.context.platform().require(Version::V2_1)?;
+        let arguments = kernel.arguments.lock();
+        let _held = check::hold_arguments(&kernel, &arguments)?;
+        let state = Kernel::new(Parent::new(&kernel.program), kernel.signature.clone(), arguments.clone());
+        // SAFETY: the kernel is pinned and locked, its arguments are held, and the clone's reference is ours.
+        unsafe { Ref::register(create!(clCloneKernel(kernel.raw()))?, Ok(state)) }.map(|clone| clone.token())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSubGroupInfo(
+    env: EnvUnowned,
+    _: JClass,
+    khr: jboolean,
+    kernel: jlong,
+    device: jlong,
+    name: jint,
+    input_size: jlong,
+    input: JObject,
+    input_offset: jlong,
+    input_extent: jlong,
+    size: jlong,
+    value: JObject,
+    value_offset: jlong,
+    value_extent: jlong,
+) -> jlong {
+    guard_value(env, if khr { "clGetKernelSubGroupInfoKHR" } else { "clGetKernelSubGroupInfo" }, |java| {
+        let kernel = Ref::<Kernel>::resolve("kernel", kernel)?;
+        let (context, named) = (&kernel.program.context, Ref::<Device>::optional("device", device)?);
+        let device = named.as_ref().unwrap_or(&context.devices[0]);
+        context.require_device("device", device)?;
+        if named.is_none() && context.devices.len() > 1 {
+            refuse!(cl::CL_INVALID_DEVICE, "device is null, but the kernel's context has several");
+        }
+        let ask = khr
+            .then(|| extension!(device, "cl_khr_subgroups", clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_t))
+            .transpose()?;
+        if !khr {
+            device.platform.require(Version::V2_1)?;
+            device.require(device.info().value::<u32>(cl::CL_DEVICE_MAX_NUM_SUB_GROUPS)? > 0, "sub-groups")?;
+        }
+        let (input, input_size) = (
+            Host::new(java, "input_value", input.as_raw(), input_offset, input_extent),
+            check::size("input_value_size", input_size)?,
+        );
+        let words = (!input.is_null() || input_size > 0)
+            .then(|| input.span(Direction::FromHost, input_size, "the query")?.read_words())
+            .transpose()?;
+        let input = words.as_ref().map_or(std::ptr::null(), |words| words.as_ptr().cast());
+        // The size is an input too: it gives the dimensions of CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT.
+        answer(
+            size.min(24),
+            Host::new(java, "param_value", value.as_raw(), value_offset, value_extent),
+            None,
+            |size, value, written| {
+                // SAFETY: the handles are pinned, the input has `input_size` bytes, and `answer` vouches for the rest.
+                unsafe {
+                    match ask {
+                        Some(ask) => {
+                            call!(ask => (kernel.raw(), device.raw(), name as u32, input_size, input, size, value, written))
+                        }
+                        None => call!(clGetKernelSubGroupInfo(
+                            kernel.raw(),
+                            device.raw(),
+                            name as u32,
+                            input_size,
+                            input,
+                            size,
+                            value,
+                            written
+                        )),
+                    }
+                }
+            },
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSuggestedLocalWorkSize(
+    env: EnvUnowned,
+    _: JClass,
+    khr: jboolean,
+    queue: jlong,
+    kernel: jlong,
+    work_dim: jint,
+    offset: JLongArray,
+    global: JLongArray,
+    suggested: JLongArray,
+) -> jint {
+    guard(env, if khr { "clGetKernelSuggestedLocalWorkSizeKHR" } else { "clGetKernelSuggestedLocalWorkSize" }, |java| {
+        let (queue, kernel) =
+            (Ref::<Queue>::resolve("command_queue", queue)?, Ref::<Kernel>::resolve("kernel", kernel)?);
+        check::host_queue(&queue)?;
+        kernel.require_context("kernel", &queue.context, "command_queue")?;
+        let size = WorkSize::read(java, work_dim, [&offset, &global, &JLongArray::default()])?;
+        java.require_length("suggested_local_work_size", &suggested, java.long_count(&suggested), size.dimensions)?;
+        if size.global[..size.dimensions].contains(&0) {
+            refuse!(cl::CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size has a 0");
+        }
+        if !khr {
+            queue.context.platform().require(Version::V3_1)?;
+        }
+        let arguments = kernel.arguments.lock();
+        let _held = check::hold_arguments(&kernel, &arguments)?;
+        let ([offset, global, _], mut local) = (size.pointers(), [0usize; 3]);
+        // SAFETY: the handles and the arguments are pinned, and each array has `work_dim` elements.
+        let outcome = unsafe {
+            match (!khr).then(|| {
+                call!(clGetKernelSuggestedLocalWorkSize(
+                    queue.raw(),
+                    kernel.raw(),
+                    work_dim as u32,
+                    offset,
+                    global,
+                    local.as_mut_ptr()
+                ))
+            }) {
+                // A loader older than OpenCL 3.1 lacks the core name for what is the same function.
+                None | Some(Err(Error::Unsupported(_))) => {
+                    let suggest = extension!(queue.device, "cl_khr_suggested_local_work_size", clGetKernelSuggestedLocalWorkSizeKHR: clGetKernelSuggestedLocalWorkSizeKHR_t)?;
+                    call!(suggest => (queue.raw(), kernel.raw(), work_dim as u32, offset, global, local.as_mut_ptr()))
+                }
+                Some(outcome) => outcome,
+            }
+        };
+        outcome.diagnose(|| diagnose::launch(&kernel, &arguments, queue.device.token(), size))?;
+        java.store_longs(&suggested, &local.map(|size| size as jlong)[..size.dimensions]);
+        Ok(())
+    })
+}

@@ -1,0 +1,194 @@
+//! Mapping and unmapping. `results` receives the event's token and the view's number.
+
+use super::prelude::*;
+use crate::check::ImageBox;
+use crate::command::At;
+use crate::handle::Mem;
+use crate::transfer::{self, Mappings, View};
+
+fn buffer_length(length: usize) -> Result<i32> {
+    i32::try_from(length).map_err(|_| {
+        refusal!(cl::CL_INVALID_VALUE, "a ByteBuffer cannot hold {length} bytes; map at most {} at a time", i32::MAX)
+    })
+}
+
+/// # Safety
+/// `map` must enqueue a map of `mem`, and give its address and length.
+unsafe fn open(
+    command: &Command,
+    (name, mem): (&'static str, &Ref<Mem>),
+    (blocking, flags): (bool, u64),
+    results: &JLongArray,
+    map: impl FnOnce(At) -> Result<(Raw, usize)>,
+) -> Result<jobject> {
+    let writes = check::map_access(Some((name, mem)), flags)?;
+    let mut mapped = None;
+    let map = |at| map(at).map(|mapping| mapped = Some(mapping));
+    let event = if blocking {
+        command.run_blocking(map)
+    } else {
+        command.run(mem.backing.as_ref().is_some_and(|backing| backing.has_array()), map)
+    };
+    let opened = event.and_then(|event| {
+        let (address, length) = mapped.expect("the map was enqueued");
+        // SAFETY: passed on to the caller.
+        let opened = unsafe {
+            Mappings::open(
+                command.java,
+                mem,
+                address,
+                buffer_length(length)?,
+                writes,
+                event.as_ref().filter(|_| !blocking),
+            )
+        }?;
+        Ok((opened, event))
+    });
+    if let (Err(_), Some((address, _))) = (&opened, mapped) {
+        // SAFETY: the address is a mapping of `mem` that no one else knows of.
+        let _ = unsafe { enqueue!(At::bare(command.queue.raw()), clEnqueueUnmapMemObject(mem.raw(), address)) };
+    }
+    let ((buffer, view), event) = opened?;
+    command.java.store_longs(results, &[command.hand_over(event)?, view]);
+    Ok(buffer)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    buffer: jlong,
+    blocking: jboolean,
+    flags: jlong,
+    offset: jlong,
+    size: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+    results: JLongArray,
+    errcode_ret: JIntArray,
+) -> jobject {
+    guard_create(env, "clEnqueueMapBuffer", &errcode_ret, |java| {
+        let command = Command::new(
+            java,
+            "clEnqueueMapBuffer",
+            Ref::resolve("command_queue", queue)?,
+            (wait_count, &wait_list, wants_event),
+        )?;
+        let (buffer, size) = (check::buffer(&command.queue, "buffer", buffer)?, check::size("cb", size)?);
+        if buffer_length(size)? == 0 {
+            refuse!(cl::CL_INVALID_VALUE, "cb is 0");
+        }
+        let offset = check::buffer_range("buffer", &buffer, check::size("offset", offset)?, size)?.start;
+        // SAFETY: the range lies within the pinned buffer.
+        unsafe {
+            open(&command, ("buffer", &buffer), (blocking, flags as u64), &results, |at| {
+                Ok((
+                    create!(clEnqueueMapBuffer(
+                        at.queue,
+                        buffer.raw(),
+                        blocking.into(),
+                        flags as u64,
+                        offset,
+                        size,
+                        at.count,
+                        at.waits,
+                        at.event
+                    ))?,
+                    size,
+                ))
+            })
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapImage(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    image: jlong,
+    blocking: jboolean,
+    flags: jlong,
+    origin: JLongArray,
+    region: JLongArray,
+    row_pitch: JLongArray,
+    slice_pitch: JLongArray,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+    results: JLongArray,
+    errcode_ret: JIntArray,
+) -> jobject {
+    guard_create(env, "clEnqueueMapImage", &errcode_ret, |java| {
+        let command = Command::new(
+            java,
+            "clEnqueueMapImage",
+            Ref::resolve("command_queue", queue)?,
+            (wait_count, &wait_list, wants_event),
+        )?;
+        let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
+        buffer_length(pixels.packed_size())?;
+        let (raw, origin, region, mut row, mut slice) =
+            (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), 0, 0);
+        // SAFETY: the box lies within the pinned image, and the driver's pitches give the mapping's length.
+        let buffer = unsafe {
+            open(&command, ("image", &pixels.mem), (blocking, flags as u64), &results, |at| {
+                let address = create!(clEnqueueMapImage(
+                    at.queue,
+                    raw,
+                    blocking.into(),
+                    flags as u64,
+                    origin,
+                    region,
+                    &mut row,
+                    &mut slice,
+                    at.count,
+                    at.waits,
+                    at.event
+                ))?;
+                Ok((address, pixels.mapped_length([row, slice])))
+            })
+        }?;
+        java.store_longs(&row_pitch, &[row as jlong]);
+        java.store_longs(&slice_pitch, &[slice as jlong]);
+        Ok(buffer)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUnmap(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    mem: jlong,
+    buffer: JObject,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueUnmapMemObject", queue, (wait_count, &wait_list, wants_event), |command| {
+        let mem = command.object::<Mem>("memobj", mem)?;
+        // SAFETY: Java passes a `ByteBuffer` or null, and the address is an open mapping of the pinned object.
+        unsafe {
+            Mappings::unmap(command.java, &mem, buffer.as_raw(), |address| {
+                command.submit(|at| enqueue!(at, clEnqueueUnmapMemObject(mem.raw(), address)))
+            })
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_dropView(env: EnvUnowned, _: JClass, view: jlong) {
+    guard_quiet(env, "dropView", |_| {
+        // SAFETY: Java passes each view's number here once.
+        unsafe { View::give_back(view) };
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_heldBackBytes(env: EnvUnowned, _: JClass) -> jlong {
+    guard_quiet(env, "heldBackBytes", |_| Ok(transfer::held_back_bytes() as jlong))
+}

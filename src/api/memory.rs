@@ -1,0 +1,342 @@
+//! Creating buffers, sub-buffers, images and pipes, and migrating them.
+
+use super::device::Listing;
+use super::prelude::*;
+use crate::check::{ImageDescription, Properties};
+use crate::driver::enumerate;
+use crate::handle::{Mem, Shape};
+use crate::transfer::{self, Backing, Span};
+
+/// The memory that `flags` ask for, which must have `length` bytes.
+fn host_memory<'a>(flags: u64, host: Host<'a>, length: usize) -> Result<Option<Span<'a>>> {
+    if flags & cl::CL_MEM_USE_HOST_PTR != 0 && flags & (cl::CL_MEM_COPY_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR) != 0 {
+        refuse!(
+            cl::CL_INVALID_VALUE,
+            "flags has CL_MEM_USE_HOST_PTR, which excludes CL_MEM_COPY_HOST_PTR and CL_MEM_ALLOC_HOST_PTR"
+        );
+    }
+    match (flags & (cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR) != 0, host.is_null()) {
+        (false, true) => Ok(None),
+        (false, false) => refuse!(
+            cl::CL_INVALID_HOST_PTR,
+            "host_ptr is given, but flags has neither CL_MEM_USE_HOST_PTR nor CL_MEM_COPY_HOST_PTR"
+        ),
+        (true, true) => refuse!(
+            cl::CL_INVALID_HOST_PTR,
+            "flags has CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, but host_ptr is null"
+        ),
+        (true, false) => host
+            .span(Direction::FromHost, length, "the new object")
+            .map(Some)
+            .map_err(|error| error.with_status(cl::CL_INVALID_HOST_PTR)),
+    }
+}
+
+/// Enters a new memory object, after `adjust` has added what the driver does not know.
+///
+/// # Safety
+/// `raw` must be a new memory object of `context`, with a reference that the caller gives up.
+pub unsafe fn enter(
+    raw: Raw,
+    context: &Ref<Context>,
+    parent: Option<&Ref<Mem>>,
+    adjust: impl FnOnce(&mut Mem) -> Result<()>,
+) -> Result<Ref<Mem>> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let state = Mem::ask(raw, Parent::new(context), parent.map(Parent::new));
+        Ref::register(raw, state.and_then(|mut state| adjust(&mut state).map(|()| state)))
+    }
+}
+
+/// Creates an object that may use or copy `span`, which is `host`'s.
+///
+/// # Safety
+/// `create` must make a memory object of `context` that takes no more of the address than `span` has.
+unsafe fn with_host_memory(
+    java: Java,
+    (context, parent): (&Ref<Context>, Option<&Ref<Mem>>),
+    flags: u64,
+    (host, span): (Host, Option<Span>),
+    create: impl FnOnce(Raw) -> Result<Raw>,
+) -> Result<Token> {
+    let (mut backing, copy);
+    backing = None;
+    let address = match span.as_ref().map(|span| (span, span.address())) {
+        None => null_mut(),
+        Some((span, _)) if flags & cl::CL_MEM_USE_HOST_PTR != 0 => {
+            context.platform().require(Version::V1_1)?;
+            backing.insert(Backing::new(java, span, host.is_read_only())?).address()
+        }
+        Some((_, Some(address))) => address,
+        Some((span, None)) => {
+            copy = span.read()?;
+            copy.as_ptr().cast_mut().cast()
+        }
+    };
+    let raw = create(address)?;
+    // SAFETY: the object is new. If it cannot be entered it is released while `backing` still lives.
+    let mem = unsafe {
+        enter(raw, context, parent, |state| {
+            backing.as_ref().map_or(Ok(()), |backing| backing.outlive(raw))?;
+            state.backing = backing.clone().or(state.backing.take());
+            Ok(())
+        })
+    };
+    mem.map(|mem| mem.token())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    with_properties: jboolean,
+    context: jlong,
+    properties: JLongArray,
+    flags: jlong,
+    size: jlong,
+    host: JObject,
+    host_offset: jlong,
+    host_extent: jlong,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(
+        env,
+        if with_properties { "clCreateBufferWithProperties" } else { "clCreateBuffer" },
+        &errcode_ret,
+        |java| {
+            let (context, flags) = (Ref::<Context>::resolve("context", context)?, flags as u64);
+            if with_properties {
+                context.platform().require(Version::V3_0)?;
+            }
+            if size <= 0 {
+                refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is {size}");
+            }
+            let (properties, size) = (Properties::read_nested(java, &properties)?, size as usize);
+            let host = Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent);
+            let span = host_memory(flags, host, size)?;
+            // SAFETY: the context is pinned, the list is terminated, and the address is NULL or has `size` bytes.
+            let create = |flags, address| unsafe {
+                if with_properties {
+                    create!(clCreateBufferWithProperties(context.raw(), properties.as_ptr(), flags, size, address))
+                } else {
+                    create!(clCreateBuffer(context.raw(), flags, size, address))
+                }
+            };
+            match &span {
+                Some(span)
+                    if flags & cl::CL_MEM_COPY_HOST_PTR != 0
+                        && properties.is_empty()
+                        && transfer::wants_own_fill(&context, flags, span) =>
+                {
+                    let raw = create(flags & !cl::CL_MEM_COPY_HOST_PTR, null_mut())?;
+                    // SAFETY: the buffer is new, and its reference is ours.
+                    let buffer = unsafe {
+                        enter(raw, &context, None, |state| {
+                            state.flags |= cl::CL_MEM_COPY_HOST_PTR;
+                            Ok(())
+                        })
+                    }?;
+                    transfer::fill_new_buffer(&buffer, span).inspect_err(|_| buffer.abandon()).map(|()| buffer.token())
+                }
+                // SAFETY: the buffer takes `size` bytes, which the span has.
+                _ => unsafe {
+                    with_host_memory(java, (&context, None), flags, (host, span), |address| create(flags, address))
+                },
+            }
+        },
+    )
+}
+
+/// The pointer is to a `cl_buffer_region`.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
+    env: EnvUnowned,
+    _: JClass,
+    buffer: jlong,
+    flags: jlong,
+    create_type: jint,
+    region: JObject,
+    region_offset: jlong,
+    region_extent: jlong,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreateSubBuffer", &errcode_ret, |java| {
+        let buffer = Ref::<Mem>::resolve("buffer", buffer)?;
+        buffer.context.platform().require(Version::V1_1)?;
+        if !matches!(buffer.shape, Shape::Buffer) || buffer.parent.is_some() {
+            let noun = if buffer.parent.is_some() { "made from another buffer" } else { buffer.shape.noun() };
+            refuse!(cl::CL_INVALID_MEM_OBJECT, "buffer is {noun}, so it cannot have sub-buffers");
+        }
+        if create_type as u32 != cl::CL_BUFFER_CREATE_TYPE_REGION {
+            refuse!(cl::CL_INVALID_VALUE, "buffer_create_type is {create_type:#x}, not CL_BUFFER_CREATE_TYPE_REGION");
+        }
+        let region = Host::new(java, "buffer_create_info", region.as_raw(), region_offset, region_extent)
+            .span(Direction::FromHost, 16, "a cl_buffer_region")?
+            .read_words()?;
+        let (origin, size) = (check::size("origin", region[0] as i64)?, check::size("size", region[1] as i64)?);
+        if check::buffer_range("buffer", &buffer, origin, size)?.is_empty() {
+            refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is 0");
+        }
+        // SAFETY: the buffer is pinned, the region lies within it, and the new object's reference is ours.
+        unsafe {
+            let raw = create!(clCreateSubBuffer(
+                buffer.raw(),
+                flags as u64,
+                cl::CL_BUFFER_CREATE_TYPE_REGION,
+                region.as_ptr().cast()
+            ))?;
+            enter(raw, &buffer.context, Some(&buffer), |_| Ok(())).map(|mem| mem.token())
+        }
+    })
+}
+
+/// `form` is 0 for `clCreateImage`, 1 with properties, and 2 or 3 for the old functions of that dimension.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
+    env: EnvUnowned,
+    _: JClass,
+    form: jint,
+    context: jlong,
+    properties: JLongArray,
+    flags: jlong,
+    format: JIntArray,
+    description: JLongArray,
+    host: JObject,
+    host_offset: jlong,
+    host_extent: jlong,
+    errcode_ret: JIntArray,
+) -> jlong {
+    let (function, since) = match form {
+        0 => ("clCreateImage", Version::V1_2),
+        1 => ("clCreateImageWithProperties", Version::V3_0),
+        2 => ("clCreateImage2D", Version(1, 0, 0)),
+        _ => ("clCreateImage3D", Version(1, 0, 0)),
+    };
+    guard_create(env, function, &errcode_ret, |java| {
+        let (context, flags) = (Ref::<Context>::resolve("context", context)?, flags as u64);
+        context.platform().require(since)?;
+        let (properties, host) = (
+            Properties::read_nested(java, &properties)?,
+            Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent),
+        );
+        let image =
+            ImageDescription::new(java, &context, &format, &description, !host.is_null() || !properties.is_empty());
+        // The old functions have no descriptor to blame.
+        let image = image.map_err(|error| match error.status() {
+            Some(cl::CL_INVALID_IMAGE_DESCRIPTOR) if form >= 2 => error.with_status(cl::CL_INVALID_IMAGE_SIZE),
+            _ => error,
+        })?;
+        let span = host_memory(flags, host, image.host_size)?;
+        let (raw, format, it) = (context.raw(), &image.format, &image.description);
+        // SAFETY: the handles are pinned, the list is terminated, and the image takes `host_size` bytes.
+        unsafe {
+            with_host_memory(java, (&context, image.parent.as_ref()), flags, (host, span), |address| match form {
+                0 => create!(clCreateImage(raw, flags, format, it, address)),
+                1 => create!(clCreateImageWithProperties(raw, properties.as_ptr(), flags, format, it, address)),
+                2 => create!(clCreateImage2D(
+                    raw,
+                    flags,
+                    std::ptr::from_ref(format).cast_mut(),
+                    it.image_width,
+                    it.image_height,
+                    it.image_row_pitch,
+                    address
+                )),
+                _ => create!(clCreateImage3D(
+                    raw,
+                    flags,
+                    std::ptr::from_ref(format).cast_mut(),
+                    it.image_width,
+                    it.image_height,
+                    it.image_depth,
+                    it.image_row_pitch,
+                    it.image_slice_pitch,
+                    address
+                )),
+            })
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createPipe(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    flags: jlong,
+    packet_size: jint,
+    max_packets: jint,
+    properties: JLongArray,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreatePipe", &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        context.platform().require(Version::V2_0)?;
+        context.device_with("pipes", |facts| facts.has_pipes)?;
+        if packet_size <= 0 || max_packets <= 0 {
+            refuse!(
+                cl::CL_INVALID_PIPE_SIZE,
+                "pipe_packet_size ({packet_size}) and pipe_max_packets ({max_packets}) must be positive"
+            );
+        }
+        let properties = Properties::read(java, &properties)?;
+        // The specification allows NULL alone, so that is what an empty list becomes.
+        let list = if properties.is_empty() { std::ptr::null() } else { properties.as_ptr() };
+        // SAFETY: the context is pinned, the list is terminated, and the new object's reference is ours.
+        unsafe {
+            let raw = create!(clCreatePipe(context.raw(), flags as u64, packet_size as u32, max_packets as u32, list))?;
+            enter(raw, &context, None, |_| Ok(())).map(|mem| mem.token())
+        }
+    })
+}
+
+/// Each format is a word, with the channel order in its low half.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getSupportedImageFormats(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    flags: jlong,
+    image_type: jint,
+    entries: jint,
+    formats: JLongArray,
+    count_ret: JIntArray,
+) -> jint {
+    guard(env, "clGetSupportedImageFormats", |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        // SAFETY: the context is pinned, and a word has the size and alignment of a `cl_image_format`.
+        let found = enumerate::<jlong>(0, |count, list, found| unsafe {
+            call!(clGetSupportedImageFormats(context.raw(), flags as u64, image_type as u32, count, list.cast(), found))
+        })?;
+        if formats.is_null() && count_ret.is_null() {
+            return Ok(());
+        }
+        Listing { java, name: "image_formats", entries, list: &formats, count_ret: &count_ret }.store(&found)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    count: jint,
+    objects: JLongArray,
+    flags: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueMigrateMemObjects", queue, (wait_count, &wait_list, wants_event), |command| {
+        command.queue.context.platform().require(Version::V1_2)?;
+        let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
+        if objects.is_empty() {
+            refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
+        }
+        // SAFETY: `objects` keeps its handles valid.
+        command.submit(|at| unsafe {
+            enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
+        })
+    })
+}

@@ -1,0 +1,41 @@
+//! The native methods of `dev.ochre.internal.Native`, one file for each topic of OpenCL.
+//!
+//! Each resolves its handles, checks its arguments, calls the driver and leaves the report to the
+//! guard. A `Pointer` arrives as three parameters; see [`Host`](crate::transfer::Host).
+
+mod argument;
+mod buffer;
+mod command_buffer;
+mod context;
+mod device;
+mod event;
+mod gl;
+mod image;
+mod info;
+mod kernel;
+mod launch;
+mod mapping;
+mod memory;
+mod object;
+mod program;
+mod queue;
+mod recording;
+mod runtime;
+mod sampler;
+mod semaphore;
+mod shared;
+mod svm;
+mod usm;
+
+/// What nearly every file here needs.
+mod prelude {
+    pub use crate::bridge::types::*;
+    pub use crate::bridge::{Java, guard, guard_create, guard_quiet, guard_value};
+    pub(crate) use crate::check;
+    pub use crate::command::{Command, command};
+    pub use crate::driver::{Raw, Version, cl};
+    pub use crate::error::Result;
+    pub use crate::handle::{Context, Device, Parent, Ref, Token};
+    pub use crate::transfer::{Direction, Host};
+    pub use std::ptr::null_mut;
+}

@@ -1,0 +1,413 @@
+//! Creating, building, compiling and linking programs.
+
+use super::prelude::*;
+use crate::callback::{self, About, Registration, entry};
+use crate::diagnose;
+use crate::driver::{self, array_or_null};
+use crate::handle::{List, Platform, Program};
+use std::ffi::{CString, c_char};
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Added to the options of source programs, since arguments are checked against this information.
+pub const ADDED_OPTION: &[u8] = b"-cl-kernel-arg-info ";
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// # Safety
+/// `raw` must be a new program of `context`, with a reference that the caller gives up.
+unsafe fn enter(raw: Raw, context: &Ref<Context>, is_from_source: bool) -> Result<Ref<Program>> {
+    // SAFETY: passed on to the caller.
+    unsafe { Ref::register(raw, Ok(Program::new(Parent::new(context), is_from_source))) }
+}
+
+fn devices_of<'a>(java: Java<'a>, context: &Context, count: jint, tokens: &JLongArray<'a>) -> Result<List<Device>> {
+    let devices = java.handles("device_list", count, tokens)?;
+    devices.iter().try_for_each(|device| context.require_device("an element of device_list", device))?;
+    Ok(devices)
+}
+
+/// Cuts each of `items` to its length. With `zero_is_all`, 0 and a null array mean the whole item.
+fn cut<'a>(
+    java: Java<'a>,
+    name: &'static str,
+    items: &mut [Vec<u8>],
+    lengths: &JLongArray<'a>,
+    zero_is_all: bool,
+) -> Result<()> {
+    if zero_is_all && lengths.is_null() {
+        return Ok(());
+    }
+    let lengths = java.longs("lengths", lengths, items.len())?;
+    for (index, (item, length)) in
+        items.iter_mut().zip(lengths).enumerate().filter(|(_, (_, length))| !zero_is_all || *length != 0)
+    {
+        let available = item.len();
+        if !(1..=available as i64).contains(&length) {
+            refuse!(cl::CL_INVALID_VALUE, "lengths[{index}] is {length}, but {name}[{index}] has {available} bytes");
+        }
+        item.truncate(length as usize);
+    }
+    Ok(())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithSource(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    count: jint,
+    strings: JObjectArray,
+    lengths: JLongArray,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreateProgramWithSource", &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        if count <= 0 {
+            refuse!(cl::CL_INVALID_VALUE, "count is {count}");
+        }
+        let mut sources = java.byte_arrays("strings", &strings, count as usize)?;
+        cut(java, "strings", &mut sources, &lengths, true)?;
+        // Compilers accept the mark at the start of a file only, and not all of them there.
+        sources
+            .iter_mut()
+            .filter(|source| source.starts_with(BYTE_ORDER_MARK))
+            .for_each(|source| drop(source.drain(..BYTE_ORDER_MARK.len())));
+        let sources = Java::c_strings(sources);
+        let pointers: Vec<_> = sources.iter().map(|source| source.as_ptr()).collect();
+        // SAFETY: the context is pinned, there are `count` C strings, and the new program's reference is ours.
+        unsafe {
+            enter(
+                create!(clCreateProgramWithSource(context.raw(), count as u32, pointers.as_ptr(), std::ptr::null()))?,
+                &context,
+                true,
+            )
+        }
+        .map(|program| program.token())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithBinary(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    count: jint,
+    devices: JLongArray,
+    lengths: JLongArray,
+    binaries: JObjectArray,
+    binary_status: JIntArray,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreateProgramWithBinary", &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        let devices = devices_of(java, &context, count, &devices)?;
+        if devices.is_empty() {
+            refuse!(cl::CL_INVALID_VALUE, "the count of device_list is 0");
+        }
+        if !binary_status.is_null() {
+            java.require_length("binary_status", &binary_status, java.int_count(&binary_status), devices.len())?;
+        }
+        let mut binaries = java.byte_arrays("binaries", &binaries, devices.len())?;
+        cut(java, "binaries", &mut binaries, &lengths, false)?;
+        let lengths: Vec<_> = binaries.iter().map(Vec::len).collect();
+        // Drivers read a header before they look at the length.
+        binaries.iter_mut().for_each(|binary| binary.extend([0; 256]));
+        let pointers: Vec<_> = binaries.iter().map(|binary| binary.as_ptr()).collect();
+        let mut statuses = vec![cl::CL_SUCCESS; devices.len()];
+        // SAFETY: the handles are pinned, and every array has an element for each device.
+        let made = unsafe {
+            create!(clCreateProgramWithBinary(
+                context.raw(),
+                devices.count(),
+                devices.as_ptr(),
+                lengths.as_ptr(),
+                pointers.as_ptr(),
+                statuses.as_mut_ptr()
+            ))
+        };
+        java.store_ints(&binary_status, &statuses);
+        // SAFETY: the program is new, and its reference is ours.
+        unsafe { enter(made?, &context, false) }.map(|program| program.token())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithBuiltInKernels(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    count: jint,
+    devices: JLongArray,
+    names: JByteArray,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreateProgramWithBuiltInKernels", &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        context.platform().require(Version::V1_2)?;
+        let devices = devices_of(java, &context, count, &devices)?;
+        let Some(names) = java.c_string(&names).filter(|_| !devices.is_empty()) else {
+            refuse!(cl::CL_INVALID_VALUE, "kernel_names is null, or device_list is empty");
+        };
+        let offered = devices
+            .iter()
+            .map(|device| device.info().text(cl::CL_DEVICE_BUILT_IN_KERNELS))
+            .collect::<Result<Vec<_>>>()?
+            .join(";");
+        let wanted = names.to_string_lossy().into_owned();
+        if !wanted
+            .split(';')
+            .all(|name| !name.trim().is_empty() && offered.split(';').any(|offered| offered.trim() == name.trim()))
+        {
+            refuse!(
+                cl::CL_INVALID_VALUE,
+                "kernel_names is \"{wanted}\", but the devices' built-in kernels are \"{offered}\""
+            );
+        }
+        // SAFETY: the handles are pinned, the names are a C string, and the new program's reference is ours.
+        unsafe {
+            enter(
+                create!(clCreateProgramWithBuiltInKernels(
+                    context.raw(),
+                    devices.count(),
+                    devices.as_ptr(),
+                    names.as_ptr()
+                ))?,
+                &context,
+                false,
+            )
+        }
+        .map(|program| program.token())
+    })
+}
+
+fn require_il(context: &Context) -> Result<()> {
+    let has = |device: &Ref<Device>| {
+        device.info().text(cl::CL_DEVICE_IL_VERSION).is_ok_and(|versions| !versions.trim().is_empty())
+    };
+    context.devices[0]
+        .require(context.devices.iter().any(|device| has(device)), "intermediate languages such as SPIR-V")
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithIl(
+    env: EnvUnowned,
+    _: JClass,
+    khr: jboolean,
+    context: jlong,
+    il: JByteArray,
+    length: jlong,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, if khr { "clCreateProgramWithILKHR" } else { "clCreateProgramWithIL" }, &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        let create = khr
+            .then(|| extension!(context, "cl_khr_il_program", clCreateProgramWithILKHR: clCreateProgramWithILKHR_t))
+            .transpose()?;
+        if !khr {
+            context.platform().require(Version::V2_1)?;
+        }
+        require_il(&context)?;
+        let il = java.bytes(&il).unwrap_or_default();
+        let available = il.len();
+        // Even the header of a SPIR-V module has 20 bytes.
+        if !(20..=available as i64).contains(&length) {
+            refuse!(cl::CL_INVALID_VALUE, "length is {length}, but il has {available} bytes and a module at least 20");
+        }
+        // SAFETY: the context is pinned, `il` has `length` bytes, and the new program's reference is ours.
+        unsafe {
+            let raw = match create {
+                Some(create) => create!(create => (context.raw(), il.as_ptr().cast(), length as usize)),
+                None => create!(clCreateProgramWithIL(context.raw(), il.as_ptr().cast(), length as usize)),
+            };
+            enter(raw?, &context, false).map(|program| program.token())
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_setProgramSpecializationConstant(
+    env: EnvUnowned,
+    _: JClass,
+    program: jlong,
+    id: jint,
+    size: jlong,
+    value: JObject,
+    value_offset: jlong,
+    value_extent: jlong,
+) -> jint {
+    guard(env, "clSetProgramSpecializationConstant", |java| {
+        let program = Ref::<Program>::resolve("program", program)?;
+        program.context.platform().require(Version::V2_2)?;
+        require_il(&program.context)?;
+        let size = check::size("spec_size", size)?;
+        let value = Host::new(java, "spec_value", value.as_raw(), value_offset, value_extent)
+            .span(Direction::FromHost, size, "the constant")?
+            .read_words()?;
+        // SAFETY: the program is pinned, and `value` has `size` bytes.
+        unsafe { call!(clSetProgramSpecializationConstant(program.raw(), id as u32, size, value.as_ptr().cast())) }
+    })
+}
+
+type Notify = Option<unsafe extern "C" fn(Raw, Raw)>;
+
+/// Runs a build or a compile, which `build` starts with the options and the callback that it is given.
+fn run_build(
+    java: Java,
+    program: &Ref<Program>,
+    options: &JByteArray,
+    upcall: &JObject,
+    build: impl FnOnce(*const c_char, Notify, Raw) -> Result<()>,
+) -> Result<()> {
+    let mut options = java.c_string(options);
+    let given = options.as_deref().unwrap_or_default().to_bytes();
+    let has_option = given.split(u8::is_ascii_whitespace).any(|word| word == ADDED_OPTION.trim_ascii());
+    let adds = program.is_from_source && !has_option && program.context.platform().version >= Version::V1_2;
+    if adds {
+        // In front, where an unfinished option of the user's cannot swallow it.
+        options = Some(CString::new([ADDED_OPTION, given].concat()).expect("neither has a NUL"));
+    }
+    let had_added = program.has_added_option.swap(adds, Relaxed);
+    let callback = Registration::new(java, upcall, || About::live(program.pinned()))?;
+    let (notify, data) =
+        callback.as_ref().map_or((None, null_mut()), |callback| (Some(entry::object as _), callback.user_data()));
+    match build(options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), notify, data)
+        .map_err(|error| diagnose::with_logs(error, Some(program)))
+    {
+        Ok(()) => drop(callback.map(Registration::leave)),
+        Err(error @ crate::error::Error::Build { .. }) => {
+            // The build has ended, so its callback is due, whether or not the driver thinks so.
+            callback.inspect(|callback| callback::fire(callback.id(), 0));
+            return Err(error);
+        }
+        Err(error) => {
+            program.has_added_option.fetch_or(had_added, Relaxed);
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_buildProgram(
+    env: EnvUnowned,
+    _: JClass,
+    program: jlong,
+    count: jint,
+    devices: JLongArray,
+    options: JByteArray,
+    upcall: JObject,
+) -> jint {
+    guard(env, "clBuildProgram", |java| {
+        let program = Ref::<Program>::resolve("program", program)?;
+        let devices = devices_of(java, &program.context, count, &devices)?;
+        // SAFETY: the handles are pinned, and `run_build` vouches for the rest.
+        run_build(java, &program, &options, &upcall, |options, notify, data| unsafe {
+            call!(clBuildProgram(program.raw(), devices.count(), devices.as_ptr(), options, notify, data))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
+    env: EnvUnowned,
+    _: JClass,
+    program: jlong,
+    count: jint,
+    devices: JLongArray,
+    options: JByteArray,
+    header_count: jint,
+    headers: JLongArray,
+    header_names: JObjectArray,
+    upcall: JObject,
+) -> jint {
+    guard(env, "clCompileProgram", |java| {
+        let program = Ref::<Program>::resolve("program", program)?;
+        program.context.platform().require(Version::V1_2)?;
+        let devices = devices_of(java, &program.context, count, &devices)?;
+        let headers = java.handles::<Program>("input_headers", header_count, &headers)?;
+        headers.require_context("input_headers", &program.context, "program")?;
+        if let Some(index) = headers.iter().position(|header| !header.is_from_source) {
+            refuse!(cl::CL_INVALID_OPERATION, "input_headers[{index}] was not created from source");
+        }
+        let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
+        let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        // SAFETY: the handles are pinned, each header has a C string, and `run_build` vouches for the rest.
+        run_build(java, &program, &options, &upcall, |options, notify, data| unsafe {
+            call!(clCompileProgram(
+                program.raw(),
+                devices.count(),
+                devices.as_ptr(),
+                options,
+                headers.count(),
+                headers.as_ptr(),
+                array_or_null(&names),
+                notify,
+                data
+            ))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    count: jint,
+    devices: JLongArray,
+    options: JByteArray,
+    input_count: jint,
+    inputs: JLongArray,
+    upcall: JObject,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clLinkProgram", &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        context.platform().require(Version::V1_2)?;
+        let (devices, options) = (devices_of(java, &context, count, &devices)?, java.c_string(&options));
+        let inputs = java.some_handles::<Program>("input_programs", input_count, &inputs)?;
+        inputs.require_context("input_programs", &context, "context")?;
+        let (options, mut status) = (options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), 0);
+        // The link is made to block, as it may, so that the callback's program has a state.
+        // SAFETY: the handles are pinned. Even a failed link may give a program, whose reference is ours.
+        let program = unsafe {
+            let raw = invoke!(clLinkProgram(
+                context.raw(),
+                devices.count(),
+                devices.as_ptr(),
+                options,
+                inputs.count(),
+                inputs.as_ptr(),
+                None,
+                null_mut(),
+                &mut status
+            ))?;
+            (!raw.is_null()).then(|| enter(raw, &context, false)).transpose()?
+        };
+        let linked = driver::created(program.as_ref().map_or(null_mut(), Ref::raw), status)
+            .map_err(|error| diagnose::with_logs(error, program.as_ref()));
+        let Some(program) = program else { return linked.map(|_| 0) };
+        let notified = Registration::new(java, &upcall, || About::live(program.pinned()))
+            .map(|callback| callback.inspect(|callback| callback::fire(callback.id(), 0)));
+        linked.and(notified).inspect_err(|_| program.abandon()).map(|_| program.token())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_unloadCompiler(env: EnvUnowned, _: JClass) -> jint {
+    // SAFETY: it takes no arguments.
+    guard(env, "clUnloadCompiler", |_| unsafe { call!(clUnloadCompiler()) })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_unloadPlatformCompiler(
+    env: EnvUnowned,
+    _: JClass,
+    platform: jlong,
+) -> jint {
+    guard(env, "clUnloadPlatformCompiler", |_| {
+        let platform = Ref::<Platform>::resolve("platform", platform)?;
+        platform.require(Version::V1_2)?;
+        // SAFETY: a platform is valid for ever.
+        unsafe { call!(clUnloadPlatformCompiler(platform.raw())) }
+    })
+}

@@ -1,0 +1,207 @@
+//! Command queues, and the commands that only order others.
+
+use super::prelude::*;
+use crate::check::Properties;
+use crate::handle::{self, Queue};
+use crate::transfer::refresh_mapped_arrays;
+
+/// # Safety
+/// `create` must make a queue from the context and the device that it is given, with `flags`.
+unsafe fn new_queue(
+    context: Token,
+    device: Token,
+    flags: u64,
+    create: impl FnOnce(&Ref<Context>, &Ref<Device>) -> Result<Raw>,
+) -> Result<Token> {
+    let (context, device) = (Ref::<Context>::resolve("context", context)?, Ref::<Device>::resolve("device", device)?);
+    context.require_device("device", &device)?;
+    let is_on_device = flags & cl::CL_QUEUE_ON_DEVICE != 0;
+    if is_on_device {
+        let has = device.info().value::<u32>(cl::CL_DEVICE_MAX_ON_DEVICE_QUEUES).is_ok_and(|count| count > 0);
+        device
+            .require(has, "device-side queues")
+            .map_err(|error| error.with_status(cl::CL_INVALID_QUEUE_PROPERTIES))?;
+    }
+    let raw = create(&context, &device)?;
+    // Asking for the default device queue again gives the same queue, retained.
+    if let Some(known) = Ref::<Queue>::at(raw).filter(|known| is_on_device && known.is_on_device()) {
+        let retained = handle::retain(known.pinned());
+        // SAFETY: the reference that the driver just added is spare.
+        return unsafe { call!(clReleaseCommandQueue(raw)) }.and(retained).map(|()| known.token());
+    }
+    // SAFETY: the queue is new, and its reference is ours.
+    unsafe { Ref::register(raw, Ok(Queue::new(Parent::new(&context), Parent::new(&device), flags))) }
+        .map(|queue| queue.token())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueue(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    device: jlong,
+    flags: jlong,
+    errcode_ret: JIntArray,
+) -> jlong {
+    guard_create(env, "clCreateCommandQueue", &errcode_ret, |_| {
+        // SAFETY: both handles are pinned.
+        unsafe {
+            new_queue(context, device, flags as u64, |context, device| {
+                create!(clCreateCommandQueue(context.raw(), device.raw(), flags as u64))
+            })
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueueWithProperties(
+    env: EnvUnowned,
+    _: JClass,
+    khr: jboolean,
+    context: jlong,
+    device: jlong,
+    properties: JLongArray,
+    errcode_ret: JIntArray,
+) -> jlong {
+    let function = if khr { "clCreateCommandQueueWithPropertiesKHR" } else { "clCreateCommandQueueWithProperties" };
+    guard_create(env, function, &errcode_ret, |java| {
+        let properties = Properties::read(java, &properties)?;
+        let flags = properties.values(cl::CL_QUEUE_PROPERTIES.into()).fold(0, |all, flags| all | flags);
+        let create = |context: &Ref<Context>, device: &Ref<Device>| {
+            if khr {
+                let create = extension!(device, "cl_khr_create_command_queue", clCreateCommandQueueWithPropertiesKHR: clCreateCommandQueueWithPropertiesKHR_t)?;
+                // SAFETY: both handles are pinned, and the list is terminated.
+                return unsafe { create!(create => (context.raw(), device.raw(), properties.as_ptr())) };
+            }
+            device.platform.require(Version::V2_0)?;
+            // SAFETY: as above.
+            unsafe { create!(clCreateCommandQueueWithProperties(context.raw(), device.raw(), properties.as_ptr())) }
+        };
+        // SAFETY: `create` makes such a queue.
+        unsafe { new_queue(context, device, flags, create) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_setCommandQueueProperty(env: EnvUnowned, _: JClass) -> jint {
+    guard(env, "clSetCommandQueueProperty", |_| {
+        refuse!(
+            cl::CL_INVALID_OPERATION,
+            "OpenCL 1.1 removed this function; give the properties when creating the queue"
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_setDefaultDeviceCommandQueue(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    device: jlong,
+    queue: jlong,
+) -> jint {
+    guard(env, "clSetDefaultDeviceCommandQueue", |_| {
+        let (context, device) =
+            (Ref::<Context>::resolve("context", context)?, Ref::<Device>::resolve("device", device)?);
+        context.platform().require(Version::V2_1)?;
+        context.require_device("device", &device)?;
+        let queue = Ref::<Queue>::resolve("command_queue", queue)?;
+        if !queue.is_on_device() || queue.context.raw() != context.raw() {
+            refuse!(cl::CL_INVALID_COMMAND_QUEUE, "command_queue is not a device-side queue of this context");
+        }
+        // SAFETY: all three are pinned.
+        unsafe { call!(clSetDefaultDeviceCommandQueue(context.raw(), device.raw(), queue.raw())) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_flush(env: EnvUnowned, _: JClass, queue: jlong) -> jint {
+    guard(env, "clFlush", |_| {
+        let queue = Ref::<Queue>::resolve("command_queue", queue)?;
+        check::host_queue(&queue)?;
+        // SAFETY: the queue is pinned.
+        unsafe { call!(clFlush(queue.raw())) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_finish(env: EnvUnowned, _: JClass, queue: jlong) -> jint {
+    guard(env, "clFinish", |_| {
+        let queue = Ref::<Queue>::resolve("command_queue", queue)?;
+        check::host_queue(&queue)?;
+        // SAFETY: the queue is pinned.
+        let finished = unsafe { call!(clFinish(queue.raw())) };
+        refresh_mapped_arrays();
+        queue.pending.sweep(true);
+        finished
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMarkerOrBarrier(
+    env: EnvUnowned,
+    _: JClass,
+    barrier: jboolean,
+    queue: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    let function = if barrier { "clEnqueueBarrierWithWaitList" } else { "clEnqueueMarkerWithWaitList" };
+    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+        command.queue.context.platform().require(Version::V1_2)?;
+        // SAFETY: these have only the arguments in `at`.
+        command.submit(|at| unsafe {
+            if barrier {
+                enqueue!(at, clEnqueueBarrierWithWaitList())
+            } else {
+                enqueue!(at, clEnqueueMarkerWithWaitList())
+            }
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMarker(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueMarker", queue, (0, &JLongArray::default(), wants_event), |command| {
+        if !wants_event {
+            refuse!(cl::CL_INVALID_VALUE, "event is null");
+        }
+        // SAFETY: it has only the arguments in `at`.
+        command.submit(|at| unsafe { call!(clEnqueueMarker(at.queue, at.event)) })
+    })
+}
+
+/// The two OpenCL 1.0 barriers, which give no event. With `waits`, it is `clEnqueueWaitForEvents`.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueOldBarrier(
+    env: EnvUnowned,
+    _: JClass,
+    waits: jboolean,
+    queue: jlong,
+    count: jint,
+    events: JLongArray,
+) -> jint {
+    guard(env, if waits { "clEnqueueWaitForEvents" } else { "clEnqueueBarrier" }, |java| {
+        let queue = Ref::<Queue>::resolve("command_queue", queue)?;
+        check::host_queue(&queue)?;
+        let events =
+            if waits { java.some_handles::<handle::Event>("event_list", count, &events)? } else { Default::default() };
+        let command = Command::waiting_for(java, "clEnqueueBarrier", queue, ("event_list", events), false)?;
+        let (at, _entered) = (command.at(), crate::transfer::enter(&command.queue)?);
+        // SAFETY: these have only the arguments in `at`.
+        unsafe {
+            match (waits, command.queue.context.platform().version >= Version::V1_2) {
+                // PoCL ends the process on `clEnqueueWaitForEvents`, which this replaced.
+                (true, true) => enqueue!(at, clEnqueueBarrierWithWaitList()),
+                (true, false) => call!(clEnqueueWaitForEvents(at.queue, at.count, at.waits.cast_mut())),
+                (false, _) => call!(clEnqueueBarrier(at.queue)),
+            }
+        }
+    })
+}

@@ -1,0 +1,271 @@
+//! What shared virtual memory and Intel's unified shared memory have in common.
+
+use super::prelude::*;
+use super::{svm, usm};
+use crate::command::At;
+use crate::error::Error;
+use crate::handle::{self, Flavor, Shared};
+use crate::range::{self, Layout};
+use crate::transfer::{Keeps, Span, View, transfer};
+use smallvec::smallvec;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Api {
+    Svm,
+    Usm,
+}
+
+impl Api {
+    pub fn of(usm: bool) -> Self {
+        if usm { Self::Usm } else { Self::Svm }
+    }
+
+    /// Refuses a block that the other family of functions allocated.
+    pub fn require_own(self, name: &'static str, block: &Shared) -> Result<()> {
+        if (block.flavor == Flavor::Svm) != (self == Self::Svm) {
+            refuse!(
+                cl::CL_INVALID_VALUE,
+                "{name} was not allocated as {}",
+                if self == Self::Svm { "SVM" } else { "unified shared memory" }
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Enters a block that the driver has just allocated.
+///
+/// # Safety
+/// `address` must be a new allocation of `size` bytes in `context`, which `free` or else `clSVMFree` frees.
+pub unsafe fn enter(
+    context: &Ref<Context>,
+    (address, size): (Raw, usize),
+    flavor: Flavor,
+    free: Option<unsafe extern "C" fn(Raw, Raw) -> i32>,
+) -> Result<Token> {
+    let block = Shared {
+        context: Parent::new(context),
+        address: address as usize,
+        size,
+        flavor,
+        free,
+        keeper: Default::default(),
+    };
+    // SAFETY: passed on to the caller.
+    let token = unsafe { Ref::register(address, Ok(block)) }?.token();
+    context.regions.insert(address as usize, size, token);
+    Ok(token)
+}
+
+/// The block's token dies now. Its memory goes when the commands that use it have ended.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
+    env: EnvUnowned,
+    _: JClass,
+    form: jint,
+    context: jlong,
+    pointer: JObject,
+    pointer_offset: jlong,
+    pointer_extent: jlong,
+) -> jint {
+    let (function, name, api) = [
+        ("clSVMFree", "svm_pointer", Api::Svm),
+        ("clMemFreeINTEL", "ptr", Api::Usm),
+        ("clMemBlockingFreeINTEL", "ptr", Api::Usm),
+    ][form as usize];
+    guard(env, function, |java| {
+        let (context, pointer) = (
+            Ref::<Context>::resolve("context", context)?,
+            Host::new(java, name, pointer.as_raw(), pointer_offset, pointer_extent),
+        );
+        if api == Api::Usm {
+            context.device_with(usm::NAME, |facts| facts.extension(usm::NAME).is_some())?;
+        }
+        if pointer.is_null() {
+            return Ok(());
+        }
+        let block = check::shared_block(&context, pointer)?;
+        api.require_own(name, &block)?;
+        handle::release(block.into_pinned()).map(drop)
+    })
+}
+
+/// A buffer over part of a block, or null for device memory. `view` receives its view's number.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_sharedWindow(
+    env: EnvUnowned,
+    _: JClass,
+    token: jlong,
+    offset: jlong,
+    length: jint,
+    view: JLongArray,
+) -> jobject {
+    guard_quiet(env, "getByteBuffer", |java| {
+        let block = Ref::<Shared>::find(token).ok_or(Error::IllegalArgument("The memory was freed"))?;
+        let range = range::within(offset, 0, length as usize, block.size)
+            .ok_or(Error::IllegalArgument("The range reaches outside the memory"))?;
+        if block.flavor == Flavor::DeviceOnly {
+            return Ok(null_mut());
+        }
+        // SAFETY: the range lies within the block. In host memory, the view keeps the block valid;
+        // elsewhere the safety promise ends when the block is freed.
+        let buffer = unsafe { java.new_direct_buffer((block.address + range.start) as Raw, length) }?;
+        if block.context.is_on_host() {
+            java.store_longs(&view, &[View::into_java(block.keeper.clone())]);
+        }
+        Ok(buffer)
+    })
+}
+
+/// The two sides of a copy, each of `size` bytes.
+pub fn copy_sides<'a>(
+    context: &Ref<Context>,
+    to: Host<'a>,
+    from: Host<'a>,
+    size: jlong,
+) -> Result<(Span<'a>, Span<'a>)> {
+    let size = check::size("size", size)?;
+    let side = |host: Host<'a>, direction| {
+        let span = host.device_span(direction, 0, size, "the copy")?;
+        span.block().map_or(Ok(()), |block| block.require_context(host.name, context, "command_queue")).map(|()| span)
+    };
+    let (to, from) = (side(to, Direction::ToHost)?, side(from, Direction::FromHost)?);
+    if let (Some(to), Some(from)) = (to.address().map(|to| to as usize), from.address().map(|from| from as usize))
+        && range::overlap(&(to..to + size), &(from..from + size))
+    {
+        refuse!(
+            cl::CL_MEM_COPY_OVERLAP,
+            "dst_ptr and src_ptr are {} bytes apart, so {size} bytes overlap",
+            to.abs_diff(from)
+        );
+    }
+    Ok((to, from))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyShared(
+    env: EnvUnowned,
+    _: JClass,
+    usm: jboolean,
+    queue: jlong,
+    blocking: jboolean,
+    to: JObject,
+    to_offset: jlong,
+    to_extent: jlong,
+    from: JObject,
+    from_offset: jlong,
+    from_extent: jlong,
+    size: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(
+        env,
+        if usm { "clEnqueueMemcpyINTEL" } else { "clEnqueueSVMMemcpy" },
+        queue,
+        (wait_count, &wait_list, wants_event),
+        |command| {
+            let (java, context) = (command.java, &command.queue.context);
+            let copy = match Api::of(usm) {
+                Api::Usm => {
+                    Some(extension!(command.queue.device, usm::NAME, clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_t)?)
+                }
+                Api::Svm => svm::require_on(&command.queue.device).map(|()| None)?,
+            };
+            let (to, from) = copy_sides(
+                context,
+                Host::new(java, "dst_ptr", to.as_raw(), to_offset, to_extent),
+                Host::new(java, "src_ptr", from.as_raw(), from_offset, from_extent),
+                size,
+            )?;
+            let (layout, mut keeps) = (Layout::linear(from.len()), Keeps::new());
+            // SAFETY: both addresses have that many bytes until the command has ended.
+            let enqueue = |at: At, to: Raw, from: Raw| unsafe {
+                match copy {
+                    Some(copy) => enqueue!(at, copy => (blocking.into(), to, from, layout.extent())),
+                    None => enqueue!(at, clEnqueueSVMMemcpy(blocking.into(), to, from, layout.extent())),
+                }
+            };
+            let (source, _) = from.lend(context, Direction::FromHost, &layout, &mut keeps)?;
+            if blocking {
+                return transfer(command, Direction::ToHost, true, &to, &layout, |at, target, _| {
+                    enqueue(at, target, source)
+                });
+            }
+            let (target, _) = to.lend(context, Direction::ToHost, &layout, &mut keeps)?;
+            command.submit_keeping(keeps, |at| enqueue(at, target, source))
+        },
+    )
+}
+
+/// A checked fill of shared memory.
+pub struct Fill {
+    pub address: Raw,
+    pub size: usize,
+    pub pattern: smallvec::SmallVec<[u64; 16]>,
+    pub pattern_size: usize,
+}
+
+impl Fill {
+    pub fn new(
+        context: &Ref<Context>,
+        (target, size): (Host, jlong),
+        (pattern, pattern_size): (Host, jlong),
+    ) -> Result<(Self, Keeps)> {
+        let size = check::size("size", size)?;
+        let (address, keep) = check::shared_memory(context, target, Direction::ToHost, size)?;
+        let (pattern, pattern_size) =
+            check::pattern(pattern, pattern_size, [("the address", address as usize), ("size", size)])?;
+        Ok((Self { address, size, pattern, pattern_size }, smallvec![keep]))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillShared(
+    env: EnvUnowned,
+    _: JClass,
+    usm: jboolean,
+    queue: jlong,
+    target: JObject,
+    target_offset: jlong,
+    target_extent: jlong,
+    pattern: JObject,
+    pattern_offset: jlong,
+    pattern_extent: jlong,
+    pattern_size: jlong,
+    size: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(
+        env,
+        if usm { "clEnqueueMemFillINTEL" } else { "clEnqueueSVMMemFill" },
+        queue,
+        (wait_count, &wait_list, wants_event),
+        |command| {
+            let java = command.java;
+            let fill_usm = match Api::of(usm) {
+                Api::Usm => {
+                    Some(extension!(command.queue.device, usm::NAME, clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t)?)
+                }
+                Api::Svm => svm::require_on(&command.queue.device).map(|()| None)?,
+            };
+            let target =
+                Host::new(java, if usm { "dst_ptr" } else { "svm_ptr" }, target.as_raw(), target_offset, target_extent);
+            let (fill, keeps) = Fill::new(
+                &command.queue.context,
+                (target, size),
+                (Host::new(java, "pattern", pattern.as_raw(), pattern_offset, pattern_extent), pattern_size),
+            )?;
+            // SAFETY: the range is kept until the command has ended, and the driver copies the pattern during the call.
+            command.submit_keeping(keeps, |at| unsafe {
+            match fill_usm {
+                Some(fill_usm) => enqueue!(at, fill_usm => (fill.address, fill.pattern.as_ptr().cast(), fill.pattern_size, fill.size)),
+                None => enqueue!(at, clEnqueueSVMMemFill(fill.address, fill.pattern.as_ptr().cast(), fill.pattern_size, fill.size)),
+            }
+        })
+        },
+    )
+}

@@ -1,0 +1,221 @@
+//! Shared virtual memory.
+
+use super::prelude::*;
+use super::shared::{self, Api};
+use crate::callback::{About, Registration, entry};
+use crate::handle::Flavor;
+use crate::transfer::{Keep, Keeps};
+use smallvec::smallvec;
+use std::collections::HashSet;
+
+const FEATURE: &str = "shared virtual memory";
+/// What JOCL throws for a failed allocation.
+const ALLOCATION_FAILED: i32 = -1;
+
+pub fn require(context: &Context) -> Result<()> {
+    context.platform().require(Version::V2_0)?;
+    context.device_with(FEATURE, |facts| facts.svm != 0).map(drop)
+}
+
+pub fn require_on(device: &Device) -> Result<()> {
+    device.platform.require(Version::V2_0)?;
+    device.require(device.facts.svm != 0, FEATURE)
+}
+
+fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<Token> {
+    let context = Ref::<Context>::resolve("context", context)?;
+    require(&context)?;
+    let (size, alignment) = (check::size("size", size)?, check::count("alignment", alignment)?);
+    if size == 0 || alignment != 0 && !alignment.is_power_of_two() {
+        refuse!(ALLOCATION_FAILED, "size ({size}) must be positive, and alignment ({alignment}) 0 or a power of two");
+    }
+    // SAFETY: the context is pinned.
+    let address = unsafe { invoke!(clSVMAlloc(context.raw(), flags, size, alignment as u32)) }?;
+    if address.is_null() {
+        refuse!(ALLOCATION_FAILED, "the driver refused {size} bytes with flags {flags:#x} and alignment {alignment}");
+    }
+    // SAFETY: the block is new, and has `size` bytes.
+    unsafe { shared::enter(&context, (address, size), Flavor::Svm, None) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_svmAlloc(
+    env: EnvUnowned,
+    _: JClass,
+    context: jlong,
+    flags: jlong,
+    size: jlong,
+    alignment: jint,
+) -> jlong {
+    guard_quiet(env, "clSVMAlloc", |_| {
+        allocate(context, flags as u64, size, alignment).map_err(|error| error.with_status(ALLOCATION_FAILED))
+    })
+}
+
+/// Runs `body` on each of the first `count` pointers, given as objects and as pairs of an offset and an extent.
+fn for_each_pointer<'a, T>(
+    java: Java<'a>,
+    count: jint,
+    (bases, shapes): (&JObjectArray<'a>, &JLongArray<'a>),
+    mut body: impl FnMut(usize, Host<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let count = check::count("num_svm_pointers", count)?;
+    java.require_length("svm_pointers", bases, java.object_count(bases), count)?;
+    let shapes = java.longs("svm_pointers", shapes, 2 * count)?;
+    let each = |index| {
+        java.with_element(bases, index, |base| {
+            body(index, Host::new(java, "an element of svm_pointers", base, shapes[2 * index], shapes[2 * index + 1]))
+        })
+    };
+    (0..count).map(each).collect()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    count: jint,
+    bases: JObjectArray,
+    shapes: JLongArray,
+    upcall: JObject,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueSVMFree", queue, (wait_count, &wait_list, wants_event), |command| {
+        require_on(&command.queue.device)?;
+        let block =
+            |_, host: Host| (!host.is_null()).then(|| check::shared_block(&command.queue.context, host)).transpose();
+        let blocks: Vec<_> =
+            for_each_pointer(command.java, count, (&bases, &shapes), block)?.into_iter().flatten().collect();
+        blocks.iter().try_for_each(|block| Api::Svm.require_own("an element of svm_pointers", block))?;
+        if blocks.iter().map(Ref::token).collect::<HashSet<_>>().len() < blocks.len() {
+            refuse!(cl::CL_INVALID_VALUE, "svm_pointers has one block twice");
+        }
+        let callback = Registration::new(command.java, &upcall, || About::live(command.queue.pinned()))?;
+        let (data, frees) = (callback.as_ref().map_or(null_mut(), Registration::user_data), callback.is_none());
+        let keeps = blocks
+            .iter()
+            .map(|block| Keep::Object(block.pinned().clone()))
+            .chain(callback.map(Keep::Callback))
+            .collect();
+        let mut addresses: Vec<_> = blocks.iter().map(Ref::raw).collect();
+        let list = if addresses.is_empty() { null_mut() } else { addresses.as_mut_ptr() };
+        // Given a function, the driver frees nothing. Ochre does, once no command or view needs the block.
+        // SAFETY: the list has that many pinned blocks, and `entry::svm_free` takes any user data.
+        let event = command.submit_keeping(keeps, |at| unsafe {
+            enqueue!(at, clEnqueueSVMFree(blocks.len() as u32, list.cast(), Some(entry::svm_free), data))
+        })?;
+        if frees {
+            blocks.iter().for_each(Ref::abandon);
+        }
+        Ok(event)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    blocking: jboolean,
+    flags: jlong,
+    pointer: JObject,
+    pointer_offset: jlong,
+    pointer_extent: jlong,
+    size: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueSVMMap", queue, (wait_count, &wait_list, wants_event), |command| {
+        require_on(&command.queue.device)?;
+        let (java, size) = (command.java, check::size("size", size)?);
+        check::map_access(None, flags as u64)?;
+        let (address, keep) = check::shared_memory(
+            &command.queue.context,
+            Host::new(java, "svm_ptr", pointer.as_raw(), pointer_offset, pointer_extent),
+            Direction::FromHost,
+            size,
+        )?;
+        if size == 0 {
+            refuse!(cl::CL_INVALID_VALUE, "size is 0");
+        }
+        // SAFETY: the range is shared memory, kept until the command has ended.
+        let enqueue = |at: crate::command::At| unsafe {
+            enqueue!(at, clEnqueueSVMMap(blocking.into(), flags as u64, address, size))
+        };
+        if blocking { command.submit_blocking(enqueue) } else { command.submit_keeping(smallvec![keep], enqueue) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmUnmap(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    pointer: JObject,
+    pointer_offset: jlong,
+    pointer_extent: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueSVMUnmap", queue, (wait_count, &wait_list, wants_event), |command| {
+        require_on(&command.queue.device)?;
+        let java = command.java;
+        let (address, keep) = check::shared_memory(
+            &command.queue.context,
+            Host::new(java, "svm_ptr", pointer.as_raw(), pointer_offset, pointer_extent),
+            Direction::FromHost,
+            1,
+        )?;
+        // SAFETY: the address is shared memory, kept until the command has ended.
+        command.submit_keeping(smallvec![keep], |at| unsafe { enqueue!(at, clEnqueueSVMUnmap(address)) })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMigrateMem(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    count: jint,
+    bases: JObjectArray,
+    shapes: JLongArray,
+    sizes: JLongArray,
+    flags: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueSVMMigrateMem", queue, (wait_count, &wait_list, wants_event), |command| {
+        let (java, context) = (command.java, &command.queue.context);
+        context.platform().require(Version::V2_1)?;
+        require_on(&command.queue.device)?;
+        if count <= 0 {
+            refuse!(cl::CL_INVALID_VALUE, "num_svm_pointers is {count}");
+        }
+        let sizes = if sizes.is_null() { Default::default() } else { java.longs("sizes", &sizes, count as usize)? };
+        let sizes =
+            sizes.into_iter().map(|size| check::size("an element of sizes", size)).collect::<Result<Vec<_>>>()?;
+        let range = |index, host| {
+            check::shared_memory(context, host, Direction::FromHost, sizes.get(index).copied().unwrap_or(0).max(1))
+        };
+        let (addresses, keeps): (Vec<_>, Keeps) =
+            for_each_pointer(java, count, (&bases, &shapes), range)?.into_iter().unzip();
+        // SAFETY: both arrays have `count` elements, and the ranges are kept until the command has ended.
+        command.submit_keeping(keeps, |at| unsafe {
+            enqueue!(
+                at,
+                clEnqueueSVMMigrateMem(
+                    count as u32,
+                    addresses.as_ptr().cast(),
+                    crate::driver::array_or_null(&sizes),
+                    flags as u64
+                )
+            )
+        })
+    })
+}

@@ -1,0 +1,163 @@
+//! Calls from the driver into Java.
+//!
+//! The driver is given a number, never an address, so a late or repeated callback finds nothing.
+
+pub mod entry;
+
+use crate::bridge::{self, Java, Kept, vm};
+use crate::driver::{Raw, cl};
+use crate::error::Result;
+use crate::handle::{Event, Held, Pinned, Ref, Token};
+use jni::objects::JObject;
+use jni::sys::jvalue;
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallbackId(usize);
+
+/// The handle that a callback is given.
+pub enum About {
+    Nothing,
+    /// Usable in the callback, whatever the user has released.
+    Live(Held),
+    /// An object that is being destroyed.
+    Gone(Token, usize),
+}
+
+impl About {
+    pub fn live(object: &Pinned) -> Self {
+        Self::Live(Held::new(object))
+    }
+
+    pub fn gone(object: &Pinned) -> Self {
+        Self::Gone(object.token(), object.raw() as usize)
+    }
+}
+
+struct Callback {
+    /// A `dev.ochre.internal.Upcall`.
+    upcall: Kept,
+    about: About,
+}
+
+static WAITING: Mutex<BTreeMap<CallbackId, Arc<Callback>>> = Mutex::new(BTreeMap::new());
+
+/// A callback that may be fired, until this is dropped.
+pub struct Registration(CallbackId);
+
+impl Registration {
+    /// `None` if there is no callback.
+    pub fn new(java: Java, upcall: &JObject, about: impl FnOnce() -> About) -> Result<Option<Self>> {
+        static NEXT: AtomicUsize = AtomicUsize::new(1);
+        if upcall.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: `upcall` is an argument of the running native method.
+        let callback = Arc::new(Callback { upcall: unsafe { Kept::new(java, upcall.as_raw()) }?, about: about() });
+        let id = CallbackId(NEXT.fetch_add(1, Relaxed));
+        WAITING.lock().insert(id, callback);
+        Ok(Some(Self(id)))
+    }
+
+    pub fn required(java: Java, name: &'static str, upcall: &JObject, about: impl FnOnce() -> About) -> Result<Self> {
+        Self::new(java, upcall, about)?.ok_or_else(|| refusal!(cl::CL_INVALID_VALUE, "{name} is null"))
+    }
+
+    pub fn id(&self) -> CallbackId {
+        self.0
+    }
+
+    pub fn user_data(&self) -> Raw {
+        self.0.0 as Raw
+    }
+
+    /// Leaves the callback waiting until it fires.
+    pub fn leave(self) -> CallbackId {
+        std::mem::ManuallyDrop::new(self).0
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        take(self.0);
+    }
+}
+
+/// The lock is released before the callback is dropped, which may fire others.
+fn take(id: CallbackId) -> Option<Arc<Callback>> {
+    WAITING.lock().remove(&id)
+}
+
+/// Runs a one-time callback, unless it has run.
+pub fn fire(id: CallbackId, value: i32) {
+    if let Some(callback) = take(id) {
+        callback.run(value, None);
+    }
+}
+
+/// Runs a callback that stays registered.
+fn notify(id: CallbackId, text: &str) {
+    let callback = WAITING.lock().get(&id).cloned();
+    if let Some(callback) = callback {
+        callback.run(0, Some(text));
+    }
+}
+
+/// Fires the callback if its event has failed. PoCL never does.
+pub fn fire_if_failed(id: CallbackId, event: &Ref<Event>) {
+    if let Ok(status @ ..0) = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS) {
+        fire(id, status);
+    }
+}
+
+/// As [`fire_if_failed`], for every callback that waits for an event of `context`.
+pub fn fire_for_failed_events(context: Raw) {
+    let watched = |(&id, callback): (&CallbackId, &Arc<Callback>)| match &callback.about {
+        About::Live(held) if held.object().context()?.raw() == context => Some((id, Ref::cast(held.object().clone())?)),
+        _ => None,
+    };
+    let events: Vec<_> = WAITING.lock().iter().filter_map(watched).collect();
+    events.iter().for_each(|(id, event)| fire_if_failed(*id, event));
+}
+
+impl Callback {
+    fn run(&self, value: i32, text: Option<&str>) {
+        crate::transfer::refresh_mapped_arrays();
+        vm::with_java(|java| {
+            if java.frame(|| self.call(java, value, text)).is_err() {
+                // `invoke` catches what the user throws, so the JVM itself is short of memory or stack.
+                // SAFETY: `env` is this thread's.
+                unsafe { jni!(java.env, ExceptionDescribe()) };
+            }
+        });
+    }
+
+    fn call(&self, java: Java, value: i32, text: Option<&str>) -> Result<()> {
+        let (token, address) = match &self.about {
+            About::Nothing => (0, 0),
+            About::Live(held) => (held.object().token(), held.object().raw() as usize),
+            About::Gone(token, address) => (*token, *address),
+        };
+        let arguments = [
+            jvalue { j: token },
+            jvalue { j: address as i64 },
+            jvalue { i: value },
+            jvalue { l: text.map_or(Ok(std::ptr::null_mut()), |text| java.new_string(text))? },
+            jvalue { z: !vm::is_foreign_thread() },
+        ];
+        let upcall = self.upcall.get(java);
+        // SAFETY: the method is looked up with the signature of the arguments given.
+        unsafe {
+            let invoke = java.method(upcall, c"invoke", c"(JJILjava/lang/String;Z)Ljava/lang/Throwable;")?;
+            let for_caller = jni!(java.env, CallObjectMethodA(upcall, invoke, arguments.as_ptr()));
+            java.check()?;
+            if !for_caller.is_null() {
+                bridge::defer_exception(Kept::new(java, for_caller)?);
+            }
+        }
+        Ok(())
+    }
+}

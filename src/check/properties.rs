@@ -1,0 +1,91 @@
+//! Property lists: always terminated, and with no handle in them that the driver could not follow.
+
+use crate::bridge::{Java, types::JLongArray};
+use crate::driver::{Raw, array_or_null, cl};
+use crate::error::Result;
+use crate::handle::{Device, Platform, Ref};
+
+const PARTITION_BY_NAMES_INTEL: u64 = 0x4052;
+
+/// A list with its terminators, or empty for NULL.
+pub struct Properties {
+    words: Vec<u64>,
+    /// Pins the devices in the list.
+    devices: Vec<Ref<Device>>,
+}
+
+impl Properties {
+    pub fn read<'a>(java: Java<'a>, list: &JLongArray<'a>) -> Result<Self> {
+        let mut words: Vec<_> =
+            java.longs("properties", list, java.long_count(list))?.iter().map(|&word| word as u64).collect();
+        if !list.is_null() {
+            // Enough to end a pair, a nested list and the list itself, however the user's words stop.
+            words.extend([0; 3]);
+        }
+        Ok(Self { words, devices: Vec::new() })
+    }
+
+    /// Reads a list of memory or semaphore properties, which may have lists in it.
+    pub fn read_nested<'a>(java: Java<'a>, list: &JLongArray<'a>) -> Result<Self> {
+        let mut properties = Self::read(java, list)?;
+        let mut words = properties.words.iter().copied();
+        while let Some(key) = words.next().filter(|&key| key != 0) {
+            let lists_devices =
+                [cl::CL_MEM_DEVICE_HANDLE_LIST_KHR, cl::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into()].contains(&key);
+            if !lists_devices && key != u64::from(cl::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) {
+                words.next();
+                continue;
+            }
+            for address in words.by_ref().take_while(|&word| word != 0).filter(|_| lists_devices) {
+                let device = Ref::at(address as Raw).ok_or_else(|| {
+                    refusal!(cl::CL_INVALID_DEVICE, "properties lists {address:#x}, which is not a live device")
+                })?;
+                properties.devices.push(device);
+            }
+        }
+        Ok(properties)
+    }
+
+    pub fn read_partition<'a>(java: Java<'a>, list: &JLongArray<'a>) -> Result<Self> {
+        let properties = Self::read(java, list)?;
+        if properties.is_empty() {
+            refuse!(cl::CL_INVALID_VALUE, "properties names no way to partition");
+        }
+        if properties.words[0] == PARTITION_BY_NAMES_INTEL && !properties.words.contains(&u64::MAX) {
+            refuse!(cl::CL_INVALID_VALUE, "the list of compute units does not end with -1");
+        }
+        Ok(properties)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.first().is_none_or(|&key| key == 0)
+    }
+
+    /// Every value that a list of pairs has for `key`.
+    pub fn values(&self, key: u64) -> impl Iterator<Item = u64> {
+        self.words
+            .chunks_exact(2)
+            .take_while(|pair| pair[0] != 0)
+            .filter(move |pair| pair[0] == key)
+            .map(|pair| pair[1])
+    }
+
+    /// The platform in a context's list. `platforms` makes all platforms known.
+    pub fn platform(&self, platforms: impl Fn() -> Result<Vec<Ref<Platform>>>) -> Result<Option<Ref<Platform>>> {
+        let mut named = self.values(cl::CL_CONTEXT_PLATFORM as u64);
+        let Some(address) = named.next() else { return Ok(None) };
+        if named.next().is_some() {
+            refuse!(cl::CL_INVALID_PROPERTY, "properties has CL_CONTEXT_PLATFORM twice");
+        }
+        let platform = platforms()?.into_iter().find(|platform| platform.raw() == address as Raw);
+        platform.map(Some).ok_or_else(|| {
+            refusal!(cl::CL_INVALID_PLATFORM, "CL_CONTEXT_PLATFORM is {address:#x}, which is not a platform")
+        })
+    }
+
+    /// `T` is one of OpenCL's 64-bit property types.
+    pub fn as_ptr<T>(&self) -> *const T {
+        const { assert!(size_of::<T>() == size_of::<u64>()) };
+        array_or_null(&self.words).cast()
+    }
+}

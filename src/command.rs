@@ -1,0 +1,180 @@
+//! What every enqueue shares: the queue, the wait list, the event, and memory kept for the command.
+
+use crate::bridge::types::{EnvUnowned, JLongArray};
+use crate::bridge::{Java, guard_value};
+use crate::driver::{OwnedEvent, Raw, cl};
+use crate::error::Result;
+use crate::handle::{Event, List, Parent, Queue, Ref, State, Token};
+use crate::transfer::{self, Keeps};
+use crate::{check, diagnose};
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Calls a function whose first parameter is the queue and whose last are the wait list and event.
+macro_rules! enqueue {
+    ($at:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        call!($function($at.queue, $($argument,)* $at.count, $at.waits, $at.event))
+    };
+    ($at:expr, $function:expr => ($($argument:expr),* $(,)?)) => {
+        call!($function => ($at.queue, $($argument,)* $at.count, $at.waits, $at.event))
+    };
+}
+
+/// The arguments that all enqueues have. They are valid during the call that is given them.
+#[derive(Clone, Copy)]
+pub struct At {
+    pub queue: Raw,
+    pub count: u32,
+    pub waits: *const Raw,
+    pub event: *mut Raw,
+}
+
+impl At {
+    /// On `queue`, with no wait list and no event.
+    pub fn bare(queue: Raw) -> Self {
+        Self { queue, count: 0, waits: std::ptr::null(), event: null_mut() }
+    }
+
+    /// Runs `enqueue`, which must pass on the `event` that it is given, and takes that event.
+    pub fn with_event(self, enqueue: impl FnOnce(Self) -> Result<()>) -> Result<OwnedEvent> {
+        // SAFETY: an enqueue that succeeds stores a new event; a missing one is refused.
+        unsafe { OwnedEvent::from_enqueue(|event| enqueue(Self { event, ..self })) }
+    }
+}
+
+/// The end of a native enqueue method's parameters: the wait list, and whether an event is wanted.
+pub type Tail<'t, 'a> = (i32, &'t JLongArray<'a>, bool);
+
+pub struct Command<'a> {
+    pub java: Java<'a>,
+    #[allow(dead_code)]
+    pub function: &'static str,
+    pub queue: Ref<Queue>,
+    pub waits: List<Event>,
+    pub wants_event: bool,
+}
+
+/// Runs an enqueue. It gives the event's token if one is wanted, else 0, or else a status.
+#[inline]
+pub fn command<'a>(
+    env: EnvUnowned<'a>,
+    function: &'static str,
+    queue: Token,
+    tail: Tail<'_, 'a>,
+    body: impl FnOnce(&Command<'a>) -> Result<Token>,
+) -> i64 {
+    guard_value(env, function, |java| body(&Command::new(java, function, Ref::resolve("command_queue", queue)?, tail)?))
+}
+
+impl<'a> Command<'a> {
+    #[inline]
+    pub fn new(
+        java: Java<'a>,
+        function: &'static str,
+        queue: Ref<Queue>,
+        (count, waits, wants_event): Tail<'_, 'a>,
+    ) -> Result<Self> {
+        check::host_queue(&queue)?;
+        let waits = java
+            .handles("event_wait_list", count, waits)
+            .map_err(|error| error.with_status(cl::CL_INVALID_EVENT_WAIT_LIST))?;
+        Self::waiting_for(java, function, queue, ("event_wait_list", waits), wants_event)
+    }
+
+    #[inline]
+    pub fn waiting_for(
+        java: Java<'a>,
+        function: &'static str,
+        queue: Ref<Queue>,
+        (name, waits): (&'static str, List<Event>),
+        wants_event: bool,
+    ) -> Result<Self> {
+        waits.require_context(name, &queue.context, "command_queue")?;
+        // PoCL never starts a command that waits for an event that has failed already.
+        if queue.context.has_failed_events.load(Relaxed)
+            && let Some(cause) = diagnose::failed_event(name, &waits)
+        {
+            refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
+        }
+        Ok(Self { java, function, queue, waits, wants_event })
+    }
+
+    /// Resolves an object that must belong to the queue's context.
+    #[inline]
+    pub fn object<S: State>(&self, name: &'static str, token: Token) -> Result<Ref<S>> {
+        let object = Ref::<S>::resolve(name, token)?;
+        object.require_context(name, &self.queue.context, "command_queue")?;
+        Ok(object)
+    }
+
+    pub fn objects<S: State>(&self, name: &'static str, count: i32, tokens: &JLongArray<'a>) -> Result<List<S>> {
+        let objects = self.java.handles(name, count, tokens)?;
+        objects.require_context(name, &self.queue.context, "command_queue")?;
+        Ok(objects)
+    }
+
+    /// The user's queue and wait list.
+    #[inline]
+    pub fn at(&self) -> At {
+        At { count: self.waits.count(), waits: self.waits.as_ptr(), ..At::bare(self.queue.raw()) }
+    }
+
+    /// Whether the command must be a single one of its own type, because its event will be seen.
+    pub fn is_observed(&self) -> bool {
+        self.wants_event
+    }
+
+    /// Enqueues the command. All of the user's commands pass here, except staged transfers that
+    /// are not observed.
+    #[inline]
+    pub fn run(&self, needs_event: bool, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
+        let _entered = transfer::enter(&self.queue)?;
+        if needs_event || self.is_observed() {
+            self.at().with_event(enqueue).map(Some)
+        } else {
+            enqueue(self.at()).map(|()| None)
+        }
+    }
+
+    /// Enqueues a command that the driver has finished when `enqueue` returns.
+    pub fn run_blocking(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
+        let outcome = self.run(self.queue.context.has_user_events.load(Relaxed), enqueue);
+        transfer::refresh_mapped_arrays();
+        self.explained(outcome.and_then(|event| event.as_ref().map_or(Ok(()), OwnedEvent::outcome).map(|()| event)))
+    }
+
+    /// Names the failed event, if one ended a wait.
+    pub fn explained<T>(&self, outcome: Result<T>) -> Result<T> {
+        diagnose::wait(outcome, "event_wait_list", &self.waits)
+    }
+
+    /// Gives the event to the user, if it is wanted.
+    #[inline]
+    pub fn hand_over(&self, event: Option<OwnedEvent>) -> Result<Token> {
+        let Some(event) = event.filter(|_| self.wants_event) else { return Ok(0) };
+        // SAFETY: the reference is ours to give.
+        unsafe { Ref::register(event.into_raw(), Ok(Event::Command(Parent::new(&self.queue)))) }
+            .map(|event| event.token())
+    }
+
+    #[inline]
+    pub fn submit(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
+        self.hand_over(self.run(false, enqueue)?)
+    }
+
+    pub fn submit_blocking(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
+        self.hand_over(self.run_blocking(enqueue)?)
+    }
+
+    /// Enqueues a command, and holds `keeps` until it has ended.
+    #[inline]
+    pub fn submit_keeping(&self, keeps: Keeps, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
+        if keeps.is_empty() {
+            return self.submit(enqueue);
+        }
+        let event = self.run(true, enqueue)?.expect("an event was asked for");
+        let for_user = self.wants_event.then(|| event.try_clone()).transpose();
+        self.queue.pending.push(event, keeps);
+        self.hand_over(for_user?)
+    }
+}

@@ -1,0 +1,77 @@
+//! Events that Ochre holds for itself.
+
+use super::{Info, Raw, Subject, cl};
+use crate::error::{Error, Result};
+
+/// One reference to a driver's event.
+pub struct OwnedEvent(usize);
+
+impl OwnedEvent {
+    /// Runs an enqueue that fills in an event.
+    ///
+    /// # Safety
+    /// When `enqueue` succeeds, it must have stored an event with a reference for the caller.
+    pub unsafe fn from_enqueue(enqueue: impl FnOnce(*mut Raw) -> Result<()>) -> Result<Self> {
+        let mut event = std::ptr::null_mut();
+        enqueue(&mut event)?;
+        super::created(event, cl::CL_SUCCESS).map(|event| Self(event as usize))
+    }
+
+    /// # Safety
+    /// `context` must be a valid context.
+    pub unsafe fn user(context: Raw) -> Result<Self> {
+        // SAFETY: the caller vouches for the context.
+        unsafe { create!(clCreateUserEvent(context)) }.map(|event| Self(event as usize))
+    }
+
+    pub fn raw(&self) -> Raw {
+        self.0 as Raw
+    }
+
+    /// Hands the reference over to the caller.
+    pub fn into_raw(self) -> Raw {
+        std::mem::ManuallyDrop::new(self).raw()
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        // SAFETY: this reference keeps the event valid.
+        unsafe { call!(clRetainEvent(self.raw())) }.map(|()| Self(self.0))
+    }
+
+    pub fn status(&self) -> Result<i32> {
+        // SAFETY: this reference keeps the event valid.
+        unsafe { Info::new(Subject::Event(self.raw())) }.value(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)
+    }
+
+    /// Whether the command is known to have completed or failed.
+    pub fn has_ended(&self) -> bool {
+        self.status().is_ok_and(|status| status <= cl::CL_COMPLETE)
+    }
+
+    /// Fails if the command did. PoCL reports success for a wait that ended in a failure.
+    pub fn outcome(&self) -> Result<()> {
+        if self.status()? < cl::CL_COMPLETE {
+            return Err(Error::driver(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
+        }
+        Ok(())
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        // SAFETY: this reference keeps the event valid.
+        unsafe { call!(clWaitForEvents(1, &self.raw())) }?;
+        self.outcome()
+    }
+
+    /// Completes a user event.
+    pub fn complete(&self) -> Result<()> {
+        // SAFETY: this reference keeps the event valid.
+        unsafe { call!(clSetUserEventStatus(self.raw(), cl::CL_COMPLETE)) }
+    }
+}
+
+impl Drop for OwnedEvent {
+    fn drop(&mut self) {
+        // SAFETY: this reference is ours to give up. There is no one to tell of a failure.
+        let _ = unsafe { call!(clReleaseEvent(self.raw())) };
+    }
+}

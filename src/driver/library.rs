@@ -1,0 +1,93 @@
+//! Finds and opens the OpenCL library, on the first call that needs it.
+
+use super::Raw;
+use crate::error::{Error, Result};
+use dlopen2::raw::{AddressInfoObtainer, Library};
+use dlopen2::wrapper::Container;
+use std::{env, fmt::Write, sync::OnceLock};
+
+#[cfg(target_os = "windows")]
+const SYSTEM: (&[&str], &str) = (&["OpenCL.dll"], "Install your graphics card's driver or Intel's CPU runtime");
+#[cfg(target_os = "macos")]
+const SYSTEM: (&[&str], &str) =
+    (&["/System/Library/Frameworks/OpenCL.framework/OpenCL"], "Install an OpenCL loader and a driver such as PoCL");
+#[cfg(not(any(target_os = "windows", target_os = "macos")))]
+const SYSTEM: (&[&str], &str) = (
+    &["libOpenCL.so.1", "libOpenCL.so"],
+    "Install an OpenCL loader and a driver (Debian and Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd; \
+     Fedora: dnf install ocl-icd pocl)",
+);
+
+struct Opened {
+    table: Container<cl3::OpenCl>,
+    path: String,
+}
+
+static NAMED: OnceLock<String> = OnceLock::new();
+static OPENED: OnceLock<std::result::Result<Opened, String>> = OnceLock::new();
+
+/// Names the one library to open. It has no effect once OpenCL is open.
+pub fn name_library(path: String) {
+    NAMED.get_or_init(|| path);
+}
+
+fn candidates() -> Vec<String> {
+    if let Some(named) = NAMED.get() {
+        return vec![named.clone()];
+    }
+    let listed = env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
+    let listed = listed.split(';').filter(|path| !path.is_empty());
+    listed.chain(SYSTEM.0.iter().copied()).map(str::to_owned).collect()
+}
+
+// `cl3::load_library` would do, but it cannot be told a path and hides why an attempt failed.
+#[cold]
+fn open() -> std::result::Result<Opened, String> {
+    let mut report = String::from("No OpenCL library could be opened. Tried:");
+    for path in candidates() {
+        // SAFETY: a library that exports OpenCL's names gives them OpenCL's signatures.
+        let reason = match unsafe { Container::<cl3::OpenCl>::load(&path) } {
+            Ok(table) if table.has_clGetPlatformIDs() => return Ok(Opened { table, path }),
+            Ok(_) => "it does not export clGetPlatformIDs".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        let _ = write!(report, "\n  {path}: {reason}");
+    }
+    Err(format!("{report}\n{}, or name the library with -Dochre.opencl.library=<path>.", SYSTEM.1))
+}
+
+#[inline]
+fn opened() -> Result<&'static Opened> {
+    OPENED.get_or_init(open).as_ref().map_err(|report| Error::NoLibrary(report))
+}
+
+/// cl3's table of functions.
+///
+/// # Safety
+/// cl3 does not mark the table's methods `unsafe`, so this stands in: the caller answers for the
+/// arguments of the call that it makes.
+#[inline]
+pub unsafe fn table() -> Result<&'static cl3::OpenCl> {
+    opened().map(|opened| &*opened.table)
+}
+
+/// The address of a function that the table lacks.
+pub fn symbol(name: &'static str) -> Result<Raw> {
+    let library = Library::open(&opened()?.path).map_err(|_| Error::Unsupported(name))?;
+    // SAFETY: only the address is taken, and the table keeps the library loaded.
+    unsafe { library.symbol::<Raw>(name) }.ok().filter(|address| !address.is_null()).ok_or(Error::Unsupported(name))
+}
+
+/// The dynamic linker's reason for not opening a library, if it has one.
+pub fn try_library(path: &str) -> Option<String> {
+    // Drivers start threads when they load, so one that opened is never closed.
+    Library::open(path).map(std::mem::forget).err().map(|error| error.to_string())
+}
+
+/// Keeps this library mapped after its class loader is gone: drivers hold its callbacks' addresses.
+pub fn pin_own_library() {
+    // SAFETY: the address is of a function in this library.
+    if let Ok(own) = unsafe { AddressInfoObtainer::new().obtain(pin_own_library as *const ()) } {
+        try_library(&own.dll_path);
+    }
+}

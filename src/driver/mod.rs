@@ -1,0 +1,98 @@
+//! The OpenCL library and the calls into it. Nothing here knows of JNI.
+
+/// Calls a function of the library, and gives its bare result.
+macro_rules! invoke {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        match $crate::driver::table() {
+            Ok(table) => table
+                .$function($($argument),*)
+                .ok_or($crate::error::Error::Unsupported(stringify!($function))),
+            Err(error) => Err(error),
+        }
+    };
+}
+
+/// Calls a function that returns a status. `call!(f => (..))` calls a function pointer.
+macro_rules! call {
+    ($function:expr => ($($argument:expr),* $(,)?)) => {
+        $crate::driver::check($function($($argument),*))
+    };
+    ($($call:tt)+) => {
+        invoke!($($call)+).and_then($crate::driver::check)
+    };
+}
+
+/// Calls a function whose last parameter is `errcode_ret`, which this supplies.
+macro_rules! create {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        let mut status = 0;
+        invoke!($function($($argument,)* &mut status)).and_then(|made| $crate::driver::created(made, status))
+    }};
+    ($function:expr => ($($argument:expr),* $(,)?)) => {{
+        let mut status = 0;
+        let made = $function($($argument,)* &mut status);
+        $crate::driver::created(made, status)
+    }};
+}
+
+/// An extension function of an `Extensions` source, typed by its `_t` alias.
+macro_rules! extension {
+    ($source:expr, $extension:expr, $function:ident: $alias:ident) => {
+        $source.function($extension, concat!(stringify!($function), "\0")).map(|address| {
+            // SAFETY: the device lists the extension, whose specification gives the function this type.
+            #[allow(unused_unsafe)]
+            let function = unsafe { std::mem::transmute::<$crate::driver::Raw, $crate::driver::cl::$alias>(address) };
+            function.expect("`function` gives no null address")
+        })
+    };
+}
+
+mod event;
+mod facts;
+mod info;
+mod library;
+
+pub use event::OwnedEvent;
+pub use facts::{DeviceFacts, Version};
+pub use info::{Info, Subject};
+pub use library::{name_library, pin_own_library, symbol, table, try_library};
+
+use crate::error::{Error, Result};
+
+/// OpenCL's types and constants.
+pub mod cl {
+    pub use cl3::ext::*;
+    pub use opencl3::types::{cl_bool, cl_image_desc, cl_image_format, cl_int, cl_name_version};
+}
+
+/// A driver's handle of any kind.
+pub type Raw = *mut std::ffi::c_void;
+
+#[inline]
+pub fn check(status: cl::cl_int) -> Result<()> {
+    if status == cl::CL_SUCCESS { Ok(()) } else { Err(Error::driver(status)) }
+}
+
+pub fn created(made: Raw, status: cl::cl_int) -> Result<Raw> {
+    check(status)?;
+    if made.is_null() {
+        refuse!(cl::CL_OUT_OF_RESOURCES, "the driver reported success but returned no object");
+    }
+    Ok(made)
+}
+
+/// The start of a C array. OpenCL wants NULL for an empty one.
+pub fn array_or_null<T>(items: &[T]) -> *const T {
+    if items.is_empty() { std::ptr::null() } else { items.as_ptr() }
+}
+
+/// Runs a `clGet…IDs`-style function twice: for the count, then for the items.
+pub fn enumerate<T: Clone>(blank: T, list: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -> Result<Vec<T>> {
+    let mut count = 0;
+    list(0, std::ptr::null_mut(), &mut count)?;
+    let mut items = vec![blank; count as usize];
+    if count > 0 {
+        list(count, items.as_mut_ptr(), std::ptr::null_mut())?;
+    }
+    Ok(items)
+}

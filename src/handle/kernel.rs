@@ -1,0 +1,90 @@
+//! A kernel's state: its signature, and what each argument was last set to.
+
+use super::slot::Lane;
+use super::{Parent, Program, Signature, Token, table};
+use crate::driver::Raw;
+use crate::error::Result;
+use crate::transfer::Keep;
+use parking_lot::ReentrantMutex;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+/// A kernel does not keep its arguments alive, as in OpenCL. A launch checks that they still are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Argument {
+    Unset,
+    /// Up to 16 bytes, remembered so that setting them again can be skipped.
+    Small {
+        size: u8,
+        words: [u64; 2],
+    },
+    /// Anything else that refers to no object.
+    Other,
+    Local(usize),
+    /// A memory object or a queue, which the driver keeps for a command.
+    Object(Token),
+    /// A sampler or a shared block, which Ochre keeps for a command.
+    Kept(Token),
+}
+
+#[derive(Clone)]
+pub struct Arguments {
+    values: Box<[Cell<Argument>]>,
+    /// The device whose local memory the arguments are known to fit.
+    pub fits_device: Cell<usize>,
+    /// Host memory used through system SVM, by argument.
+    pub host_memory: RefCell<Vec<(usize, Arc<Keep>)>>,
+    /// Blocks named through `clSetKernelExecInfo`, by parameter name.
+    pub indirect: RefCell<Vec<(u32, Token)>>,
+}
+
+impl Arguments {
+    #[inline]
+    pub fn get(&self, index: usize) -> Argument {
+        self.values[index].get()
+    }
+
+    #[inline]
+    pub fn set(&self, index: usize, argument: Argument) {
+        let before = self.values[index].replace(argument);
+        if matches!(argument, Argument::Local(_)) && before != argument {
+            self.fits_device.set(0);
+        } else if before == Argument::Other {
+            self.host_memory.borrow_mut().retain(|&(user, _)| user != index);
+        }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Argument> {
+        self.values.iter().map(Cell::get)
+    }
+}
+
+pub struct Kernel {
+    pub program: Parent<Program>,
+    pub signature: Arc<Signature>,
+    /// Also serialises the driver's calls on the kernel, which are not thread-safe. It is reentrant
+    /// because a driver may run a callback inside a launch.
+    pub arguments: ReentrantMutex<Arguments>,
+    pub lane: &'static Lane,
+}
+
+impl Kernel {
+    /// # Safety
+    /// `raw` must be a valid kernel of `program`.
+    pub unsafe fn ask(raw: Raw, program: Parent<Program>) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        let signature = unsafe { Signature::ask(raw, program.raw(), program.context.platform().version) }?;
+        let arguments = Arguments {
+            values: signature.parameters.iter().map(|_| Cell::new(Argument::Unset)).collect(),
+            fits_device: Cell::new(0),
+            host_memory: RefCell::default(),
+            indirect: RefCell::default(),
+        };
+        Ok(Self::new(program, Arc::new(signature), arguments))
+    }
+
+    pub fn new(program: Parent<Program>, signature: Arc<Signature>, arguments: Arguments) -> Self {
+        Self { program, signature, arguments: ReentrantMutex::new(arguments), lane: table::next_lane() }
+    }
+}

@@ -1,0 +1,163 @@
+//! The states of memory objects and of shared (SVM and USM) blocks.
+
+use super::{Context, Parent};
+use crate::callback::{self, CallbackId};
+use crate::driver::{Info, Raw, Subject, cl};
+use crate::error::Result;
+use crate::transfer::{Backing, Keeper, Mappings};
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub struct Image {
+    pub image_type: u32,
+    pub format: [u32; 2],
+    pub pixel_size: usize,
+    /// The bounds of an origin plus a region. An array's layers follow the image's own dimensions.
+    pub bounds: [usize; 3],
+    pub mip_levels: u32,
+}
+
+impl Image {
+    /// The number of dimensions, and of coordinates once an array's layer is counted.
+    pub fn rank(image_type: u32) -> Option<(usize, usize)> {
+        match image_type {
+            cl::CL_MEM_OBJECT_IMAGE1D | cl::CL_MEM_OBJECT_IMAGE1D_BUFFER => Some((1, 1)),
+            cl::CL_MEM_OBJECT_IMAGE1D_ARRAY => Some((1, 2)),
+            cl::CL_MEM_OBJECT_IMAGE2D => Some((2, 2)),
+            cl::CL_MEM_OBJECT_IMAGE2D_ARRAY => Some((2, 3)),
+            cl::CL_MEM_OBJECT_IMAGE3D => Some((3, 3)),
+            _ => None,
+        }
+    }
+
+    fn ask(image: Info, image_type: u32, (dimensions, coordinates): (usize, usize)) -> Result<Self> {
+        let mut bounds = [1; 3];
+        let sides = [cl::CL_IMAGE_WIDTH, cl::CL_IMAGE_HEIGHT, cl::CL_IMAGE_DEPTH];
+        for (axis, bound) in bounds.iter_mut().enumerate().take(coordinates) {
+            *bound = image.value(if axis < dimensions { sides[axis] } else { cl::CL_IMAGE_ARRAY_SIZE })?;
+        }
+        let mut format = [0; 2];
+        image.ask(cl::CL_IMAGE_FORMAT, Some(&mut format))?;
+        let pixel_size = image.value(cl::CL_IMAGE_ELEMENT_SIZE)?;
+        // OpenCL 1.1 does not know the query.
+        let mip_levels = image.value(cl::CL_IMAGE_NUM_MIP_LEVELS).unwrap_or(0);
+        Ok(Self { image_type, format, pixel_size, bounds, mip_levels })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Buffer,
+    Image(Image),
+    Pipe,
+}
+
+impl Shape {
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Buffer => "a buffer",
+            Self::Image(_) => "an image",
+            Self::Pipe => "a pipe",
+        }
+    }
+}
+
+pub struct Mem {
+    pub context: Parent<Context>,
+    pub parent: Option<Parent<Mem>>,
+    /// A sub-buffer's offset in its parent.
+    pub origin: usize,
+    pub size: usize,
+    pub shape: Shape,
+    /// As the user gave or inherited them, which includes `CL_MEM_COPY_HOST_PTR` where Ochre did the copy.
+    pub flags: u64,
+    pub is_from_gl: bool,
+    /// The host memory behind `CL_MEM_USE_HOST_PTR`.
+    pub backing: Option<Arc<Backing>>,
+    pub mappings: Mappings,
+    pub destructors: Mutex<Vec<CallbackId>>,
+}
+
+impl Mem {
+    /// # Safety
+    /// `raw` must be a valid memory object.
+    pub unsafe fn ask(raw: Raw, context: Parent<Context>, parent: Option<Parent<Mem>>) -> Result<Self> {
+        // SAFETY: passed on to the caller; the image query is used for images alone.
+        let (mem, image) = unsafe { (Info::new(Subject::Mem(raw)), Info::new(Subject::Image(raw))) };
+        let mem_type = mem.value(cl::CL_MEM_TYPE)?;
+        let shape = match Image::rank(mem_type) {
+            Some(rank) => Shape::Image(Image::ask(image, mem_type, rank)?),
+            None if mem_type == cl::CL_MEM_OBJECT_PIPE => Shape::Pipe,
+            None => Shape::Buffer,
+        };
+        let is_sub_buffer = parent.is_some() && matches!(shape, Shape::Buffer);
+        let inherited = parent.as_ref().map_or(0, |parent| parent.flags & cl::CL_MEM_COPY_HOST_PTR);
+        Ok(Self {
+            origin: if is_sub_buffer { mem.value(cl::CL_MEM_OFFSET)? } else { 0 },
+            size: mem.value(cl::CL_MEM_SIZE)?,
+            flags: mem.value::<u64>(cl::CL_MEM_FLAGS)? | inherited,
+            backing: parent.as_ref().and_then(|parent| parent.backing.clone()),
+            context,
+            parent,
+            shape,
+            is_from_gl: false,
+            mappings: Mappings::default(),
+            destructors: Mutex::default(),
+        })
+    }
+
+    /// Gives up the object's own reference, which waits for any view of a mapping in host memory.
+    pub(super) fn release(&self, raw: Raw) -> Result<()> {
+        let Some(keeper) = self.mappings.close(&self.context.regions) else {
+            // SAFETY: the state is being destroyed, and this is its reference.
+            return unsafe { call!(clReleaseMemObject(raw)) };
+        };
+        let address = raw as usize;
+        // SAFETY: as above; the keeper runs this once.
+        let waits = keeper.finish(self.size, move || unsafe { call!(clReleaseMemObject(address as Raw)) })?;
+        if waits {
+            // To the user the object is gone, and none of the user's memory is involved.
+            let destructors = std::mem::take(&mut *self.destructors.lock());
+            destructors.into_iter().rev().for_each(|id| callback::fire(id, 0));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flavor {
+    Svm,
+    /// Intel's host or shared memory.
+    Unified,
+    /// Intel's device memory, which the host may not touch.
+    DeviceOnly,
+}
+
+pub struct Shared {
+    pub context: Parent<Context>,
+    pub address: usize,
+    pub size: usize,
+    pub flavor: Flavor,
+    /// Intel's free function. SVM has none.
+    pub free: Option<unsafe extern "C" fn(Raw, Raw) -> i32>,
+    pub keeper: Arc<Keeper>,
+}
+
+impl Shared {
+    /// Frees the block, which waits for any view of it in host memory.
+    pub(super) fn release(&self) -> Result<()> {
+        self.context.regions.remove(self.address);
+        let (context, address, free) = (self.context.pinned().clone(), self.address, self.free);
+        let free = move || {
+            // SAFETY: the pin keeps the context valid, no command uses the block, and this runs once.
+            unsafe {
+                match free {
+                    Some(free) => call!(free => (context.raw(), address as Raw)),
+                    None => invoke!(clSVMFree(context.raw(), address as Raw)),
+                }
+            }
+        };
+        self.keeper.finish(self.size, free).map(drop)
+    }
+}

@@ -1,0 +1,187 @@
+//! The states of the simpler kinds of object.
+
+use super::{Parent, Ref};
+use crate::callback::Registration;
+use crate::driver::{DeviceFacts, Raw, Version, cl};
+use crate::error::Result;
+use crate::transfer::{Keep, PendingList, Regions, Staging, Turns};
+use parking_lot::Mutex;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+pub struct Platform {
+    pub name: String,
+    pub version: Version,
+}
+
+impl Platform {
+    /// Refuses a function that is newer than the platform, whose dispatch table would not have it.
+    #[inline]
+    pub fn require(&self, needed: Version) -> Result<()> {
+        if self.version < needed {
+            let (name, version) = (self.name.clone(), self.version);
+            refuse!(
+                cl::CL_INVALID_OPERATION,
+                "the function needs OpenCL {needed}, but platform \"{name}\" has OpenCL {version}"
+            );
+        }
+        Ok(())
+    }
+}
+
+pub struct Device {
+    pub platform: Parent<Platform>,
+    pub parent: Option<Parent<Device>>,
+    pub facts: DeviceFacts,
+}
+
+impl Device {
+    /// Refuses unless `has`, naming what the device lacks.
+    pub fn require(&self, has: bool, feature: &'static str) -> Result<()> {
+        if !has {
+            let name = self.facts.name.clone();
+            refuse!(cl::CL_INVALID_OPERATION, "device \"{name}\" does not support {feature}");
+        }
+        Ok(())
+    }
+
+    /// The address of an extension's function. `name` ends with a NUL.
+    pub fn function(&self, extension: &'static str, name: &'static str) -> Result<Raw> {
+        // Drivers hand out addresses for extensions that a device lacks.
+        self.require(self.facts.extension(extension).is_some(), extension)?;
+        self.platform_function(name)
+    }
+
+    pub fn platform_function(&self, name: &'static str) -> Result<Raw> {
+        self.platform.require(Version::V1_2)?;
+        let bare = name.strip_suffix('\0').expect("the name ends with a NUL");
+        // SAFETY: the platform is valid for ever, and `name` is a C string.
+        let address =
+            unsafe { invoke!(clGetExtensionFunctionAddressForPlatform(self.platform.raw(), name.as_ptr().cast())) }?;
+        self.require(!address.is_null(), bare)?;
+        Ok(address)
+    }
+}
+
+pub struct Context {
+    /// Never empty.
+    pub devices: Vec<Parent<Device>>,
+    pub shares_gl: bool,
+    pub staging: Staging,
+    pub regions: Regions,
+    /// Set once there is a way for a command to be failed, which PoCL does not report by itself.
+    pub has_user_events: AtomicBool,
+    pub has_failed_events: AtomicBool,
+    pub queues_made: AtomicUsize,
+    pub _callback: Option<Registration>,
+}
+
+impl Context {
+    #[inline]
+    pub fn platform(&self) -> &Ref<Platform> {
+        &self.devices[0].platform
+    }
+
+    /// The first device that has a feature, else a refusal that names it.
+    pub fn device_with(&self, feature: &'static str, has: impl Fn(&DeviceFacts) -> bool) -> Result<&Ref<Device>> {
+        let device = self.devices.iter().find(|device| has(&device.facts)).unwrap_or(&self.devices[0]);
+        device.require(has(&device.facts), feature)?;
+        Ok(device)
+    }
+
+    /// As [`Device::function`], for any of the context's devices.
+    pub fn function(&self, extension: &'static str, name: &'static str) -> Result<Raw> {
+        self.device_with(extension, |facts| facts.extension(extension).is_some())?.platform_function(name)
+    }
+
+    /// Whether mappings and shared blocks are plain host memory.
+    pub fn is_on_host(&self) -> bool {
+        self.devices.iter().all(|device| device.facts.is_cpu)
+    }
+
+    /// Refuses a device that is not one of the context's, or a sub-device of one.
+    pub fn require_device(&self, name: &'static str, device: &Ref<Device>) -> Result<()> {
+        let mut lineage = std::iter::successors(Some(device), |device| device.parent.as_deref());
+        if !lineage.any(|device| self.devices.iter().any(|own| own.raw() == device.raw())) {
+            let device = device.facts.name.clone();
+            refuse!(cl::CL_INVALID_DEVICE, "{name} (\"{device}\") is not one of the context's devices");
+        }
+        Ok(())
+    }
+}
+
+pub struct Queue {
+    pub context: Parent<Context>,
+    pub device: Parent<Device>,
+    pub properties: u64,
+    pub pending: Arc<PendingList>,
+    pub turns: Turns,
+}
+
+impl Queue {
+    pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
+        context.queues_made.fetch_add(1, Relaxed);
+        let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
+        Self { context, device, properties, pending: PendingList::new(in_order), turns: Turns::default() }
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        self.properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
+    }
+
+    #[inline]
+    pub fn is_on_device(&self) -> bool {
+        self.properties & cl::CL_QUEUE_ON_DEVICE != 0
+    }
+}
+
+pub struct Sampler {
+    pub context: Parent<Context>,
+}
+
+pub struct Program {
+    pub context: Parent<Context>,
+    pub is_from_source: bool,
+    /// Whether Ochre added `-cl-kernel-arg-info` to the last build's options.
+    pub has_added_option: AtomicBool,
+}
+
+impl Program {
+    pub fn new(context: Parent<Context>, is_from_source: bool) -> Self {
+        Self { context, is_from_source, has_added_option: AtomicBool::new(false) }
+    }
+}
+
+pub enum Event {
+    Command(Parent<Queue>),
+    /// A user event, or one made from a GL fence.
+    Free(Parent<Context>),
+}
+
+impl Event {
+    #[inline]
+    pub fn context(&self) -> &Ref<Context> {
+        match self {
+            Self::Command(queue) => &queue.context,
+            Self::Free(context) => context,
+        }
+    }
+}
+
+type Counter = unsafe extern "C" fn(Raw) -> i32;
+
+pub struct Semaphore {
+    pub context: Parent<Context>,
+    pub retain: Counter,
+    pub release: Counter,
+}
+
+pub struct CommandBuffer {
+    /// Never empty.
+    pub queues: Vec<Parent<Queue>>,
+    pub revision: Version,
+    pub retain: Counter,
+    pub release: Counter,
+    /// What the recorded commands use. Recording happens under this lock.
+    pub used: Mutex<Vec<Keep>>,
+}

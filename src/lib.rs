@@ -1,0 +1,24 @@
+//! Ochre's native core: `org.jocl.CL` over JNI. `docs/architecture.md` explains the layers.
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("Ochre passes handles and sizes as little-endian 64-bit words");
+
+#[macro_use]
+mod error;
+#[macro_use]
+mod driver;
+#[macro_use]
+mod bridge;
+#[macro_use]
+mod command;
+
+mod allocations;
+mod api;
+mod callback;
+mod check;
+mod diagnose;
+mod handle;
+mod pool;
+mod range;
+mod status;
+mod transfer;
