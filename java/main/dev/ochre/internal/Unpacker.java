@@ -1,13 +1,13 @@
 package dev.ochre.internal;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URL;
 import java.net.URLConnection;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class Unpacker {
                 List<Path> files = new ArrayList<>();
                 for (URL library : libraries) {
                     Path file = folder.newFile(fileName(library));
-                    Files.write(file, read(library), StandardOpenOption.CREATE_NEW);
+                    copy(library, file);
                     files.add(file);
                 }
                 for (Path file : files) {
@@ -68,12 +68,14 @@ public final class Unpacker {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    private static byte[] read(URL library) throws IOException {
+    private static void copy(URL library, Path file) throws IOException {
         URLConnection connection = library.openConnection();
         // A cached connection would hold the jar open after its class loader is closed.
         connection.setUseCaches(false);
-        try (InputStream bytes = connection.getInputStream()) {
-            return bytes.readAllBytes();
+        // Files.copy would load two dozen classes more.
+        try (InputStream in = connection.getInputStream();
+                OutputStream out = new FileOutputStream(file.toFile())) {
+            in.transferTo(out);
         }
     }
 }
