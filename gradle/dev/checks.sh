@@ -3,6 +3,17 @@
 
 crates=(Cargo.toml gradle/header-check/Cargo.toml)
 
+# need_test_driver NAME: an empty name stands for the default device.
+need_test_driver() {
+    if [[ -n $1 ]]; then use_driver "$1"; else need_device; fi
+    # Drivers that take SPIR-V are tested on input from this assembler.
+    if [[ -x $tools/pocl7/bin/spirv-as ]]; then
+        PATH=$PATH:$tools/pocl7/bin
+    elif [[ $1 == intel ]]; then
+        need_program spirv-as spirv-tools
+    fi
+}
+
 run_tests() {
     local driver='' run=default whole=true status=0 home options=() tasks=(test testJni)
     while (($#)); do
@@ -20,7 +31,7 @@ run_tests() {
         esac
         shift 2
     done
-    if [[ -n $driver ]]; then use_driver "$driver"; else need_device; fi
+    need_test_driver "$driver"
 
     local results=build/test-results/$run
     rm -rf "$results"
@@ -32,6 +43,20 @@ run_tests() {
     run_gradle --continue "${options[@]}" "${tasks[@]}" || status=1
     echo "Tests: $(totals "$results")"
     return $status
+}
+
+record_coverage() {
+    [[ $# == 1 || ($# == 3 && $2 == --driver) ]] || usage_error "coverage takes a name, and optionally a driver"
+    need_test_driver "${3:-}"
+    run_gradle coverage "-Pargs=$1"
+}
+
+check_api() {
+    case $* in
+        '') run_gradle -Prun=api testPackaging --tests '*ApiTest' ;;
+        --update) run_gradle --quiet updateApi ;;
+        *) usage_error "api has one option, --update" ;;
+    esac
 }
 
 # totals FOLDER: adds up the cargo logs and JUnit reports below it.
@@ -73,6 +98,8 @@ lint() {
     done
     need_program shellcheck
     git ls-files -z dev .ci/run '*.sh' ':!gradle/dev' | xargs -0 shellcheck --external-sources --check-sourced || status=1
+    need_program actionlint
+    actionlint || status=1
     run_gradle --continue lint || status=1
     return $status
 }

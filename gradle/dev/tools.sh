@@ -2,8 +2,6 @@
 # Finds or installs the programs that the build needs.
 
 tools=${OCHRE_TOOLS:-$PWD/.tools}
-version=$(sed -n 's/^version=//p' gradle.properties)
-jar=$PWD/build/libs/ochre-$version.jar
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 say() { printf 'dev: %s\n' "$*" >&2; }
@@ -50,10 +48,10 @@ need_debian_packages() {
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
-# need_program NAME: puts it on PATH, from conda-forge if the machine lacks it.
+# need_program NAME [PACKAGE]: puts it on PATH, from conda-forge if the machine lacks it.
 need_program() {
     has "$1" && return
-    need_conda_package "$1" "$1"
+    need_conda_package "$1" "${2:-$1}"
     PATH=$PATH:$tools/$1/bin
 }
 
