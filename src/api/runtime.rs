@@ -86,8 +86,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_dropFailure(env: EnvUnowned, _:
 /// The address of a direct buffer, or 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_directAddress(env: EnvUnowned, _: JClass, buffer: JObject) -> jlong {
-    // SAFETY: Java passes a buffer, never null.
     guard_quiet(env, "directAddress", |java| {
+        // SAFETY: Java passes a buffer, never null.
         Ok(unsafe { jni!(java.env, v1_4.GetDirectBufferAddress(buffer.as_raw())) } as jlong)
     })
 }

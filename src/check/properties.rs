@@ -32,7 +32,7 @@ impl Properties {
         while let Some(key) = words.next().filter(|&key| key != 0) {
             let lists_devices =
                 [cl::CL_MEM_DEVICE_HANDLE_LIST_KHR, cl::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into()].contains(&key);
-            if !lists_devices && key != u64::from(cl::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) {
+            if !lists_devices && key != cl::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR {
                 words.next();
                 continue;
             }

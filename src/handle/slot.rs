@@ -1,4 +1,4 @@
-//! The life of one slot of the handle table. `tests/handle_loom.rs` checks every interleaving.
+//! The life of one slot of the handle table. `tests/handle_loom.rs` checks its interleavings.
 //!
 //! Two counts govern it. *Owners* (the user's references, and children) keep the slot alive, which
 //! means that its token resolves. *Pins* (calls in flight) keep its value in place. The last owner

@@ -81,7 +81,7 @@ pub fn slot_count() -> usize {
 
 /// Every object whose token resolves.
 pub fn live() -> impl Iterator<Item = Pinned> {
-    (0..slot_count()).filter_map(slot_at).filter_map(|slot| slot.pin(slot.generation()).then(|| Pinned(slot)))
+    (0..slot_count()).filter_map(slot_at).filter(|slot| slot.pin(slot.generation())).map(Pinned)
 }
 
 #[inline]

@@ -111,8 +111,8 @@ impl<'a> Span<'a> {
     pub fn keep(&self) -> Result<Keep> {
         match &self.memory {
             Memory::Shared(block) => Ok(Keep::Object(block.pinned().clone())),
-            // SAFETY: the span's references are valid.
             Memory::Array(owner, _) | Memory::Copied(owner) | Memory::Native(_, owner) => {
+                // SAFETY: the span's references are valid.
                 unsafe { Kept::new(self.java, *owner) }.map(Keep::Java)
             }
         }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Stands for a {@code void*}: to an array, a buffer, an array of handles or shared virtual memory. A pointer knows how
  * much memory is behind it, and every call checks what it needs against that.
  */
+@SuppressWarnings("ProtectedMembersInFinalClass") // They are part of JOCL's API.
 public final class Pointer extends NativePointerObject {
     /** The array, direct buffer or {@link ForeignMemory} behind the pointer. */
     final @Nullable Object memory;

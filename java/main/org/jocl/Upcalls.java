@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Wraps each kind of callback, with its user data, as an {@link Upcall}. No callback gives null. */
 @NullMarked
+@SuppressWarnings("overloads") // Callers pass typed variables, never lambdas.
 final class Upcalls {
     private Upcalls() {}
 
