@@ -1,0 +1,97 @@
+package dev.ochre;
+
+import static org.jocl.CL.CL_MEM_READ_WRITE;
+
+import org.jocl.cl_mem;
+
+/**
+ * Buffers whose memory is reused once they are closed, for programs that allocate in a loop. Memory is handed out again
+ * only after the commands that were in the context's queues at the time of closing have ended. All pools give up their
+ * idle memory when an allocation fails.
+ */
+public final class BufferPool implements AutoCloseable {
+    private static final long SMALLEST_BLOCK = 256;
+
+    private final Context context;
+    private final IdleBlocks idle;
+    private final Lease lease;
+    private final long largestBlock;
+
+    BufferPool(Context context, long maxIdleBytes) {
+        if (maxIdleBytes < 0) {
+            throw new IllegalArgumentException("maxIdleBytes is negative: " + maxIdleBytes);
+        }
+        context.requireOpen();
+        this.context = context;
+        this.largestBlock = context.device().maxAllocationBytes();
+        IdleBlocks blocks = new IdleBlocks(context.queues, context.reclaimer, maxIdleBytes);
+        this.idle = blocks;
+        this.lease = new Lease(this, end -> blocks.close());
+        lease.closeFirst(); // so that closing the context does not recycle its buffers
+        lease.ownedBy(context.lease);
+    }
+
+    /**
+     * {@return a buffer whose contents are undefined until they are written} Close it to give its memory back.
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, long length) {
+        if (lease.hasEnded()) {
+            throw new IllegalStateException("this BufferPool is closed");
+        }
+        long bytes = type.bytes(length);
+        long size = blockSize(bytes);
+        IdleBlocks blocks = idle;
+        cl_mem reused = blocks.take(size);
+        cl_mem block = reused != null ? reused : DeviceBuffer.allocate(context, CL_MEM_READ_WRITE, size);
+        cl_mem part;
+        try {
+            // A sub-buffer has the exact size, and its handle dies on closing instead of reaching the next user's data.
+            part = DeviceBuffer.subBuffer(block, 0, Math.max(1, bytes));
+        } catch (RuntimeException failure) {
+            blocks.free(block, size);
+            throw failure;
+        }
+        return new DeviceBuffer<>(context, part, type, length, end -> {
+            if (end == Lease.End.CLOSED) {
+                blocks.put(block, size);
+            } else {
+                blocks.free(block, size); // the handle of a slice may still be in use
+            }
+        });
+    }
+
+    /**
+     * {@return a buffer whose contents are undefined} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, int length) {
+        return buffer(type, (long) length);
+    }
+
+    /** {@return how much memory waits to be reused} */
+    public long idleBytes() {
+        return idle.bytes();
+    }
+
+    /** Frees the idle memory. Buffers from this pool stay usable, and are freed when they are closed. */
+    @Override
+    public void close() {
+        lease.close();
+    }
+
+    /** Rounds up by at most an eighth, so that similar sizes share blocks. */
+    private long blockSize(long bytes) {
+        if (bytes > largestBlock) {
+            return bytes;
+        }
+        long step = Math.max(SMALLEST_BLOCK, Long.highestOneBit(bytes) / 8);
+        return Math.min(largestBlock, Math.max(1, (bytes + step - 1) / step) * step);
+    }
+}

@@ -1,0 +1,337 @@
+package dev.ochre;
+
+import static dev.ochre.Calls.created;
+import static org.jocl.CL.CL_CONTEXT_DEVICES;
+import static org.jocl.CL.CL_CONTEXT_PLATFORM;
+import static org.jocl.CL.CL_QUEUE_CONTEXT;
+import static org.jocl.CL.CL_QUEUE_DEVICE;
+import static org.jocl.CL.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+import static org.jocl.CL.CL_QUEUE_PROPERTIES;
+import static org.jocl.CL.clCreateContext;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
+import org.jocl.cl_context_properties;
+import org.jocl.cl_device_id;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A device in use: it makes and owns programs, buffers, images and queues, and closing it closes them all.
+ *
+ * <pre>{@code
+ * try (var context = Context.create()) {
+ *     var saxpy = context.build(source).kernel("saxpy");
+ *     var x = context.buffer(xs);
+ *     var y = context.buffer(ys);
+ *     saxpy.over(xs.length).run(2f, x, y);
+ *     float[] result = y.read();
+ * }
+ * }</pre>
+ */
+public final class Context extends Resource<cl_context> {
+    final Reclaimer reclaimer;
+    final OpenQueues queues = new OpenQueues();
+    private final Device device;
+    private @Nullable CommandQueue queue;
+    private @Nullable CommandQueue serviceQueue;
+
+    private Context(cl_context handle, Device device, long deviceBytes) {
+        super(Kind.CONTEXT, handle, null);
+        this.device = device;
+        this.reclaimer = new Reclaimer(deviceBytes);
+    }
+
+    /** {@return a context on the default device} That is {@link Device#preferred()}. */
+    public static Context create() {
+        return create(Device.preferred());
+    }
+
+    /**
+     * {@return a context on the given device}
+     *
+     * @param device the device
+     */
+    public static Context create(Device device) {
+        cl_context_properties properties = new cl_context_properties();
+        properties.addProperty(CL_CONTEXT_PLATFORM, device.platform().handle());
+        cl_device_id[] devices = {device.handle()};
+        long bytes = device.globalMemoryBytes();
+        cl_context handle =
+                Reclaimer.retrying(() -> created(clCreateContext(properties, 1, devices, null, null, null)));
+        return new Context(handle, device, bytes).withQueue(context -> context.newQueue());
+    }
+
+    /**
+     * {@return a context for a handle, with a new default queue on its first device} It takes a reference of its own.
+     *
+     * @param handle a context from {@code org.jocl}
+     */
+    public static Context wrap(cl_context handle) {
+        Device device = Device.wrap(devicesOf(handle).get(0));
+        return retain(handle, device).withQueue(context -> context.newQueue());
+    }
+
+    /**
+     * {@return the context of a queue, with that queue as its default} Commands of both layers then run in the order in
+     * which they were made. It takes references of its own.
+     *
+     * @param queue an in-order queue from {@code org.jocl}
+     */
+    public static Context wrap(cl_command_queue queue) {
+        Info info = Kind.QUEUE.info(queue);
+        if ((info.int64(CL_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+            throw new IllegalArgumentException(
+                    "a default queue must run in order; wrap the context, then use CommandQueue.wrap for this queue");
+        }
+        Device device = Device.wrap(info.handle(CL_QUEUE_DEVICE, new cl_device_id()));
+        return retain(info.handle(CL_QUEUE_CONTEXT, new cl_context()), device)
+                .withQueue(context -> CommandQueue.wrap(context, queue));
+    }
+
+    private static Context retain(cl_context handle, Device device) {
+        long bytes = device.globalMemoryBytes();
+        return new Context(Kind.CONTEXT.retain(handle), device, bytes);
+    }
+
+    private Context withQueue(Function<Context, CommandQueue> maker) {
+        try {
+            queue = maker.apply(this);
+            return this;
+        } catch (RuntimeException failure) {
+            close();
+            throw failure;
+        }
+    }
+
+    static List<cl_device_id> devicesOf(cl_context handle) {
+        return Kind.CONTEXT.info(handle).handles(CL_CONTEXT_DEVICES, cl_device_id[]::new);
+    }
+
+    /** {@return the device that this context's queues run on} */
+    public Device device() {
+        return device;
+    }
+
+    /** {@return the in-order queue that takes every command for which no other is named} */
+    public CommandQueue queue() {
+        return Objects.requireNonNull(queue);
+    }
+
+    /**
+     * {@return another queue, whose commands may overlap those of the default one}
+     *
+     * @param options how it differs from a plain in-order queue
+     */
+    public CommandQueue newQueue(CommandQueue.Option... options) {
+        return CommandQueue.create(this, queues, options);
+    }
+
+    /** A queue that never sees a pool's memory, so that pools need not wait for it. */
+    CommandQueue newPrivateQueue() {
+        return CommandQueue.create(this, new OpenQueues());
+    }
+
+    /** For preparing new memory without waiting behind the user's commands. */
+    synchronized CommandQueue serviceQueue() {
+        if (serviceQueue == null) {
+            serviceQueue = newPrivateQueue();
+        }
+        return serviceQueue;
+    }
+
+    /**
+     * {@return a program compiled from text}
+     *
+     * @param source OpenCL C
+     */
+    public Program build(String source) {
+        return build(Source.of(source));
+    }
+
+    /**
+     * {@return a program compiled from a file}
+     *
+     * @param file OpenCL C or SPIR-V
+     */
+    public Program build(Path file) {
+        return build(Source.file(file));
+    }
+
+    /**
+     * {@return a compiled program} If it does not compile, the exception has the compiler's diagnostics.
+     *
+     * @param source the code, with its defines, includes and options
+     */
+    public Program build(Source source) {
+        return Program.build(this, source.translationUnit());
+    }
+
+    /**
+     * {@return a program loaded from a cache, or else compiled and stored there}
+     *
+     * @param source the code, with its defines, includes and options
+     * @param cache where binaries are kept
+     */
+    public Program build(Source source, ProgramCache cache) {
+        return cache.build(this, source.translationUnit());
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<boolean[]> buffer(boolean[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.BOOLEAN, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<byte[]> buffer(byte[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.BYTE, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<short[]> buffer(short[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.SHORT, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<char[]> buffer(char[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.CHAR, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<int[]> buffer(int[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.INT, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<long[]> buffer(long[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.LONG, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<float[]> buffer(float[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.FLOAT, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an array}
+     *
+     * @param values the buffer's first contents
+     */
+    public DeviceBuffer<double[]> buffer(double[] values) {
+        return DeviceBuffer.copyOf(this, ElementType.DOUBLE, values);
+    }
+
+    /**
+     * {@return a buffer of zeros}
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, long length) {
+        return DeviceBuffer.zeros(this, type, length);
+    }
+
+    /**
+     * {@return a buffer of zeros} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, int length) {
+        return buffer(type, (long) length);
+    }
+
+    /**
+     * {@return zeroed, page-locked host memory} A GPU transfers it at full speed, with no copy on the host.
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements, up to 2 GiB in all
+     */
+    public <A> HostBuffer<A> hostBuffer(ElementType<A> type, int length) {
+        return HostBuffer.pageLocked(this, type, length);
+    }
+
+    /**
+     * {@return a pool that reuses the memory of closed buffers}
+     *
+     * @param maxIdleBytes the most memory that it keeps for reuse
+     */
+    public BufferPool newPool(long maxIdleBytes) {
+        return new BufferPool(this, maxIdleBytes);
+    }
+
+    /**
+     * {@return a 2D image, whose pixels are undefined until they are written}
+     *
+     * @param <A> the type of the arrays that hold its channels
+     * @param format the layout of a pixel
+     * @param width pixels in a row
+     * @param height rows
+     */
+    public <A> DeviceImage<A> image(ImageFormat<A> format, int width, int height) {
+        return DeviceImage.create(this, format, width, height);
+    }
+
+    /**
+     * {@return a 3D image, whose pixels are undefined until they are written}
+     *
+     * @param <A> the type of the arrays that hold its channels
+     * @param format the layout of a pixel
+     * @param width pixels in a row
+     * @param height rows in a plane
+     * @param depth planes
+     */
+    public <A> DeviceImage<A> image(ImageFormat<A> format, int width, int height, int depth) {
+        return DeviceImage.create(this, format, width, height, depth);
+    }
+
+    /**
+     * {@return a sampler, for a <code>sampler_t</code> argument}
+     *
+     * @param coordinates how a kernel addresses pixels
+     * @param edge what lies outside the image
+     * @param filter what lies between pixels
+     */
+    public Sampler sampler(Sampler.Coordinates coordinates, Sampler.Edge edge, Sampler.Filter filter) {
+        return Sampler.create(this, coordinates, edge, filter);
+    }
+
+    /** {@return an event that the host completes, to hold commands back until then} */
+    public UserEvent userEvent() {
+        return UserEvent.create(this);
+    }
+}

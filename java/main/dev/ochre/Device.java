@@ -1,0 +1,214 @@
+package dev.ochre;
+
+import static org.jocl.CL.clGetDeviceInfo;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.jocl.CL;
+import org.jocl.cl_device_id;
+import org.jocl.cl_platform_id;
+import org.jspecify.annotations.Nullable;
+
+/** A GPU, CPU or other processor that runs kernels. */
+public final class Device {
+    /** The kinds of device, from the most to the least preferred. */
+    public enum Type {
+        /** A graphics processor. */
+        GPU,
+        /** The host's processor. */
+        CPU,
+        /** A dedicated accelerator, such as an FPGA. */
+        ACCELERATOR,
+        /** A device that runs only its built-in kernels. */
+        CUSTOM
+    }
+
+    private final cl_device_id handle;
+    private final Info info;
+    private final String name;
+
+    private Device(cl_device_id handle) {
+        this.handle = handle;
+        this.info = (query, size, value, out) -> clGetDeviceInfo(handle, query, size, value, out);
+        this.name = info.text(CL.CL_DEVICE_NAME);
+    }
+
+    /** {@return the devices of all platforms, in the order that <code>OCHRE_DEVICE</code> counts them} */
+    public static List<Device> all() {
+        return Platform.all().stream()
+                .flatMap(platform -> platform.devices().stream())
+                .toList();
+    }
+
+    /**
+     * {@return the default device} That is what the environment variable {@code OCHRE_DEVICE} {@linkplain #select
+     * selects}; without it, the best GPU, else the CPU.
+     */
+    public static Device preferred() {
+        String wanted = System.getenv("OCHRE_DEVICE");
+        return DeviceChoice.choose(all(), wanted == null ? "" : wanted, "OCHRE_DEVICE=");
+    }
+
+    /**
+     * {@return the best device that fits a description} If none does, the exception lists those that exist.
+     *
+     * @param wanted an index into {@link #all()}, a {@link Type}, or a part of a device's or platform's name, in any
+     *     letter case
+     */
+    public static Device select(String wanted) {
+        return DeviceChoice.choose(all(), wanted, "");
+    }
+
+    /**
+     * {@return the device behind a handle} A sub-device remains yours to release.
+     *
+     * @param handle a device from {@code org.jocl}
+     */
+    public static Device wrap(cl_device_id handle) {
+        return new Device(handle);
+    }
+
+    /** {@return the handle for use with <code>org.jocl</code>} */
+    public cl_device_id handle() {
+        return handle;
+    }
+
+    /** {@return the platform that drives this device} */
+    public Platform platform() {
+        return Platform.wrap(info.handle(CL.CL_DEVICE_PLATFORM, new cl_platform_id()));
+    }
+
+    /** {@return the device's name} */
+    public String name() {
+        return name;
+    }
+
+    /** {@return the vendor's name} */
+    public String vendor() {
+        return info.text(CL.CL_DEVICE_VENDOR);
+    }
+
+    /** {@return the kind of device} */
+    public Type type() {
+        long bits = info.int64(CL.CL_DEVICE_TYPE);
+        if ((bits & CL.CL_DEVICE_TYPE_GPU) != 0) {
+            return Type.GPU;
+        }
+        if ((bits & CL.CL_DEVICE_TYPE_CPU) != 0) {
+            return Type.CPU;
+        }
+        return (bits & CL.CL_DEVICE_TYPE_ACCELERATOR) != 0 ? Type.ACCELERATOR : Type.CUSTOM;
+    }
+
+    /** {@return the OpenCL version that the device implements} */
+    public Version version() {
+        return Version.parse(info.text(CL.CL_DEVICE_VERSION));
+    }
+
+    /** {@return the driver's own version, in the vendor's format} */
+    public String driverVersion() {
+        return info.text(CL.CL_DRIVER_VERSION);
+    }
+
+    /** {@return the names of the device's extensions} */
+    public Set<String> extensions() {
+        return info.wordSet(CL.CL_DEVICE_EXTENSIONS);
+    }
+
+    /** {@return whether the device accepts work} */
+    public boolean isAvailable() {
+        return info.int32(CL.CL_DEVICE_AVAILABLE) != 0;
+    }
+
+    /** {@return the number of cores or multiprocessors} */
+    public int computeUnits() {
+        return info.int32(CL.CL_DEVICE_MAX_COMPUTE_UNITS);
+    }
+
+    /** {@return the highest clock frequency, in MHz} */
+    public int clockMegahertz() {
+        return info.int32(CL.CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    }
+
+    /** {@return the size of the device's memory} */
+    public long globalMemoryBytes() {
+        return info.int64(CL.CL_DEVICE_GLOBAL_MEM_SIZE);
+    }
+
+    /** {@return the size of the memory that a work-group shares} */
+    public long localMemoryBytes() {
+        return info.int64(CL.CL_DEVICE_LOCAL_MEM_SIZE);
+    }
+
+    /** {@return the size of the largest buffer} */
+    public long maxAllocationBytes() {
+        return info.int64(CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    }
+
+    /** {@return what the byte offset of a slice must be a multiple of, for a kernel to take the slice} */
+    public int sliceAlignmentBytes() {
+        return info.int32(CL.CL_DEVICE_MEM_BASE_ADDR_ALIGN) / Byte.SIZE;
+    }
+
+    /** {@return the most work-items in a work-group} */
+    public long maxWorkGroupSize() {
+        return info.int64(CL.CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    }
+
+    /** {@return the most work-items in each dimension of a work-group} */
+    public List<Long> maxWorkItemSizes() {
+        return Arrays.stream(info.int64s(CL.CL_DEVICE_MAX_WORK_ITEM_SIZES))
+                .boxed()
+                .toList();
+    }
+
+    /** {@return whether the device works in the host's memory, as CPUs and integrated GPUs do} */
+    @SuppressWarnings("deprecation") // OpenCL has no successor to this query.
+    public boolean sharesHostMemory() {
+        return info.int32(CL.CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    }
+
+    /** {@return whether kernels can use images} */
+    public boolean supportsImages() {
+        return info.int32(CL.CL_DEVICE_IMAGE_SUPPORT) != 0;
+    }
+
+    /** {@return whether kernels can use <code>double</code>} */
+    public boolean supportsDoubles() {
+        return info.int64(CL.CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    }
+
+    /** {@return whether programs can be built from SPIR-V} */
+    public boolean supportsSpirv() {
+        return version().isAtLeast(2, 1) && info.text(CL.CL_DEVICE_IL_VERSION).contains("SPIR-V");
+    }
+
+    /** Everything about the device and its driver that a program binary depends on. */
+    List<String> compilerIdentity() {
+        Platform platform = platform();
+        Info driver = (query, size, value, out) -> CL.clGetPlatformInfo(platform.handle(), query, size, value, out);
+        return List.of(
+                platform.name(),
+                driver.text(CL.CL_PLATFORM_VERSION),
+                vendor(),
+                name,
+                info.text(CL.CL_DEVICE_VERSION),
+                driverVersion());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Device device && handle.equals(device.handle);
+    }
+
+    @Override
+    public int hashCode() {
+        return handle.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return name + " (" + type() + ", " + platform() + ")";
+    }
+}

@@ -1,0 +1,256 @@
+package dev.ochre;
+
+import static dev.ochre.Calls.created;
+import static org.jocl.CL.CL_BUFFER_CREATE_TYPE_REGION;
+import static org.jocl.CL.CL_MEM_ASSOCIATED_MEMOBJECT;
+import static org.jocl.CL.CL_MEM_OBJECT_BUFFER;
+import static org.jocl.CL.CL_MEM_OFFSET;
+import static org.jocl.CL.CL_MEM_READ_WRITE;
+import static org.jocl.CL.CL_MEM_SIZE;
+import static org.jocl.CL.CL_MEM_TYPE;
+import static org.jocl.CL.CL_MISALIGNED_SUB_BUFFER_OFFSET;
+import static org.jocl.CL.clCreateBuffer;
+import static org.jocl.CL.clCreateSubBuffer;
+import static org.jocl.CL.clEnqueueCopyBuffer;
+import static org.jocl.CL.clEnqueueFillBuffer;
+import static org.jocl.CL.clEnqueueReadBuffer;
+import static org.jocl.CL.clEnqueueWriteBuffer;
+
+import dev.ochre.CommandQueue.Command;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jocl.Pointer;
+import org.jocl.cl_buffer_region;
+import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array on the device, for a {@code global} or {@code constant} pointer argument. {@link Context#buffer(float[])}
+ * and its siblings make one.
+ *
+ * @param <A> the type of its arrays, such as {@code float[]}
+ */
+public final class DeviceBuffer<A> extends DeviceMemory<A> {
+    /** Where the elements start in the handle's memory: 0, but for a slice that OpenCL cannot make a sub-buffer of. */
+    final long byteOffset;
+    /** Keeps the buffer that this is a view of from being collected. */
+    private final @Nullable DeviceBuffer<?> whole;
+
+    /** Takes over a reference to all of {@code handle}. */
+    DeviceBuffer(Context context, cl_mem handle, ElementType<A> type, long length, Consumer<Lease.End> onRelease) {
+        super(context, handle, type, length, onRelease);
+        this.byteOffset = 0;
+        this.whole = null;
+    }
+
+    private DeviceBuffer(DeviceBuffer<?> whole, cl_mem handle, long byteOffset, ElementType<A> type, long length) {
+        super(whole.context, handle, type, length, end -> {});
+        this.byteOffset = byteOffset;
+        this.whole = whole;
+        lease.ownedBy(whole.lease);
+    }
+
+    /** OpenCL has no empty buffers, so an empty one gets a byte that is never used. */
+    static cl_mem allocate(Context context, long flags, long bytes) {
+        return context.reclaimer.allocate(
+                bytes, () -> created(clCreateBuffer(context.handle(), flags, Math.max(1, bytes), null, null)));
+    }
+
+    static <A> DeviceBuffer<A> zeros(Context context, ElementType<A> type, long length, long flags) {
+        return create(context, type, length, flags, buffer -> {
+            context.serviceQueue().run(buffer.fillCommand(type.newArray(1)));
+            context.serviceQueue().finish();
+        });
+    }
+
+    static <A> DeviceBuffer<A> zeros(Context context, ElementType<A> type, long length) {
+        return zeros(context, type, length, CL_MEM_READ_WRITE);
+    }
+
+    static <A> DeviceBuffer<A> copyOf(Context context, ElementType<A> type, A values) {
+        return create(context, type, type.lengthOf(values), CL_MEM_READ_WRITE, buffer -> {
+            buffer.write(context.serviceQueue(), values, 0);
+            // A blocking write may return before the data has arrived, and the first use is on another queue.
+            context.serviceQueue().finish();
+        });
+    }
+
+    private static <A> DeviceBuffer<A> create(
+            Context context, ElementType<A> type, long length, long flags, Consumer<DeviceBuffer<A>> initialiser) {
+        long bytes = type.bytes(length);
+        Reclaimer reclaimer = context.reclaimer;
+        DeviceBuffer<A> buffer = new DeviceBuffer<>(
+                context, allocate(context, flags, bytes), type, length, end -> reclaimer.freed(bytes));
+        try {
+            initialiser.accept(buffer);
+            return buffer;
+        } catch (RuntimeException failure) {
+            buffer.close();
+            throw failure;
+        }
+    }
+
+    /**
+     * {@return a buffer for a handle} It takes a reference of its own.
+     *
+     * @param <A> the type of its arrays
+     * @param context the context that the handle belongs to
+     * @param handle a buffer from {@code org.jocl}
+     * @param type the type of its elements
+     */
+    public static <A> DeviceBuffer<A> wrap(Context context, cl_mem handle, ElementType<A> type) {
+        Info info = Kind.MEMORY.info(handle);
+        if (info.int32(CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
+            throw new IllegalArgumentException(handle + " is not a buffer");
+        }
+        long length = elementsIn(info.int64(CL_MEM_SIZE), type);
+        return new DeviceBuffer<>(context, Kind.MEMORY.adopt(context, handle), type, length, end -> {});
+    }
+
+    /**
+     * {@inheritDoc}
+     *
+     * @throws org.jocl.CLException for a {@linkplain #slice(long, long) slice} that is not aligned
+     */
+    @Override
+    public cl_mem handle() {
+        requireAligned();
+        return super.handle();
+    }
+
+    /**
+     * {@return a view of a range of this buffer, which is closed with it} Any slice can be read, written, filled,
+     * copied and mapped. For a kernel to take it, it must start at a multiple of {@link Device#sliceAlignmentBytes()}.
+     *
+     * @param start the index of its first element
+     * @param length the number of elements
+     */
+    public DeviceBuffer<A> slice(long start, long length) {
+        Objects.checkFromIndexSize(start, length, length());
+        long offset = byteOffset + type().bytes(start);
+        // OpenCL has no sub-buffers of sub-buffers, so go back to the allocation.
+        cl_mem parent = info().handle(CL_MEM_ASSOCIATED_MEMOBJECT, new cl_mem());
+        cl_mem allocation = parent.getNativePointer() == 0 ? openHandle() : parent;
+        long origin = info().int64(CL_MEM_OFFSET) + offset;
+        if (length == 0 || origin % context.device().sliceAlignmentBytes() != 0) {
+            return new DeviceBuffer<>(this, with(Kind.MEMORY::retain), length == 0 ? 0 : offset, type(), length);
+        }
+        return new DeviceBuffer<>(this, subBuffer(allocation, origin, type().bytes(length)), 0, type(), length);
+    }
+
+    /**
+     * {@return a view of a range of this buffer} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param start the index of its first element
+     * @param length the number of elements
+     */
+    public DeviceBuffer<A> slice(int start, int length) {
+        return slice((long) start, (long) length);
+    }
+
+    /**
+     * {@return a view of the same bytes as another type, which is closed with this buffer}
+     *
+     * @param <B> the type of the view's arrays
+     * @param type the type of the view's elements
+     */
+    public <B> DeviceBuffer<B> viewAs(ElementType<B> type) {
+        long length = elementsIn(bytes(), type);
+        return new DeviceBuffer<>(this, with(Kind.MEMORY::retain), byteOffset, type, length);
+    }
+
+    /**
+     * Enqueues filling this buffer with a repeated pattern, on the default queue.
+     *
+     * @param pattern 1, 2, 4, 8 or 16 elements
+     */
+    public void fill(A pattern) {
+        context.queue().run(fillCommand(pattern));
+    }
+
+    /**
+     * Enqueues copying this buffer to another, on the default queue.
+     *
+     * @param target a buffer of the same length
+     */
+    public void copyTo(DeviceBuffer<A> target) {
+        context.queue().run(copyCommand(target));
+    }
+
+    /** {@return this buffer's memory, to read and write on the host} Close it before a kernel uses the buffer. */
+    public HostBuffer<A> map() {
+        return map(HostBuffer.Access.READ_WRITE);
+    }
+
+    /**
+     * {@return this buffer's memory, on the host} Close it before a kernel uses the buffer.
+     *
+     * @param access what the host will do, which lets the driver skip a transfer
+     */
+    public HostBuffer<A> map(HostBuffer.Access access) {
+        return HostBuffer.map(this, context.queue(), access);
+    }
+
+    static cl_mem subBuffer(cl_mem allocation, long origin, long bytes) {
+        cl_buffer_region region = new cl_buffer_region(origin, bytes);
+        return created(clCreateSubBuffer(allocation, 0, CL_BUFFER_CREATE_TYPE_REGION, region, null));
+    }
+
+    void requireAligned() {
+        if (byteOffset != 0) {
+            throw Calls.failure(
+                    CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                    "DeviceBuffer.slice",
+                    "the slice starts at byte " + (info().int64(CL_MEM_OFFSET) + byteOffset)
+                            + ", but kernels and handles need a multiple of "
+                            + context.device().sliceAlignmentBytes());
+        }
+    }
+
+    @Override
+    Command readCommand(boolean blocking, Pointer host) {
+        return unlessEmpty((queue, count, waits, event) ->
+                clEnqueueReadBuffer(queue, openHandle(), blocking, byteOffset, bytes(), host, count, waits, event));
+    }
+
+    @Override
+    Command writeCommand(boolean blocking, Pointer host) {
+        return unlessEmpty((queue, count, waits, event) ->
+                clEnqueueWriteBuffer(queue, openHandle(), blocking, byteOffset, bytes(), host, count, waits, event));
+    }
+
+    Command copyCommand(DeviceBuffer<A> target) {
+        if (target.type() != type() || target.length() != length()) {
+            throw new IllegalArgumentException("cannot copy " + this + " to " + target);
+        }
+        return unlessEmpty((queue, count, waits, event) -> clEnqueueCopyBuffer(
+                queue, openHandle(), target.openHandle(), byteOffset, target.byteOffset, bytes(), count, waits, event));
+    }
+
+    private Command fillCommand(A pattern) {
+        int size = Math.multiplyExact(type().lengthOf(pattern), type().bytes());
+        ByteBuffer bytes = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
+        type().put(bytes, pattern);
+        return unlessEmpty((queue, count, waits, event) -> clEnqueueFillBuffer(
+                queue, openHandle(), Pointer.to(bytes), size, byteOffset, bytes(), count, waits, event));
+    }
+
+    private Command unlessEmpty(Command command) {
+        requireOpen();
+        return length() == 0 ? CommandQueue.MARKER : command;
+    }
+
+    private static long elementsIn(long bytes, ElementType<?> type) {
+        if (bytes % type.bytes() != 0) {
+            throw new IllegalArgumentException(bytes + " bytes are not a whole number of " + type + "s");
+        }
+        return bytes / type.bytes();
+    }
+
+    @Override
+    public String toString() {
+        return (whole == null ? "buffer " : "view ") + type() + "[" + length() + "]";
+    }
+}

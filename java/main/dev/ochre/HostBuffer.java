@@ -1,0 +1,200 @@
+package dev.ochre;
+
+import static dev.ochre.Calls.created;
+import static org.jocl.CL.CL_MAP_READ;
+import static org.jocl.CL.CL_MAP_WRITE;
+import static org.jocl.CL.CL_MAP_WRITE_INVALIDATE_REGION;
+import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
+import static org.jocl.CL.CL_MEM_READ_WRITE;
+import static org.jocl.CL.clEnqueueMapBuffer;
+
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.function.Function;
+import org.jocl.Pointer;
+import org.jocl.cl_mem;
+
+/**
+ * OpenCL's memory within the host's reach: a {@linkplain DeviceBuffer#map() mapped buffer}, or a {@linkplain
+ * Context#hostBuffer page-locked block} for fast transfers. Its handle is that of the buffer behind it.
+ *
+ * <p>Views are in native byte order, and each has a position of its own. Closing sets their limits to 0; slices and
+ * duplicates of a view must not be used after that. A view keeps this memory from being collected.
+ *
+ * @param <A> the type of its arrays, such as {@code float[]}
+ */
+public final class HostBuffer<A> extends Resource<cl_mem> {
+    /** What the host does with a mapped buffer. */
+    public enum Access {
+        /** It only reads; the views are read-only. */
+        READ(CL_MAP_READ),
+        /** It replaces every element, so the old contents are not fetched. */
+        OVERWRITE(CL_MAP_WRITE_INVALIDATE_REGION),
+        /** It reads and writes. */
+        READ_WRITE(CL_MAP_READ | CL_MAP_WRITE);
+
+        private final long flags;
+
+        Access(long flags) {
+            this.flags = flags;
+        }
+    }
+
+    private final DeviceBuffer<A> buffer;
+    private final MappedRegion region;
+    private final Access access;
+
+    private HostBuffer(DeviceBuffer<A> buffer, MappedRegion region, Access access, boolean ownsBuffer) {
+        super(Kind.MEMORY, buffer.with(Kind.MEMORY::retain), buffer.context, (memory, end) -> {
+            region.unmap(memory);
+            if (ownsBuffer) {
+                buffer.close();
+            }
+        });
+        this.buffer = buffer;
+        this.region = region;
+        this.access = access;
+        if (!ownsBuffer) {
+            lease.ownedBy(buffer.lease);
+        }
+    }
+
+    static <A> HostBuffer<A> map(DeviceBuffer<A> buffer, CommandQueue queue, Access access) {
+        return new HostBuffer<>(buffer, mapRegion(buffer, queue, access), access, false);
+    }
+
+    static <A> HostBuffer<A> pageLocked(Context context, ElementType<A> type, int length) {
+        if (type.bytes(length) > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("a host buffer holds under 2 GiB, not " + type.bytes(length) + " bytes");
+        }
+        DeviceBuffer<A> buffer = DeviceBuffer.zeros(context, type, length, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+        try {
+            // A queue of its own, since the unmap may have to wait there for the last transfer.
+            try (CommandQueue queue = context.newPrivateQueue()) {
+                return new HostBuffer<>(buffer, mapRegion(buffer, queue, Access.READ_WRITE), Access.READ_WRITE, true);
+            }
+        } catch (RuntimeException failure) {
+            buffer.close();
+            throw failure;
+        }
+    }
+
+    private static MappedRegion mapRegion(DeviceBuffer<?> buffer, CommandQueue queue, Access access) {
+        int size = buffer.bytesOnHost();
+        ByteBuffer bytes = size == 0
+                ? ByteBuffer.allocateDirect(0)
+                : Reclaimer.retrying(() -> created(clEnqueueMapBuffer(
+                        queue.handle(),
+                        buffer.openHandle(),
+                        true,
+                        access.flags,
+                        buffer.byteOffset,
+                        size,
+                        0,
+                        null,
+                        null,
+                        null)));
+        return new MappedRegion(queue.with(Kind.QUEUE::retain), bytes);
+    }
+
+    /** {@return the type of the elements} */
+    public ElementType<A> type() {
+        return buffer.type();
+    }
+
+    /** {@return the number of elements} */
+    public int length() {
+        return (int) buffer.length();
+    }
+
+    /** {@return the contents, in a new array} */
+    public A read() {
+        A array = type().newArray(length());
+        return region.use(bytes -> {
+            type().get(ordered(bytes), array);
+            return array;
+        });
+    }
+
+    /**
+     * Replaces the contents.
+     *
+     * @param values an array of {@link #length()} elements
+     */
+    public void write(A values) {
+        requireWritable();
+        buffer.requireLength(type().lengthOf(values));
+        region.use(bytes -> {
+            type().put(ordered(bytes), values);
+            return this;
+        });
+    }
+
+    /** {@return a view of the bytes, whatever the type of the elements} */
+    public ByteBuffer bytes() {
+        return view(type(), Function.identity());
+    }
+
+    /** {@return a view of the elements, which must be <code>short</code>s} */
+    public ShortBuffer shorts() {
+        return view(ElementType.SHORT, ByteBuffer::asShortBuffer);
+    }
+
+    /** {@return a view of the elements, which must be <code>char</code>s} */
+    public CharBuffer chars() {
+        return view(ElementType.CHAR, ByteBuffer::asCharBuffer);
+    }
+
+    /** {@return a view of the elements, which must be <code>int</code>s} */
+    public IntBuffer ints() {
+        return view(ElementType.INT, ByteBuffer::asIntBuffer);
+    }
+
+    /** {@return a view of the elements, which must be <code>long</code>s} */
+    public LongBuffer longs() {
+        return view(ElementType.LONG, ByteBuffer::asLongBuffer);
+    }
+
+    /** {@return a view of the elements, which must be <code>float</code>s} */
+    public FloatBuffer floats() {
+        return view(ElementType.FLOAT, ByteBuffer::asFloatBuffer);
+    }
+
+    /** {@return a view of the elements, which must be <code>double</code>s} */
+    public DoubleBuffer doubles() {
+        return view(ElementType.DOUBLE, ByteBuffer::asDoubleBuffer);
+    }
+
+    private <V extends Buffer> V view(ElementType<?> wanted, Function<ByteBuffer, V> convert) {
+        if (wanted != type()) {
+            throw new IllegalArgumentException("the elements are " + type() + "s, not " + wanted + "s");
+        }
+        return region.newView(openHandle(), bytes -> convert.apply(ordered(bytes)));
+    }
+
+    private ByteBuffer ordered(ByteBuffer bytes) {
+        return (access == Access.READ ? bytes.asReadOnlyBuffer() : bytes.duplicate()).order(ByteOrder.nativeOrder());
+    }
+
+    /** Starts a transfer between this memory and {@code other}; the memory stays until that has ended. */
+    Event lend(DeviceMemory<A> other, Function<Pointer, Event> transfer) {
+        if (other.type() != type()) {
+            throw new IllegalArgumentException("cannot transfer between " + type() + "s and " + other);
+        }
+        other.requireLength(length());
+        return with(open -> region.lend(transfer));
+    }
+
+    void requireWritable() {
+        if (access == Access.READ) {
+            throw new IllegalStateException("this HostBuffer was mapped for reading only");
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.ochre;
+
+import static java.util.stream.Collectors.joining;
+import static org.jocl.CL.CL_KERNEL_FUNCTION_NAME;
+import static org.jocl.CL.CL_KERNEL_WORK_GROUP_SIZE;
+import static org.jocl.CL.clGetKernelWorkGroupInfo;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jocl.cl_kernel;
+import org.jspecify.annotations.Nullable;
+
+/** A function that runs on the device: {@code kernel.over(n).run(arguments)}. Threads may launch it at the same time. */
+public final class Kernel extends Resource<cl_kernel> {
+    /** An argument that leaves a parameter as the last launch, or {@code clSetKernelArg} on the handle, set it. */
+    public static final Object KEEP = Parameter.Special.KEEP;
+
+    final Context context;
+    private final String name;
+    private final Parameter[] parameters;
+    /** The objects that are set as arguments; a later launch may keep them, so they must not be collected. */
+    private final @Nullable Object[] bound;
+
+    Kernel(Context context, cl_kernel handle, String name, List<Parameter> parameters) {
+        this(context, handle, name, parameters, new Object[parameters.size()]);
+    }
+
+    private Kernel(
+            Context context, cl_kernel handle, String name, List<Parameter> parameters, @Nullable Object[] bound) {
+        // Through this action the lease holds the arguments, even if only the kernel's handle is left.
+        super(Kind.KERNEL, handle, context, (kernel, end) -> Arrays.fill(bound, null));
+        this.context = context;
+        this.name = name;
+        this.parameters = parameters.toArray(Parameter[]::new);
+        this.bound = bound;
+    }
+
+    /**
+     * {@return a kernel for a handle, with the arguments that are set on it} It takes a reference of its own.
+     *
+     * @param context the context that the handle belongs to
+     * @param handle a kernel from {@code org.jocl}
+     */
+    public static Kernel wrap(Context context, cl_kernel handle) {
+        String name = Kind.KERNEL.info(handle).text(CL_KERNEL_FUNCTION_NAME);
+        List<Parameter> parameters = Parameter.allOf(handle);
+        return new Kernel(context, Kind.KERNEL.adopt(context, handle), name, parameters);
+    }
+
+    /** {@return the function's name} */
+    public String name() {
+        return name;
+    }
+
+    /** {@return the most work-items in a work-group of this kernel, on the context's device} */
+    public int maxWorkGroupSize() {
+        Info info = (query, size, value, out) ->
+                with(open -> clGetKernelWorkGroupInfo(open, context.device().handle(), query, size, value, out));
+        return Math.toIntExact(info.int64(CL_KERNEL_WORK_GROUP_SIZE));
+    }
+
+    /**
+     * {@return a launch of this kernel, still without arguments}
+     *
+     * @param globalSize the number of work-items in each of one to three dimensions; with a 0, nothing runs
+     */
+    public Launch over(long... globalSize) {
+        return Launch.over(this, globalSize);
+    }
+
+    /**
+     * {@return a launch of this kernel} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param globalSize the number of work-items in each of one to three dimensions; with a 0, nothing runs
+     */
+    public Launch over(int... globalSize) {
+        return over(Launch.widen(globalSize));
+    }
+
+    /** Checks the arguments against the signature, and appends them to the packet. */
+    void encode(@Nullable Object[] arguments, Packet packet) {
+        if (arguments.length != parameters.length && arguments.length != 0) {
+            throw new IllegalArgumentException(
+                    this + " takes " + parameters.length + " arguments, but was given " + arguments.length);
+        }
+        packet.add(parameters.length);
+        for (int i = 0; i < parameters.length; i++) {
+            Object argument = arguments.length == 0 ? KEEP : arguments[i];
+            if (argument instanceof Resource<?> resource && resource.isClosed()) {
+                throw new IllegalStateException(describe(i) + " was given a closed " + kindOf(resource));
+            }
+            if (!parameters[i].encode(argument, packet)) {
+                throw new IllegalArgumentException(describe(i) + " was given " + parameters[i].misfit(argument));
+            }
+        }
+    }
+
+    /** Notes the arguments of a launch that has been enqueued. */
+    void bind(@Nullable Object[] arguments) {
+        for (int i = 0; i < arguments.length; i++) {
+            Object argument = arguments[i];
+            // Written only on a change, so that threads which share the kernel do not share a dirty cache line.
+            if (argument != bound[i] && argument != KEEP && !(argument instanceof Number)) {
+                bound[i] = argument;
+            }
+        }
+    }
+
+    private String describe(int index) {
+        String declaration = parameters[index].toString();
+        return name + ": argument " + index + (declaration.isEmpty() ? "" : " (" + declaration + ")");
+    }
+
+    private static String kindOf(Resource<?> resource) {
+        return resource.getClass().getSimpleName();
+    }
+
+    /** {@return the kernel's signature, as far as the driver tells it} */
+    @Override
+    public String toString() {
+        return Arrays.stream(parameters)
+                .map(Parameter::toString)
+                .map(declaration -> declaration.isEmpty() ? "?" : declaration)
+                .collect(joining(", ", name + "(", ")"));
+    }
+}

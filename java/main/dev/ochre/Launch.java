@@ -1,0 +1,195 @@
+package dev.ochre;
+
+import static org.jocl.CL.CL_SUCCESS;
+
+import dev.ochre.internal.Native;
+import dev.ochre.internal.Tokens;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.jocl.CLException;
+import org.jocl.cl_event;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kernel with its range, queue and dependencies. It is immutable: keep one to run it many times, from any thread.
+ *
+ * <table>
+ *   <caption>What each parameter takes</caption>
+ *   <tr><th>Parameter<th>Argument
+ *   <tr><td>{@code float}<td>a {@code Float}
+ *   <tr><td>{@code double}<td>a {@code Double} or {@code Float}
+ *   <tr><td>an integer type<td>any integer in its range, or the bits of one of its own size
+ *   <tr><td>a vector<td>an array of its type and length
+ *   <tr><td>a struct<td>a {@code ByteBuffer} in native order, or an array
+ *   <tr><td>{@code global} or {@code constant} pointer<td>a {@link DeviceBuffer} of its type, a {@code cl_mem}, or null
+ *   <tr><td>{@code local} pointer<td>{@link LocalMemory} of its type
+ *   <tr><td>an image<td>a {@link DeviceImage} or {@code cl_mem}
+ *   <tr><td>{@code sampler_t}<td>a {@link Sampler} or {@code cl_sampler}
+ *   <tr><td>any<td>{@link Kernel#KEEP}
+ * </table>
+ */
+public final class Launch {
+    private static final int DIMENSIONS = 0;
+    private static final int FLAGS = 1;
+    private static final int OFFSET = 2;
+    private static final int GLOBAL = 5;
+    private static final int LOCAL = 8;
+    private static final int HAS_OFFSET = 1;
+    private static final int HAS_LOCAL = 2;
+    private static final Event[] NO_EVENTS = {};
+
+    private final Kernel kernel;
+    private final CommandQueue queue;
+    private final long[] range;
+    private final Event[] after;
+    private final boolean empty;
+
+    private Launch(Kernel kernel, CommandQueue queue, long[] range, Event[] after) {
+        this.kernel = kernel;
+        this.queue = queue;
+        this.range = range;
+        this.after = after;
+        this.empty = range[GLOBAL] == 0 || range[GLOBAL + 1] == 0 || range[GLOBAL + 2] == 0;
+    }
+
+    static Launch over(Kernel kernel, long[] globalSize) {
+        if (globalSize.length < 1 || globalSize.length > 3) {
+            throw new IllegalArgumentException(
+                    kernel.name() + ": a range has 1 to 3 dimensions, not " + globalSize.length);
+        }
+        long[] range = new long[Packet.RANGE_WORDS];
+        range[DIMENSIONS] = globalSize.length;
+        Arrays.fill(range, GLOBAL, GLOBAL + 3, 1);
+        setSizes(kernel, range, GLOBAL, "global size", globalSize);
+        return new Launch(kernel, kernel.context.queue(), range, NO_EVENTS);
+    }
+
+    /**
+     * {@return this launch with a work-group size, instead of the driver's choice}
+     *
+     * @param size the work-items of a group in each dimension
+     */
+    public Launch local(int... size) {
+        return withSizes(LOCAL, HAS_LOCAL, "local size", widen(size));
+    }
+
+    /**
+     * {@return this launch with global ids that do not start at 0}
+     *
+     * @param offset the first id in each dimension
+     */
+    public Launch offset(long... offset) {
+        return withSizes(OFFSET, HAS_OFFSET, "offset", offset);
+    }
+
+    /**
+     * {@return this launch with global ids that do not start at 0} This form is for Kotlin.
+     *
+     * @param offset the first id in each dimension
+     */
+    public Launch offset(int... offset) {
+        return offset(widen(offset));
+    }
+
+    /**
+     * {@return this launch on another queue than the context's default}
+     *
+     * @param queue a queue of the kernel's context
+     */
+    public Launch on(CommandQueue queue) {
+        return new Launch(kernel, queue, range, after);
+    }
+
+    /**
+     * {@return this launch, also waiting for the given events}
+     *
+     * @param events events of any queue of the context
+     */
+    public Launch after(Event... events) {
+        Event[] all = Stream.concat(Stream.of(after), Stream.of(events)).toArray(Event[]::new);
+        return new Launch(kernel, queue, range, all);
+    }
+
+    /**
+     * Enqueues the kernel and returns at once. Later commands of an in-order queue, such as a read, wait for it.
+     *
+     * @param arguments one for each parameter; or none, to keep all as they are
+     * @throws IllegalArgumentException if they do not suit the kernel's signature
+     */
+    public void run(@Nullable Object... arguments) {
+        enqueue(arguments, null);
+    }
+
+    /**
+     * Enqueues the kernel as {@link #run} does, at the small extra cost of an event.
+     *
+     * @param arguments one for each parameter; or none, to keep all as they are
+     * @return the end of the kernel
+     */
+    public Event submit(@Nullable Object... arguments) {
+        cl_event event = new cl_event();
+        enqueue(arguments, event);
+        return empty ? queue.marker(after) : new Event(kernel.context, queue.flushed(event));
+    }
+
+    private void enqueue(@Nullable Object @Nullable [] given, @Nullable cl_event event) {
+        @Nullable Object[] arguments = given != null ? given : new Object[1]; // Java passes run(null) as no array
+        try {
+            enqueueOnce(arguments, event);
+        } catch (CLException failure) {
+            Reclaimer.reclaimOrThrow(failure);
+            enqueueOnce(arguments, event);
+        }
+        kernel.bind(arguments);
+        Reference.reachabilityFence(this);
+    }
+
+    private void enqueueOnce(@Nullable Object[] arguments, @Nullable cl_event event) {
+        long queueToken = queue.token();
+        long kernelToken = kernel.token();
+        Packet packet = Packet.startedWith(range);
+        kernel.encode(arguments, packet);
+        if (empty) {
+            return; // which OpenCL allows only from 2.1 on
+        }
+        long[] waits = after.length == 0
+                ? null
+                : Stream.of(after).mapToLong(Event::token).toArray();
+        long result =
+                Native.launch(queueToken, kernelToken, packet.words, packet.size, after.length, waits, event != null);
+        if (Tokens.finishEnqueue(result, event) != CL_SUCCESS) {
+            throw Calls.lastFailure();
+        }
+    }
+
+    private Launch withSizes(int position, int flag, String what, long[] sizes) {
+        long[] changed = range.clone();
+        changed[FLAGS] |= flag;
+        setSizes(kernel, changed, position, what, sizes);
+        return new Launch(kernel, queue, changed, after);
+    }
+
+    private static void setSizes(Kernel kernel, long[] range, int position, String what, long[] sizes) {
+        if (sizes.length != range[DIMENSIONS]) {
+            throw new IllegalArgumentException(kernel.name() + ": the " + what + " " + Arrays.toString(sizes)
+                    + " does not have the range's " + range[DIMENSIONS] + " dimensions");
+        }
+        long least = position == LOCAL ? 1 : 0;
+        for (int i = 0; i < sizes.length; i++) {
+            if (sizes[i] < least) {
+                throw new IllegalArgumentException(
+                        kernel.name() + ": the " + what + " " + Arrays.toString(sizes) + " has a value below " + least);
+            }
+            range[position + i] = sizes[i];
+        }
+    }
+
+    static long[] widen(int[] values) {
+        long[] wide = new long[values.length];
+        for (int i = 0; i < values.length; i++) {
+            wide[i] = values[i];
+        }
+        return wide;
+    }
+}

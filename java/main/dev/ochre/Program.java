@@ -1,0 +1,123 @@
+package dev.ochre;
+
+import static dev.ochre.Calls.check;
+import static dev.ochre.Calls.created;
+import static org.jocl.CL.CL_PROGRAM_BINARIES;
+import static org.jocl.CL.CL_PROGRAM_BINARY_SIZES;
+import static org.jocl.CL.CL_PROGRAM_BUILD_LOG;
+import static org.jocl.CL.CL_PROGRAM_KERNEL_NAMES;
+import static org.jocl.CL.clBuildProgram;
+import static org.jocl.CL.clCreateKernel;
+import static org.jocl.CL.clCreateProgramWithBinary;
+import static org.jocl.CL.clCreateProgramWithIL;
+import static org.jocl.CL.clCreateProgramWithSourceBytes;
+import static org.jocl.CL.clGetProgramBuildInfo;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jocl.Pointer;
+import org.jocl.Sizeof;
+import org.jocl.cl_device_id;
+import org.jocl.cl_kernel;
+import org.jocl.cl_program;
+import org.jspecify.annotations.Nullable;
+
+/** Compiled kernels. {@link Context#build(Source)} makes one. Its kernels stay usable when it is closed. */
+public final class Program extends Resource<cl_program> {
+    private final Context context;
+    /** Set if the program came from a cache, since drivers need not keep signatures in a binary. */
+    private final @Nullable Map<String, List<Parameter>> cachedSignatures;
+
+    private Program(Context context, cl_program handle, @Nullable Map<String, List<Parameter>> cachedSignatures) {
+        super(Kind.PROGRAM, handle, context);
+        this.context = context;
+        this.cachedSignatures = cachedSignatures;
+    }
+
+    static Program build(Context context, TranslationUnit unit) {
+        byte[] code = unit.code();
+        cl_program handle = context.with(open -> created(
+                unit.isSpirv()
+                        ? clCreateProgramWithIL(open, code, code.length, null)
+                        : clCreateProgramWithSourceBytes(open, code, null)));
+        return new Program(context, handle, null).compile(unit.options());
+    }
+
+    static Program load(Context context, CacheEntry entry, String options) {
+        cl_device_id[] devices = {context.device().handle()};
+        byte[][] binaries = {entry.binary()};
+        long[] lengths = {binaries[0].length};
+        cl_program handle = context.with(
+                open -> created(clCreateProgramWithBinary(open, 1, devices, lengths, binaries, null, null)));
+        return new Program(context, handle, entry.signatures()).compile(options);
+    }
+
+    /**
+     * {@return a program for a handle} It takes a reference of its own.
+     *
+     * @param context the context that the handle belongs to
+     * @param handle a built program from {@code org.jocl}
+     */
+    public static Program wrap(Context context, cl_program handle) {
+        return new Program(context, Kind.PROGRAM.adopt(context, handle), null);
+    }
+
+    /**
+     * {@return a new object for one of the program's kernels} If there is none, the exception lists those that exist.
+     *
+     * @param name the function's name
+     */
+    public Kernel kernel(String name) {
+        cl_kernel handle = with(open -> created(clCreateKernel(open, name, null)));
+        List<Parameter> parameters;
+        try {
+            List<Parameter> cached = cachedSignatures == null ? null : cachedSignatures.get(name);
+            parameters = cached != null ? cached : Parameter.allOf(handle);
+        } catch (RuntimeException failure) {
+            Kind.KERNEL.release(handle);
+            throw failure;
+        }
+        return new Kernel(context, handle, name, parameters);
+    }
+
+    /** {@return the names of the program's kernels} */
+    public List<String> kernelNames() {
+        return info().words(CL_PROGRAM_KERNEL_NAMES);
+    }
+
+    /** {@return what the compiler said, such as warnings} */
+    public String buildLog() {
+        Info build = (name, size, value, out) ->
+                with(open -> clGetProgramBuildInfo(open, context.device().handle(), name, size, value, out));
+        return build.text(CL_PROGRAM_BUILD_LOG);
+    }
+
+    /** {@return whether this program was loaded from a cache instead of being compiled} */
+    public boolean isFromCache() {
+        return cachedSignatures != null;
+    }
+
+    /** What a cache needs to make this program again. Its context has one device. */
+    CacheEntry toCacheEntry() {
+        Map<String, List<Parameter>> signatures = new LinkedHashMap<>();
+        for (String name : kernelNames()) {
+            try (Kernel kernel = kernel(name)) {
+                signatures.put(name, kernel.with(Parameter::allOf));
+            }
+        }
+        byte[] binary = new byte[Math.toIntExact(info().int64(CL_PROGRAM_BINARY_SIZES))];
+        check(info().query(CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null));
+        return new CacheEntry(binary, signatures);
+    }
+
+    private Program compile(String options) {
+        try {
+            check(with(open -> clBuildProgram(open, 0, null, options, null, null)));
+            return this;
+        } catch (RuntimeException failure) {
+            close();
+            throw failure;
+        }
+    }
+}

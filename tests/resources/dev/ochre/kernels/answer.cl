@@ -1,0 +1,4 @@
+#include "lib/six.h"
+#include <seven.h>
+
+kernel void answer(global int* out) { *out = SIX * SEVEN; }

@@ -1,0 +1,2 @@
+#include "../lib/./seven.h"
+#define SIX (SEVEN - 1)
