@@ -18,6 +18,7 @@ mod callback;
 mod check;
 mod diagnose;
 mod handle;
+mod names;
 mod pool;
 mod range;
 mod status;

@@ -151,7 +151,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
         }
         let arguments = kernel.arguments.lock();
         // SAFETY: the kernel is pinned and locked, `words` has `size` bytes, and any blocks in it are pinned.
-        unsafe { call!(clSetKernelExecInfo(kernel.raw(), name, size, crate::driver::array_or_null(&words).cast())) }?;
+        unsafe { call!(clSetKernelExecInfo(kernel.raw(), name, size, crate::driver::array_or_null(&words).cast())) }
+            .diagnose(|| diagnose::exec_info(&kernel, name))?;
         let mut indirect = arguments.indirect.borrow_mut();
         indirect.retain(|&(listed, _)| listed != name);
         indirect.extend(blocks.iter().map(|block| (name, block.token())));

@@ -46,6 +46,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferBuffer(
             range.start,
             &host.for_transfer(direction, &Layout::linear(range.len()))?,
         )
+        .diagnose(|| diagnose::empty_range(range.len()))
     })
 }
 
@@ -160,6 +161,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
                 at,
                 clEnqueueCopyBuffer(copy.from.raw(), copy.to.raw(), copy.from_offset, copy.to_offset, copy.length)
             )
+            .diagnose(|| diagnose::empty_range(copy.length))
         })
     })
 }
@@ -206,6 +208,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
                     to_slice
                 )
             )
+            .diagnose(|| diagnose::rect_copy(&from, &to, region))
         })
     })
 }

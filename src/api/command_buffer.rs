@@ -5,6 +5,7 @@ use crate::check::Properties;
 use crate::handle::{CommandBuffer, List, Queue};
 use crate::transfer::Keep;
 use smallvec::smallvec;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub const NAME: &str = "cl_khr_command_buffer";
 
@@ -46,9 +47,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandBuffer(
             retain: extension!(device, NAME, clRetainCommandBufferKHR: clRetainCommandBufferKHR_t)?,
             release: extension!(device, NAME, clReleaseCommandBufferKHR: clReleaseCommandBufferKHR_t)?,
             used: Default::default(),
+            is_finalized: false.into(),
         };
-        // SAFETY: the queues are pinned, the list is terminated, and the new object's reference is ours.
-        unsafe { Ref::register(create!(create => (queues.count(), queues.as_ptr(), properties.as_ptr()))?, Ok(state)) }
+        // SAFETY: the queues are pinned, and the list is terminated.
+        let made = unsafe { create!(create => (queues.count(), queues.as_ptr(), properties.as_ptr())) };
+        // SAFETY: the new object's reference is ours.
+        unsafe { Ref::register(made.diagnose(|| diagnose::new_command_buffer(&properties))?, Ok(state)) }
             .map(|buffer| buffer.token())
     })
 }
@@ -64,8 +68,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_finalizeCommandBuffer(
         let finalize =
             extension!(buffer.queues[0].device, NAME, clFinalizeCommandBufferKHR: clFinalizeCommandBufferKHR_t)?;
         let _recording = buffer.used.lock();
+        buffer.require_recording()?;
         // SAFETY: the command buffer is pinned.
-        unsafe { call!(finalize => (buffer.raw())) }
+        unsafe { call!(finalize => (buffer.raw())) }.inspect(|()| buffer.is_finalized.store(true, Relaxed))
     })
 }
 
@@ -100,6 +105,6 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCommandBuffer(
         // SAFETY: the queues are pinned and only read; the command buffer, and so all that it uses, is kept.
         command.submit_keeping(smallvec![Keep::Object(buffer.pinned().clone())], |at| unsafe {
             call!(enqueue => (queues.count(), queues.as_ptr().cast_mut(), buffer.raw(), at.count, at.waits, at.event))
-        })
+        }).diagnose(|| diagnose::enqueue_command_buffer(&buffer, &command.queue))
     })
 }

@@ -50,6 +50,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createContext(
             new_context(java, &devices, &upcall, |notify, data| {
                 create!(clCreateContext(properties.as_ptr(), devices.count(), devices.as_ptr(), notify, data))
             })
+            .diagnose(|| diagnose::context(&properties, None))
         }
     })
 }
@@ -65,12 +66,13 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createContextFromType(
 ) -> jlong {
     guard_create(env, "clCreateContextFromType", &errcode_ret, |java| {
         let properties = Properties::read(java, &properties)?;
-        properties.platform(platforms)?;
+        let platform = properties.platform(platforms)?.as_ref().map_or(0, Ref::token);
         // SAFETY: the list is terminated, and its platform is valid.
         unsafe {
             new_context(java, &[], &upcall, |notify, data| {
                 create!(clCreateContextFromType(properties.as_ptr(), driver_type(device_type), notify, data))
             })
+            .diagnose(|| diagnose::context(&properties, Some((platform, driver_type(device_type)))))
         }
     })
 }

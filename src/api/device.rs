@@ -114,16 +114,17 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getDeviceIds(
     count_ret: JIntArray,
 ) -> jint {
     guard(env, "clGetDeviceIDs", |java| {
-        let platform = Ref::<Platform>::optional("platform", platform)?.map_or(null_mut(), |platform| platform.raw());
+        let raw = Ref::<Platform>::optional("platform", platform)?.map_or(null_mut(), |platform| platform.raw());
         // SAFETY: a platform is valid for ever, `enumerate` passes room for `count` handles, and they are root devices.
         let devices = unsafe {
             enumerate(null_mut(), |count, list, found| {
-                call!(clGetDeviceIDs(platform, driver_type(device_type), count, list, found))
+                call!(clGetDeviceIDs(raw, driver_type(device_type), count, list, found))
             })
             .and_then(|handles| {
                 handles.into_iter().map(|raw| Device::parent(raw).map(|device| device.clone())).collect()
             })
         };
+        let devices = devices.diagnose(|| diagnose::device_type(platform, driver_type(device_type)));
         Listing { java, name: "devices", entries, list: &tokens, count_ret: &count_ret }.store_found(devices)
     })
 }
@@ -149,10 +150,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubDevices(
         let properties = Properties::read_partition(java, &properties)?;
         // SAFETY: the device is pinned, the list is terminated, and what is made are its sub-devices.
         unsafe {
-            Listing { java, name: "out_devices", entries, list: &tokens, count_ret: &count_ret }.create(
-                |count, list, made| call!(clCreateSubDevices(device.raw(), properties.as_ptr(), count, list, made)),
-                |raw| Ok(Device { parent: Some(Parent::new(&device)), ..Device::ask_driver(raw)? }),
-            )
+            Listing { java, name: "out_devices", entries, list: &tokens, count_ret: &count_ret }
+                .create(
+                    |count, list, made| call!(clCreateSubDevices(device.raw(), properties.as_ptr(), count, list, made)),
+                    |raw| Ok(Device { parent: Some(Parent::new(&device)), ..Device::ask_driver(raw)? }),
+                )
+                .diagnose(|| diagnose::partition(device.token(), &properties))
         }
     })
 }

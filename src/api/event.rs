@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::callback::{self, About, Registration, entry};
-use crate::diagnose;
 use crate::handle::Event;
 use crate::transfer::refresh_mapped_arrays;
 use std::sync::atomic::Ordering::SeqCst;
@@ -66,7 +65,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
         }
         context.has_failed_events.fetch_or(status < 0, SeqCst);
         // SAFETY: the event is pinned.
-        unsafe { call!(clSetUserEventStatus(event.raw(), status)) }?;
+        unsafe { call!(clSetUserEventStatus(event.raw(), status)) }
+            .diagnose(|| diagnose::user_event_status(event.token()))?;
         if status < 0 {
             callback::fire_for_failed_events(context.raw());
         }

@@ -3,7 +3,6 @@
 use super::prelude::*;
 use super::program::ADDED_OPTION;
 use crate::driver::{Info, Subject};
-use crate::error::Diagnose;
 use crate::handle::{self, CommandBuffer, DEAD, Kind, MARK, Mem, Pinned, Program, Semaphore, Shape};
 use crate::transfer::refresh_mapped_arrays;
 use std::sync::atomic::Ordering::Relaxed;
@@ -235,16 +234,9 @@ impl Query {
         }
     }
 
-    /// Tells a size that is too small from a name that is not known.
-    fn diagnosis(self, size: jlong) -> impl Fn(i32) -> Option<String> {
-        move |status| match (status == cl::CL_INVALID_VALUE)
-            .then(|| self.with_subject(|info, _| Ok(info.ask::<u8>(self.name, None))))?
-            .ok()?
-        {
-            Ok(length) => (length as jlong > size)
-                .then(|| format!("param_value_size is {size}, but the answer has {length} bytes")),
-            Err(_) => Some(format!("param_name {:#x} is not a query that the driver knows for this object", self.name)),
-        }
+    fn diagnosis(self, size: jlong) -> impl diagnose::Diagnosis {
+        let answer_size = move || self.with_subject(|info, _| Ok(info.ask::<u8>(self.name, None))).ok();
+        diagnose::query(TOPICS[self.topic].1, self.object, self.name, size, answer_size)
     }
 }
 
@@ -308,7 +300,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getProgramBinaries(
 ) -> jlong {
     guard_value(env, "clGetProgramInfo", |java| {
         let program = Ref::<Program>::resolve("program", program)?;
-        let lengths = program.info().list::<usize>(cl::CL_PROGRAM_BINARY_SIZES)?;
+        let lengths = program
+            .info()
+            .list::<usize>(cl::CL_PROGRAM_BINARY_SIZES)
+            .diagnose(|| diagnose::not_built(program.token()))?;
         let (needed, available) = (size_of_val(&lengths[..]), java.object_count(&bases));
         if size < needed as jlong || available < lengths.len() {
             let devices = lengths.len();

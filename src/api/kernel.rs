@@ -4,8 +4,7 @@ use super::device::Listing;
 use super::info::answer;
 use super::prelude::*;
 use crate::check::WorkSize;
-use crate::diagnose;
-use crate::error::{Diagnose, Error};
+use crate::error::Error;
 use crate::handle::{Kernel, Program, Queue};
 
 #[unsafe(no_mangle)]
@@ -41,10 +40,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createKernelsInProgram(
         let program = Ref::<Program>::resolve("program", program)?;
         // SAFETY: the program is pinned, and what is made are its kernels.
         unsafe {
-            Listing { java, name: "kernels", entries, list: &tokens, count_ret: &count_ret }.create(
-                |count, list, made| call!(clCreateKernelsInProgram(program.raw(), count, list, made)),
-                |raw| Kernel::ask(raw, Parent::new(&program)),
-            )
+            Listing { java, name: "kernels", entries, list: &tokens, count_ret: &count_ret }
+                .create(
+                    |count, list, made| call!(clCreateKernelsInProgram(program.raw(), count, list, made)),
+                    |raw| Kernel::ask(raw, Parent::new(&program)),
+                )
+                .diagnose(|| diagnose::not_built(program.token()))
         }
     })
 }
@@ -132,7 +133,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSubGroupInfo(
                     }
                 }
             },
-        )
+        ).diagnose(|| diagnose::sub_group_query(name as u32, input_size, size))
     })
 }
 

@@ -4,9 +4,7 @@ use super::prelude::*;
 use crate::callback::{About, Registration, entry};
 use crate::check::{Value, WorkSize};
 use crate::command::At;
-use crate::diagnose;
 use crate::driver::array_or_null;
-use crate::error::Diagnose;
 use crate::handle::{self, Argument, Arguments, Kernel, Mem, Shape};
 
 /// `arguments` is the kernel's, locked.

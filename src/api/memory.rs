@@ -122,6 +122,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
                 } else {
                     create!(clCreateBuffer(context.raw(), flags, size, address))
                 }
+                .diagnose(|| diagnose::buffer(context.token(), flags, size, &properties))
             };
             match &span {
                 Some(span)
@@ -185,7 +186,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
                 flags as u64,
                 cl::CL_BUFFER_CREATE_TYPE_REGION,
                 region.as_ptr().cast()
-            ))?;
+            ))
+            .diagnose(|| diagnose::sub_buffer(&buffer, flags as u64, origin))?;
             enter(raw, &buffer.context, Some(&buffer), |_| Ok(())).map(|mem| mem.token())
         }
     })
@@ -255,6 +257,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                     address
                 )),
             })
+            .diagnose(|| diagnose::image(context.token(), flags, &image, &properties))
         }
     })
 }
@@ -285,7 +288,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createPipe(
         let list = if properties.is_empty() { std::ptr::null() } else { properties.as_ptr() };
         // SAFETY: the context is pinned, the list is terminated, and the new object's reference is ours.
         unsafe {
-            let raw = create!(clCreatePipe(context.raw(), flags as u64, packet_size as u32, max_packets as u32, list))?;
+            let raw = create!(clCreatePipe(context.raw(), flags as u64, packet_size as u32, max_packets as u32, list))
+                .diagnose(|| diagnose::pipe(context.token(), flags as u64, packet_size as u32, !list.is_null()))?;
             enter(raw, &context, None, |_| Ok(())).map(|mem| mem.token())
         }
     })
@@ -308,7 +312,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getSupportedImageFormats(
         // SAFETY: the context is pinned, and a word has the size and alignment of a `cl_image_format`.
         let found = enumerate::<jlong>(0, |count, list, found| unsafe {
             call!(clGetSupportedImageFormats(context.raw(), flags as u64, image_type as u32, count, list.cast(), found))
-        })?;
+        })
+        .diagnose(|| diagnose::image_formats(flags as u64, image_type as u32))?;
         if formats.is_null() && count_ret.is_null() {
             return Ok(());
         }
@@ -337,6 +342,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
         // SAFETY: `objects` keeps its handles valid.
         command.submit(|at| unsafe {
             enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
+                .diagnose(|| diagnose::migration(flags as u64))
         })
     })
 }

@@ -33,8 +33,9 @@ mod prelude {
     pub use crate::bridge::{Java, guard, guard_create, guard_quiet, guard_value};
     pub(crate) use crate::check;
     pub use crate::command::{Command, command};
+    pub(crate) use crate::diagnose;
     pub use crate::driver::{Raw, Version, cl};
-    pub use crate::error::Result;
+    pub use crate::error::{Diagnose, Result};
     pub use crate::handle::{Context, Device, Parent, Ref, Token};
     pub use crate::transfer::{Direction, Host};
     pub use std::ptr::null_mut;

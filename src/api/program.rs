@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::callback::{self, About, Registration, entry};
-use crate::diagnose;
 use crate::driver::{self, array_or_null};
 use crate::handle::{List, Platform, Program};
 use std::ffi::{CString, c_char};
@@ -62,7 +61,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithSource(
     guard_create(env, "clCreateProgramWithSource", &errcode_ret, |java| {
         let context = Ref::<Context>::resolve("context", context)?;
         if count <= 0 {
-            refuse!(cl::CL_INVALID_VALUE, "count is {count}");
+            refuse!(cl::CL_INVALID_VALUE, "count is {count}, but a program needs at least one string");
         }
         let mut sources = java.byte_arrays("strings", &strings, count as usize)?;
         cut(java, "strings", &mut sources, &lengths, true)?;
@@ -124,6 +123,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithBinary(
                 statuses.as_mut_ptr()
             ))
         };
+        let made = made.diagnose(|| diagnose::binaries(&devices, &lengths, &statuses));
         java.store_ints(&binary_status, &statuses);
         // SAFETY: the program is new, and its reference is ours.
         unsafe { enter(made?, &context, false) }.map(|program| program.token())
@@ -218,7 +218,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithIl(
                 Some(create) => create!(create => (context.raw(), il.as_ptr().cast(), length as usize)),
                 None => create!(clCreateProgramWithIL(context.raw(), il.as_ptr().cast(), length as usize)),
             };
-            enter(raw?, &context, false).map(|program| program.token())
+            enter(raw.diagnose(|| diagnose::il(context.token(), &il))?, &context, false).map(|program| program.token())
         }
     })
 }
@@ -244,6 +244,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setProgramSpecializationConstan
             .read_words()?;
         // SAFETY: the program is pinned, and `value` has `size` bytes.
         unsafe { call!(clSetProgramSpecializationConstant(program.raw(), id as u32, size, value.as_ptr().cast())) }
+            .diagnose(|| diagnose::specialization(&program, id as u32, size))
     })
 }
 
@@ -257,7 +258,8 @@ fn run_build(
     upcall: &JObject,
     build: impl FnOnce(*const c_char, Notify, Raw) -> Result<()>,
 ) -> Result<()> {
-    let mut options = java.c_string(options);
+    let own_options = java.c_string(options);
+    let mut options = own_options.clone();
     let given = options.as_deref().unwrap_or_default().to_bytes();
     let has_option = given.split(u8::is_ascii_whitespace).any(|word| word == ADDED_OPTION.trim_ascii());
     let adds = program.is_from_source && !has_option && program.context.platform().version >= Version::V1_2;
@@ -271,6 +273,7 @@ fn run_build(
         callback.as_ref().map_or((None, null_mut()), |callback| (Some(entry::object as _), callback.user_data()));
     match build(options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), notify, data)
         .map_err(|error| diagnose::with_logs(error, Some(program)))
+        .diagnose(|| diagnose::build(program.token(), own_options.as_deref()))
     {
         Ok(()) => drop(callback.map(Registration::leave)),
         Err(error @ crate::error::Error::Build { .. }) => {
@@ -366,7 +369,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         let (devices, options) = (devices_of(java, &context, count, &devices)?, java.c_string(&options));
         let inputs = java.some_handles::<Program>("input_programs", input_count, &inputs)?;
         inputs.require_context("input_programs", &context, "context")?;
-        let (options, mut status) = (options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), 0);
+        let (text, mut status) = (options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), 0);
         // The link is made to block, as it may, so that the callback's program has a state.
         // SAFETY: the handles are pinned. Even a failed link may give a program, whose reference is ours.
         let program = unsafe {
@@ -374,7 +377,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
                 context.raw(),
                 devices.count(),
                 devices.as_ptr(),
-                options,
+                text,
                 inputs.count(),
                 inputs.as_ptr(),
                 None,
@@ -384,7 +387,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
             (!raw.is_null()).then(|| enter(raw, &context, false)).transpose()?
         };
         let linked = driver::created(program.as_ref().map_or(null_mut(), Ref::raw), status)
-            .map_err(|error| diagnose::with_logs(error, program.as_ref()));
+            .map_err(|error| diagnose::with_logs(error, program.as_ref()))
+            .diagnose(|| diagnose::link(&inputs, options.as_deref()));
         let Some(program) = program else { return linked.map(|_| 0) };
         let notified = Registration::new(java, &upcall, || About::live(program.pinned()))
             .map(|callback| callback.inspect(|callback| callback::fire(callback.id(), 0)));

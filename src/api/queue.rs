@@ -48,6 +48,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueue(
         unsafe {
             new_queue(context, device, flags as u64, |context, device| {
                 create!(clCreateCommandQueue(context.raw(), device.raw(), flags as u64))
+                    .diagnose(|| diagnose::queue(device.token(), flags as u64, Vec::new()))
             })
         }
     })
@@ -79,6 +80,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueueWithPropertie
         };
         // SAFETY: `create` makes such a queue.
         unsafe { new_queue(context, device, flags, create) }
+            .diagnose(|| diagnose::queue(device, flags, properties.pairs()))
     })
 }
 

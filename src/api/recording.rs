@@ -4,9 +4,7 @@ use super::command_buffer::NAME;
 use super::prelude::*;
 use super::shared::{Fill, copy_sides};
 use crate::check::{BufferCopy, BufferFill, ImageBufferCopy, ImageCopy, ImageFill, Properties, RectCopy, WorkSize};
-use crate::diagnose;
 use crate::driver::array_or_null;
-use crate::error::Diagnose;
 use crate::handle::{CommandBuffer, Kernel, Mem, Queue};
 use crate::range::Layout;
 use crate::transfer::{Keep, Keeps};
@@ -66,7 +64,8 @@ fn record<'a>(
         let waits = waits.map_err(|error| error.with_status(cl::CL_INVALID_SYNC_POINT_WAIT_LIST_KHR))?;
         let recording = Recording { java, buffer, named_queue, properties: Properties::read(java, properties)?, waits };
         let mut used = recording.buffer.used.lock();
-        let (point, keeps) = body(&recording)?;
+        recording.buffer.require_recording()?;
+        let (point, keeps) = body(&recording).diagnose(|| diagnose::sync_points(&recording.waits))?;
         used.extend(keeps);
         java.store_ints(sync_point, &[point as jint]);
         Ok(())

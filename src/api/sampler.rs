@@ -29,6 +29,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSampler(
         unsafe {
             new_sampler(context, |context| {
                 create!(clCreateSampler(context.raw(), normalized.into(), addressing as u32, filter as u32))
+                    .diagnose(|| diagnose::sampler(normalized, addressing as u32, filter as u32))
             })
         }
     })
@@ -51,6 +52,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSamplerWithProperties(
             new_sampler(context, |context| {
                 context.platform().require(Version::V2_0)?;
                 create!(clCreateSamplerWithProperties(context.raw(), list))
+                    .diagnose(|| diagnose::sampler_properties(&properties))
             })
         }
     })

@@ -32,7 +32,8 @@ fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<
     // SAFETY: the context is pinned.
     let address = unsafe { invoke!(clSVMAlloc(context.raw(), flags, size, alignment as u32)) }?;
     if address.is_null() {
-        refuse!(ALLOCATION_FAILED, "the driver refused {size} bytes with flags {flags:#x} and alignment {alignment}");
+        let context = context.token();
+        refuse!(ALLOCATION_FAILED, "{}", diagnose::svm_allocation(context, flags, size, alignment));
     }
     // SAFETY: the block is new, and has `size` bytes.
     unsafe { shared::enter(&context, (address, size), Flavor::Svm, None) }
@@ -216,6 +217,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMigrateMem(
                     flags as u64
                 )
             )
+            .diagnose(|| diagnose::migration(flags as u64))
         })
     })
 }

@@ -59,7 +59,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
                 };
                 shared::enter(
                     &context,
-                    (address?, size),
+                    (address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, size),
                     if form == 2 { Flavor::DeviceOnly } else { Flavor::Unified },
                     Some(free),
                 )

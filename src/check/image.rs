@@ -6,6 +6,7 @@ use crate::bridge::{Java, types::JLongArray};
 use crate::driver::{Version, cl};
 use crate::error::Result;
 use crate::handle::{Image, Mem, Queue, Ref, Shape, Token};
+use crate::names;
 use crate::range::{self, Layout};
 use crate::transfer::{Direction, Host};
 
@@ -127,9 +128,9 @@ impl ImageCopy {
         if formats[0] != formats[1] {
             refuse!(
                 cl::CL_IMAGE_FORMAT_MISMATCH,
-                "src_image has the channel order and type {:#x?}, but dst_image has {:#x?}",
-                formats[0],
-                formats[1]
+                "src_image is {}, but dst_image is {}",
+                names::image_format(formats[0]),
+                names::image_format(formats[1])
             );
         }
         let side = |origin: [usize; 4], axis: usize| origin[axis]..origin[axis] + size.get(axis).unwrap_or(&1);

@@ -6,6 +6,7 @@ use crate::bridge::types::{JIntArray, JLongArray};
 use crate::driver::cl;
 use crate::error::Result;
 use crate::handle::{Context, Device, Image, Mem, Ref, Shape};
+use crate::names;
 
 const BAD_DESCRIPTION: i32 = cl::CL_INVALID_IMAGE_DESCRIPTOR;
 
@@ -95,6 +96,10 @@ impl ImageDescription {
         Ok(image)
     }
 
+    pub fn pixel_size(&self) -> Option<usize> {
+        pixel_size(self.format.image_channel_order, self.format.image_channel_data_type)
+    }
+
     /// The pixels of a row, the rows of a slice and the slices, each within some device's limit.
     fn sides(&self, context: &Context) -> Result<[usize; 3]> {
         let it = &self.description;
@@ -150,7 +155,8 @@ impl ImageDescription {
             if has_memory || context.is_on_host() {
                 refuse!(
                     cl::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-                    "channel order {order:#x} with data type {data_type:#x} is not a known format"
+                    "{} is not a known format",
+                    names::image_format([order, data_type])
                 );
             }
             return Ok(0);
@@ -199,7 +205,12 @@ impl ImageDescription {
                 )?;
             }
             (_, shape) => {
-                refuse!(BAD_DESCRIPTION, "an image of type {image_type:#x} cannot be made over {}", shape.noun())
+                refuse!(
+                    BAD_DESCRIPTION,
+                    "a {} cannot be made over {}",
+                    names::value("cl_mem_object_type", image_type),
+                    shape.noun()
+                )
             }
         }
         buffer_range("image_desc.buffer", parent, 0, self.host_size)

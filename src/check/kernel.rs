@@ -100,7 +100,8 @@ impl Setting<'_> {
                 refuse_argument!(self, self.wanted_kind().1, "was given an object of another context");
             }
             // SAFETY: the handle is valid during the glance, and of the kind that the parameter takes.
-            unsafe { self.pass(&(object.raw() as u64)) }?;
+            unsafe { self.pass(&(object.raw() as u64)) }
+                .map_err(|error| crate::diagnose::image_argument(error, self.kernel, self.index, object))?;
             Ok(if object.kind() == Kind::Sampler { Argument::Kept(token) } else { Argument::Object(token) })
         };
         handle::glance(self.kernel.lane, token, set).unwrap_or_else(|| {

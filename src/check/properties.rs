@@ -7,6 +7,14 @@ use crate::handle::{Device, Platform, Ref};
 
 const PARTITION_BY_NAMES_INTEL: u64 = 0x4052;
 
+fn lists_devices(key: u64) -> bool {
+    [cl::CL_MEM_DEVICE_HANDLE_LIST_KHR, cl::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into()].contains(&key)
+}
+
+fn starts_list(key: u64) -> bool {
+    lists_devices(key) || key == cl::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+}
+
 /// A list with its terminators, or empty for NULL.
 pub struct Properties {
     words: Vec<u64>,
@@ -30,13 +38,11 @@ impl Properties {
         let mut properties = Self::read(java, list)?;
         let mut words = properties.words.iter().copied();
         while let Some(key) = words.next().filter(|&key| key != 0) {
-            let lists_devices =
-                [cl::CL_MEM_DEVICE_HANDLE_LIST_KHR, cl::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into()].contains(&key);
-            if !lists_devices && key != cl::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR {
+            if !starts_list(key) {
                 words.next();
                 continue;
             }
-            for address in words.by_ref().take_while(|&word| word != 0).filter(|_| lists_devices) {
+            for address in words.by_ref().take_while(|&word| word != 0).filter(|_| lists_devices(key)) {
                 let device = Ref::at(address as Raw).ok_or_else(|| {
                     refusal!(cl::CL_INVALID_DEVICE, "properties lists {address:#x}, which is not a live device")
                 })?;
@@ -59,6 +65,16 @@ impl Properties {
 
     pub fn is_empty(&self) -> bool {
         self.words.first().is_none_or(|&key| key == 0)
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// The keys and values, as far as the list is made of pairs.
+    pub fn pairs(&self) -> Vec<(u64, u64)> {
+        let pairs = self.words.chunks_exact(2).take_while(|pair| pair[0] != 0).map(|pair| (pair[0], pair[1]));
+        pairs.take_while(|&(key, _)| !starts_list(key)).collect()
     }
 
     /// Every value that a list of pairs has for `key`.

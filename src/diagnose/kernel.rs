@@ -1,15 +1,87 @@
 //! Arguments and launches that the driver rejected.
 
+use super::{Diagnosis, memory, program, query, values};
 use crate::check::WorkSize;
 use crate::driver::{Info, Subject, cl};
-use crate::handle::{Argument, Arguments, Device, Kernel, Ref, Token};
+use crate::error::Error;
+use crate::handle::{Argument, Arguments, Device, Kernel, Mem, Object, Ref, Token};
+use crate::{names, status};
 
-pub fn argument(kernel: &Kernel, index: usize, size: usize) -> impl Fn(i32) -> Option<String> + use<> {
+pub fn argument(kernel: &Kernel, index: usize, size: usize) -> impl Diagnosis + use<> {
     let signature = kernel.signature.clone();
     move |status| match status {
         cl::CL_INVALID_ARG_SIZE => Some(format!("{} does not take {size} bytes", signature.describe(index))),
-        _ => Some(format!("{}: {}", signature.describe(index), crate::status::meaning(status))),
+        _ => Some(format!("{}: {}", signature.describe(index), status::meaning(status))),
     }
+}
+
+/// Improves on [`argument`] for an image whose flags rule out the access that the kernel declares.
+#[cold]
+pub fn image_argument(error: Error, kernel: &Ref<Kernel>, index: usize, given: &Object) -> Error {
+    let Some(image) = given.state::<Mem>().filter(|_| error.status() == Some(cl::CL_INVALID_ARG_VALUE)) else {
+        return error;
+    };
+    // SAFETY: the kernel is pinned.
+    let declared = unsafe { Info::new(Subject::Argument { kernel: kernel.raw(), index: index as u32 }) };
+    let (access, forbidden) = match declared.value(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER) {
+        Ok(cl::CL_KERNEL_ARG_ACCESS_READ_ONLY) => ("read_only", cl::CL_MEM_WRITE_ONLY),
+        Ok(cl::CL_KERNEL_ARG_ACCESS_WRITE_ONLY) => ("write_only", cl::CL_MEM_READ_ONLY),
+        Ok(cl::CL_KERNEL_ARG_ACCESS_READ_WRITE) => ("read_write", cl::CL_MEM_READ_ONLY | cl::CL_MEM_WRITE_ONLY),
+        _ => return error,
+    };
+    let (signature, clash) = (kernel.signature.clone(), image.flags & forbidden);
+    if clash == 0 {
+        return error;
+    }
+    refusal!(
+        cl::CL_INVALID_ARG_VALUE,
+        "{} is {access}, but the image was created with {}",
+        signature.describe(index),
+        memory::flag_names(clash)
+    )
+}
+
+pub(super) fn argument_info(kernel: Token) -> Option<String> {
+    let kernel = Ref::<Kernel>::find(kernel).filter(|kernel| !kernel.program.is_from_source)?;
+    Some(format!("kernel \"{}\" is of a program that was not built directly from source", kernel.signature.name))
+}
+
+pub fn exec_info(kernel: &Kernel, name: u32) -> impl Diagnosis + use<> {
+    let devices = &kernel.program.context.devices;
+    let shares_all = devices.iter().any(|device| device.facts.svm & cl::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0);
+    move |status| match status {
+        cl::CL_INVALID_OPERATION if name == cl::CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && !shares_all => {
+            Some("no device of the context has CL_DEVICE_SVM_FINE_GRAIN_SYSTEM".to_owned())
+        }
+        cl::CL_INVALID_VALUE => values::unknown_value("param_name", "cl_kernel_exec_info", name.into()),
+        _ => None,
+    }
+}
+
+pub fn sub_group_query(name: u32, input_size: usize, size: i64) -> impl Diagnosis {
+    const GROUP: &str = "cl_kernel_sub_group_info";
+    const WORD: usize = size_of::<usize>();
+    move |status| {
+        (status == cl::CL_INVALID_VALUE).then_some(())?;
+        let (fits, needed) = match name {
+            cl::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE | cl::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => {
+                ([WORD, 2 * WORD, 3 * WORD].contains(&input_size), "a local size of 8, 16 or 24 bytes")
+            }
+            cl::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => (input_size == WORD, "a count of 8 bytes"),
+            _ if !names::is_known(GROUP, name) => return Some(query::unknown_query(GROUP, name)),
+            _ => (true, ""),
+        };
+        if !fits {
+            return Some(format!("input_value_size is {input_size}, but {} takes {needed}", names::value(GROUP, name)));
+        }
+        (1..WORD as i64).contains(&size).then(|| format!("param_value_size is {size}, but the answer has {WORD} bytes"))
+    }
+}
+
+fn not_built_for(kernel: Token, device: Token) -> Option<String> {
+    let (kernel, device) = (Ref::<Kernel>::find(kernel)?, Ref::<Device>::find(device)?);
+    let step = program::missing_step(&kernel.program, &device)?;
+    Some(format!("for the queue's device (\"{}\"), the program {step}", device.facts.name))
 }
 
 fn work_group(kernel: Token, device: Token, size: WorkSize) -> Option<String> {
@@ -49,28 +121,20 @@ fn work_group(kernel: Token, device: Token, size: WorkSize) -> Option<String> {
     ))
 }
 
-pub fn launch(
-    kernel: &Ref<Kernel>,
-    arguments: &Arguments,
-    device: Token,
-    size: WorkSize,
-) -> impl Fn(i32) -> Option<String> + use<> {
+pub fn launch(kernel: &Ref<Kernel>, arguments: &Arguments, device: Token, size: WorkSize) -> impl Diagnosis + use<> {
     let (signature, token) = (kernel.signature.clone(), kernel.token());
     let unset = arguments.iter().position(|argument| argument == Argument::Unset);
     move |status| {
+        if let Some(index) = unset.filter(|_| status == cl::CL_INVALID_KERNEL_ARGS) {
+            return Some(format!("{} was never set", signature.describe(index)));
+        }
         let cause = match status {
-            cl::CL_INVALID_KERNEL_ARGS => {
-                return unset.map(|index| format!("{} was never set", signature.describe(index)));
-            }
-            cl::CL_INVALID_WORK_GROUP_SIZE | cl::CL_INVALID_WORK_ITEM_SIZE => work_group(token, device, size)?,
-            cl::CL_INVALID_GLOBAL_WORK_SIZE => {
-                format!(
-                    "global size is 0 in dimension {}",
-                    size.global[..size.dimensions].iter().position(|&size| size == 0)?
-                )
-            }
-            _ => return None,
+            cl::CL_INVALID_WORK_GROUP_SIZE | cl::CL_INVALID_WORK_ITEM_SIZE => work_group(token, device, size),
+            cl::CL_INVALID_GLOBAL_WORK_SIZE => (size.global[..size.dimensions].iter().position(|&size| size == 0))
+                .map(|axis| format!("global size is 0 in dimension {axis}")),
+            cl::CL_INVALID_PROGRAM_EXECUTABLE => not_built_for(token, device),
+            _ => None,
         };
-        Some(format!("kernel \"{}\": {cause}", signature.name))
+        Some(format!("kernel \"{}\": {}", signature.name, cause.as_deref().unwrap_or(status::meaning(status))))
     }
 }

@@ -1,17 +1,31 @@
-//! Failed builds, and kernels that a program does not have.
+//! Programs that could not be made or built, and kernels that a program does not have.
 
+use super::Diagnosis;
 use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::{BuildLog, Error, Result};
-use crate::handle::{Device, Program, Ref, Token};
+use crate::handle::{self, Context, Device, Kernel, Program, Ref, Token};
+use std::ffi::CStr;
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+/// A log that explains an option is a line or two.
+const MAX_LOG_IN_CAUSE: usize = 1000;
+
+fn build_info<'a>(program: &'a Ref<Program>, device: &'a Ref<Device>) -> Info<'a> {
+    // SAFETY: both handles are pinned while the result lives.
+    unsafe { Info::new(Subject::Build { program: program.raw(), device: device.raw() }) }
+}
+
+fn devices(program: &Ref<Program>) -> Result<Vec<Ref<Device>>> {
+    let addresses = program.info().list::<usize>(cl::CL_PROGRAM_DEVICES)?;
+    Ok(addresses.into_iter().filter_map(|address| Ref::at(address as Raw)).collect())
+}
 
 fn logs(program: &Ref<Program>) -> Result<Vec<BuildLog>> {
-    let devices = program.info().list::<usize>(cl::CL_PROGRAM_DEVICES)?;
-    let log = |device: Ref<Device>| {
-        // SAFETY: both handles are pinned.
-        let build = unsafe { Info::new(Subject::Build { program: program.raw(), device: device.raw() }) };
-        BuildLog { device: device.facts.name.clone(), text: build.text(cl::CL_PROGRAM_BUILD_LOG).unwrap_or_default() }
+    let log = |device: Ref<Device>| BuildLog {
+        device: device.facts.name.clone(),
+        text: build_info(program, &device).text(cl::CL_PROGRAM_BUILD_LOG).unwrap_or_default(),
     };
-    Ok(devices.into_iter().filter_map(|address| Ref::at(address as Raw)).map(log).collect())
+    Ok(devices(program)?.into_iter().map(log).collect())
 }
 
 /// Adds the logs to a failed build, compile or link. They are read at once, before the program is released.
@@ -26,12 +40,137 @@ pub fn with_logs(error: Error, program: Option<&Ref<Program>>) -> Error {
     }
 }
 
-pub fn kernel_name(program: Token, name: String) -> impl Fn(i32) -> Option<String> {
+/// What stands between the program and an executable for the device, if anything does.
+pub(super) fn missing_step(program: &Ref<Program>, device: &Ref<Device>) -> Option<&'static str> {
+    let info = build_info(program, device);
+    match (info.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).ok()?, info.value::<u32>(cl::CL_PROGRAM_BINARY_TYPE).ok()) {
+        (cl::CL_BUILD_ERROR, _) => Some("failed to build; its build log says why"),
+        (cl::CL_BUILD_IN_PROGRESS, _) => Some("is still being built"),
+        (_, Some(cl::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT)) => Some("is compiled but not linked; call clLinkProgram"),
+        (_, Some(cl::CL_PROGRAM_BINARY_TYPE_LIBRARY)) => Some("is a library; link it with clLinkProgram"),
+        (cl::CL_BUILD_NONE, _) => Some("has not been built; call clBuildProgram first"),
+        _ => None,
+    }
+}
+
+pub fn not_built(program: Token) -> impl Diagnosis {
     move |status| {
-        let program = Ref::<Program>::find(program).filter(|_| status == cl::CL_INVALID_KERNEL_NAME)?;
-        Some(match program.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok()?.as_str() {
-            "" => format!("no kernel \"{name}\"; the program has no kernels"),
+        let program = Ref::<Program>::find(program).filter(|_| status == cl::CL_INVALID_PROGRAM_EXECUTABLE)?;
+        let step = devices(&program).ok()?.iter().find_map(|device| missing_step(&program, device))?;
+        Some(format!("the program {step}"))
+    }
+}
+
+pub fn kernel_name(program: Token, name: String) -> impl Diagnosis {
+    move |status| {
+        if status != cl::CL_INVALID_KERNEL_NAME {
+            return not_built(program)(status);
+        }
+        let names = Ref::<Program>::find(program)?.info().text(cl::CL_PROGRAM_KERNEL_NAMES);
+        Some(match names.ok()?.as_str() {
+            // PoCL gives this status for a program that is not linked, too.
+            "" => not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE)
+                .unwrap_or_else(|| format!("no kernel \"{name}\"; the program has no kernels")),
             names => format!("no kernel \"{name}\"; the program has: {}", names.replace(';', ", ")),
         })
+    }
+}
+
+fn options_text(options: Option<&CStr>) -> String {
+    options.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn rejected_options(options: &str, program: Option<&Ref<Program>>) -> String {
+    // Drivers put the culprit in a line of the log, among lines about their progress.
+    let logs = program.and_then(|program| logs(program).ok()).unwrap_or_default();
+    let names_one = |line: &&str| options.split_whitespace().any(|word| word.starts_with('-') && line.contains(word));
+    match logs.iter().flat_map(|log| log.text.lines()).find(names_one).filter(|line| line.len() <= MAX_LOG_IN_CAUSE) {
+        Some(line) => format!("the driver rejected the options \"{options}\": {}", line.trim()),
+        None => format!("the driver rejected the options \"{options}\""),
+    }
+}
+
+fn busy(program: &Ref<Program>) -> Option<String> {
+    let mut kernels: Vec<_> = handle::live()
+        .filter_map(Ref::<Kernel>::cast)
+        .filter(|kernel| kernel.program.raw() == program.raw())
+        .map(|kernel| kernel.signature.name.clone())
+        .collect();
+    kernels.sort_unstable();
+    kernels.dedup();
+    (!kernels.is_empty()).then(|| format!("the program still has kernels; release them first: {}", kernels.join(", ")))
+}
+
+/// For a build or a compile with the user's `options`.
+pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
+    let options = options_text(options);
+    move |status| match status {
+        cl::CL_INVALID_BUILD_OPTIONS | cl::CL_INVALID_COMPILER_OPTIONS => {
+            Some(rejected_options(&options, Ref::find(program).as_ref()))
+        }
+        cl::CL_INVALID_OPERATION => busy(&Ref::find(program)?),
+        _ => None,
+    }
+}
+
+pub fn link(inputs: &[Ref<Program>], options: Option<&CStr>) -> impl Diagnosis + use<> {
+    let (inputs, options): (Vec<_>, _) = (inputs.iter().map(Ref::token).collect(), options_text(options));
+    let unfit = |(index, &input): (usize, &Token)| {
+        let input = Ref::<Program>::find(input)?;
+        let kind = |device: &Ref<Device>| build_info(&input, device).value::<u32>(cl::CL_PROGRAM_BINARY_TYPE).ok();
+        let problem = devices(&input).ok()?.iter().find_map(|device| match kind(device)? {
+            cl::CL_PROGRAM_BINARY_TYPE_NONE => Some("has not been compiled; call clCompileProgram first"),
+            cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE => {
+                Some("is an executable; make it with clCompileProgram, not clBuildProgram")
+            }
+            _ => None,
+        })?;
+        Some(format!("input_programs[{index}] {problem}"))
+    };
+    move |status| match status {
+        cl::CL_INVALID_LINKER_OPTIONS => Some(rejected_options(&options, None)),
+        cl::CL_INVALID_OPERATION | cl::CL_INVALID_PROGRAM => inputs.iter().enumerate().find_map(unfit),
+        _ => None,
+    }
+}
+
+/// Each device has a binary's length, and the status that the driver gave it.
+pub fn binaries(devices: &[Ref<Device>], lengths: &[usize], statuses: &[i32]) -> impl Diagnosis + use<> {
+    let blamed = statuses.iter().position(|&status| status != cl::CL_SUCCESS).or((devices.len() == 1).then_some(0));
+    let blamed = blamed.map(|index| (index, lengths[index], devices[index].token()));
+    move |status| {
+        let (index, length, device) = blamed.filter(|_| status == cl::CL_INVALID_BINARY)?;
+        let device = Ref::<Device>::find(device)?;
+        Some(format!(
+            "binaries[{index}] ({length} bytes) is not a program for device \"{}\" and this driver",
+            device.facts.name
+        ))
+    }
+}
+
+pub fn il(context: Token, module: &[u8]) -> impl Diagnosis + use<> {
+    let word = |at: usize| module.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_ne_bytes(*bytes));
+    let (magic, [_, major, minor, _]) = (word(0), word(4).to_be_bytes());
+    move |status| {
+        matches!(status, cl::CL_INVALID_VALUE | cl::CL_INVALID_BINARY).then_some(())?;
+        let offered = Ref::<Context>::find(context)?.devices[0].info().text(cl::CL_DEVICE_IL_VERSION).ok()?;
+        if magic != SPIRV_MAGIC {
+            return Some(format!("il starts with {magic:#010x}, not with SPIR-V's {SPIRV_MAGIC:#010x}"));
+        }
+        let version = format!("SPIR-V_{major}.{minor}");
+        (!offered.split_whitespace().any(|offered| offered == version))
+            .then(|| format!("il is {version}, but the device has: {}", offered.trim()))
+    }
+}
+
+pub fn specialization(program: &Program, id: u32, size: usize) -> impl Diagnosis + use<> {
+    let is_from_source = program.is_from_source;
+    move |status| match status {
+        cl::CL_INVALID_PROGRAM if is_from_source => {
+            Some("the program was created from source, not from SPIR-V".to_owned())
+        }
+        cl::CL_INVALID_SPEC_ID => Some(format!("the module has no specialization constant {id}")),
+        cl::CL_INVALID_VALUE => Some(format!("specialization constant {id} does not have {size} bytes")),
+        _ => None,
     }
 }

@@ -54,7 +54,7 @@ mod library;
 
 pub use event::OwnedEvent;
 pub use facts::{DeviceFacts, Version};
-pub use info::{Info, Subject};
+pub use info::{Info, Plain, Subject};
 pub use library::{name_library, pin_own_library, symbol, table, try_library};
 
 use crate::error::{Error, Result};

@@ -184,4 +184,15 @@ pub struct CommandBuffer {
     pub release: Counter,
     /// What the recorded commands use. Recording happens under this lock.
     pub used: Mutex<Vec<Keep>>,
+    pub is_finalized: AtomicBool,
+}
+
+impl CommandBuffer {
+    /// Call it under the lock of `used`.
+    pub fn require_recording(&self) -> Result<()> {
+        if self.is_finalized.load(Relaxed) {
+            refuse!(cl::CL_INVALID_OPERATION, "the command buffer has been finalized already");
+        }
+        Ok(())
+    }
 }

@@ -1,0 +1,115 @@
+package dev.ochre.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ochre.testing.Fork;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BuildCommandTest {
+    private static final String BROKEN = "// déjà vu\nkernel void k(global int* a) {\n  a[0] = missing;\n}\n";
+
+    @TempDir
+    Path folder;
+
+    private Fork.Result run(String... arguments) {
+        return Fork.of(Main.class).directory(folder).run(arguments);
+    }
+
+    private void write(String name, String text) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
+        Files.writeString(folder.resolve(name), text);
+    }
+
+    private void assertErrorAtLine3(String file) {
+        Fork.Result result = run("build", file);
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.stdout())
+                .startsWith(file + ":3:10: error: use of undeclared identifier 'missing'")
+                .contains(file + ": failed on device 0");
+    }
+
+    @Test
+    void errorIsPlacedInTheUsersFile() throws IOException {
+        write("my kernels/k.cl", BROKEN);
+
+        assertErrorAtLine3("my kernels/k.cl");
+    }
+
+    @Test
+    void byteOrderMarkAndCrlfChangeNothing() throws IOException {
+        write("k.cl", "\uFEFF" + BROKEN.replace("\n", "\r\n"));
+
+        assertErrorAtLine3("k.cl");
+    }
+
+    @Test
+    void latin1CommentChangesNothing() throws IOException {
+        Files.writeString(folder.resolve("k.cl"), BROKEN, StandardCharsets.ISO_8859_1);
+
+        assertErrorAtLine3("k.cl");
+    }
+
+    @Test
+    void utf16IsNamedAsTheCause() throws IOException {
+        Files.writeString(folder.resolve("k.cl"), "\uFEFFkernel void k() {}", StandardCharsets.UTF_16LE);
+
+        Fork.Result result = run("build", "k.cl");
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.stdout()).contains("UTF-16");
+    }
+
+    @Test
+    void includesBesideTheFileAndOptionsWithSpacesWork() throws IOException {
+        write("src/size.h", "#if N != 3\n#error N is wrong\n#endif\n");
+        write("src/k.cl", "#include \"size.h\"\nkernel void k(global int* a) { a[0] = N; }\n");
+
+        assertThat(run("build", "src/k.cl", "--device", "0", "-DN=1 + 2")
+                        .succeeded()
+                        .stdout())
+                .contains("src/k.cl: built on device 0");
+        assertThat(run("build", "src/k.cl", "-D", "N=4").stdout()).contains("src/size.h:2:2: error: N is wrong");
+    }
+
+    @Test
+    void warningIsPrintedOnceAndDoesNotFail() throws IOException {
+        // The folder's name keeps a driver from answering out of its cache, without a log.
+        write("k.cl", "#warning careful\nkernel void k" + Math.abs(folder.hashCode() / 2) + "() {}\n");
+
+        assertThat(run("build", "k.cl").succeeded().stdout()).containsOnlyOnce("k.cl:1:2: warning: careful");
+    }
+
+    @Test
+    void rejectedOptionIsNamed() throws IOException {
+        write("k.cl", "kernel void k() {}\n");
+
+        Fork.Result result = run("build", "k.cl", "-bogus");
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.stdout()).contains("k.cl: error: ", "-bogus");
+    }
+
+    @Test
+    void missingFileGetsOneLine() {
+        Fork.Result result = run("build", "gone.cl");
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.output()).isEqualToIgnoringNewLines("ochre: cannot read gone.cl: there is no such file");
+    }
+
+    @Test
+    void missingDeviceListsThoseThatExist() throws IOException {
+        write("k.cl", "kernel void k() {}\n");
+
+        Fork.Result result = run("build", "k.cl", "--device", "999");
+
+        assertThat(result.exitCode()).isEqualTo(2);
+        assertThat(result.stderr()).contains("there is no device 999, only device 0 (");
+    }
+}
