@@ -5,8 +5,10 @@ use crate::bridge::{Java, guard_value};
 use crate::driver::{OwnedEvent, Raw, cl};
 use crate::error::Result;
 use crate::handle::{Event, List, Parent, Queue, Ref, State, Token};
+use crate::trace::{self, Work};
 use crate::transfer::{self, Keeps};
 use crate::{check, diagnose};
+use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -47,11 +49,12 @@ pub type Tail<'t, 'a> = (i32, &'t JLongArray<'a>, bool);
 
 pub struct Command<'a> {
     pub java: Java<'a>,
-    #[allow(dead_code)]
     pub function: &'static str,
     pub queue: Ref<Queue>,
     pub waits: List<Event>,
     pub wants_event: bool,
+    /// What a trace says of the command.
+    pub work: Cell<Work>,
 }
 
 /// Runs an enqueue. It gives the event's token if one is wanted, else 0, or else a status.
@@ -96,7 +99,7 @@ impl<'a> Command<'a> {
         {
             refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
         }
-        Ok(Self { java, function, queue, waits, wants_event })
+        Ok(Self { java, function, queue, waits, wants_event, work: Cell::default() })
     }
 
     /// Resolves an object that must belong to the queue's context.
@@ -121,7 +124,7 @@ impl<'a> Command<'a> {
 
     /// Whether the command must be a single one of its own type, because its event will be seen.
     pub fn is_observed(&self) -> bool {
-        self.wants_event
+        self.wants_event || trace::is_on()
     }
 
     /// Enqueues the command. All of the user's commands pass here, except staged transfers that
@@ -130,7 +133,12 @@ impl<'a> Command<'a> {
     pub fn run(&self, needs_event: bool, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
         let _entered = transfer::enter(&self.queue)?;
         if needs_event || self.is_observed() {
-            self.at().with_event(enqueue).map(Some)
+            let enqueued = trace::is_on().then(trace::now);
+            let event = self.at().with_event(enqueue)?;
+            if let Some(enqueued) = enqueued {
+                trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);
+            }
+            Ok(Some(event))
         } else {
             enqueue(self.at()).map(|()| None)
         }

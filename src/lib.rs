@@ -22,4 +22,5 @@ mod names;
 mod pool;
 mod range;
 mod status;
+mod trace;
 mod transfer;

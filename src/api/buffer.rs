@@ -155,6 +155,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
 ) -> jlong {
     command(env, "clEnqueueCopyBuffer", queue, (wait_count, &wait_list, wants_event), |command| {
         let copy = BufferCopy::new(&command.queue, (from, from_offset), (to, to_offset), size)?;
+        command.work.set(Work::Bytes(copy.length));
         // SAFETY: both ranges lie within their pinned buffers.
         command.submit(|at| unsafe {
             enqueue!(
@@ -238,6 +239,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillBuffer(
             offset,
             size,
         )?;
+        command.work.set(Work::Bytes(fill.range.len()));
         // SAFETY: the range lies within the pinned buffer, and the driver copies the pattern during the call.
         command.submit(|at| unsafe {
             enqueue!(

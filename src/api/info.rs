@@ -4,6 +4,7 @@ use super::prelude::*;
 use super::program::ADDED_OPTION;
 use crate::driver::{Info, Subject};
 use crate::handle::{self, CommandBuffer, DEAD, Kind, MARK, Mem, Pinned, Program, Semaphore, Shape};
+use crate::trace;
 use crate::transfer::refresh_mapped_arrays;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -220,6 +221,15 @@ impl Query {
         match (self.topic(), self.name, object) {
             (Topic::Mem, cl::CL_MEM_FLAGS, Some(mem)) => {
                 Ok(mem.state::<Mem>().map(|mem| mem.flags.to_ne_bytes().into()))
+            }
+            (Topic::Queue, cl::CL_QUEUE_PROPERTIES, Some(queue)) if trace::is_on() => {
+                Ok(queue.state::<handle::Queue>().map(|queue| queue.properties.to_ne_bytes().into()))
+            }
+            (Topic::Queue, cl::CL_QUEUE_PROPERTIES_ARRAY, Some(queue)) => {
+                // Older drivers do not know this query, and must still say so.
+                info.ask::<u8>(self.name, None)?;
+                let given = queue.state::<handle::Queue>().and_then(|queue| queue.trace.given_properties.get());
+                Ok(given.map(|words| words.iter().flat_map(|word| word.to_ne_bytes()).collect()))
             }
             (Topic::Build, cl::CL_PROGRAM_BUILD_OPTIONS, Some(program))
                 if program.state::<Program>().is_some_and(|program| program.has_added_option.load(Relaxed)) =>

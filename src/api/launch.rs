@@ -19,6 +19,7 @@ fn launch(
     let device = &command.queue.device;
     let (_held, keeps) = check::ready_to_launch(kernel, arguments, device)?;
     let [offset, global, local] = size.pointers();
+    command.work.set(Work::Kernel(kernel.token()));
     // SAFETY: the kernel is pinned and locked, its arguments are held, and each array has enough elements.
     let enqueue = |at: At| unsafe {
         if is_task {

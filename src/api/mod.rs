@@ -25,6 +25,7 @@ mod sampler;
 mod semaphore;
 mod shared;
 mod svm;
+mod trace;
 mod usm;
 
 /// What nearly every file here needs.
@@ -37,6 +38,7 @@ mod prelude {
     pub use crate::driver::{Raw, Version, cl};
     pub use crate::error::{Diagnose, Result};
     pub use crate::handle::{Context, Device, Parent, Ref, Token};
+    pub use crate::trace::Work;
     pub use crate::transfer::{Direction, Host};
     pub use std::ptr::null_mut;
 }

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::check::Properties;
 use crate::handle::{self, Queue};
+use crate::trace;
 use crate::transfer::refresh_mapped_arrays;
 
 /// # Safety
@@ -47,7 +48,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueue(
         // SAFETY: both handles are pinned.
         unsafe {
             new_queue(context, device, flags as u64, |context, device| {
-                create!(clCreateCommandQueue(context.raw(), device.raw(), flags as u64))
+                create!(clCreateCommandQueue(context.raw(), device.raw(), trace::queue_flags(flags as u64)))
                     .diagnose(|| diagnose::queue(device.token(), flags as u64, Vec::new()))
             })
         }
@@ -68,6 +69,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueueWithPropertie
     guard_create(env, function, &errcode_ret, |java| {
         let properties = Properties::read(java, &properties)?;
         let flags = properties.values(cl::CL_QUEUE_PROPERTIES.into()).fold(0, |all, flags| all | flags);
+        let given = (trace::queue_flags(flags) != flags).then(|| properties.terminated());
+        let properties = if given.is_some() {
+            properties.with(cl::CL_QUEUE_PROPERTIES.into(), trace::queue_flags(flags))
+        } else {
+            properties
+        };
         let create = |context: &Ref<Context>, device: &Ref<Device>| {
             if khr {
                 let create = extension!(device, "cl_khr_create_command_queue", clCreateCommandQueueWithPropertiesKHR: clCreateCommandQueueWithPropertiesKHR_t)?;
@@ -79,8 +86,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueueWithPropertie
             unsafe { create!(clCreateCommandQueueWithProperties(context.raw(), device.raw(), properties.as_ptr())) }
         };
         // SAFETY: `create` makes such a queue.
-        unsafe { new_queue(context, device, flags, create) }
-            .diagnose(|| diagnose::queue(device, flags, properties.pairs()))
+        let queue = unsafe { new_queue(context, device, flags, create) }
+            .diagnose(|| diagnose::queue(device, flags, properties.pairs()))?;
+        if let Some(given) = given {
+            Ref::<Queue>::resolve("command_queue", queue)?.trace.given_properties.get_or_init(|| given);
+        }
+        Ok(queue)
     })
 }
 

@@ -86,6 +86,21 @@ impl Properties {
             .map(|pair| pair[1])
     }
 
+    /// A list of pairs with its one terminator, as OpenCL gives it back. Empty for NULL.
+    pub fn terminated(&self) -> Vec<u64> {
+        let end = self.words.iter().step_by(2).position(|&key| key == 0);
+        end.map_or_else(Vec::new, |pairs| self.words[..=2 * pairs].to_vec())
+    }
+
+    /// A list of pairs with `key` set to `value`.
+    pub fn with(mut self, key: u64, value: u64) -> Self {
+        match self.pairs().iter().position(|&(listed, _)| listed == key) {
+            Some(pair) => self.words[2 * pair + 1] = value,
+            None => self.words = [&[key, value], &self.words[..], &[0]].concat(),
+        }
+        self
+    }
+
     /// The platform in a context's list. `platforms` makes all platforms known.
     pub fn platform(&self, platforms: impl Fn() -> Result<Vec<Ref<Platform>>>) -> Result<Option<Ref<Platform>>> {
         let mut named = self.values(cl::CL_CONTEXT_PLATFORM as u64);

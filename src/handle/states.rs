@@ -4,6 +4,7 @@ use super::{Parent, Ref};
 use crate::callback::Registration;
 use crate::driver::{DeviceFacts, Raw, Version, cl};
 use crate::error::Result;
+use crate::trace::QueueTrace;
 use crate::transfer::{Keep, PendingList, Regions, Staging, Turns};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -116,13 +117,21 @@ pub struct Queue {
     pub properties: u64,
     pub pending: Arc<PendingList>,
     pub turns: Turns,
+    pub trace: QueueTrace,
 }
 
 impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
         context.queues_made.fetch_add(1, Relaxed);
         let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
-        Self { context, device, properties, pending: PendingList::new(in_order), turns: Turns::default() }
+        Self {
+            context,
+            device,
+            properties,
+            pending: PendingList::new(in_order),
+            turns: Turns::default(),
+            trace: QueueTrace::default(),
+        }
     }
 
     pub fn is_in_order(&self) -> bool {

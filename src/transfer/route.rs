@@ -8,6 +8,7 @@ use crate::driver::{Raw, cl};
 use crate::error::{Error, Result};
 use crate::handle::{Context, Mem, Ref, Token};
 use crate::range::Layout;
+use crate::trace::Work;
 use std::mem::MaybeUninit;
 
 /// Up to here, an array is staged on the stack.
@@ -83,6 +84,7 @@ pub fn transfer(
     enqueue: impl FnOnce(At, Raw, &Layout) -> Result<()>,
 ) -> Result<Token> {
     let (context, device) = (&command.queue.context, &command.queue.device);
+    command.work.set(Work::Bytes(layout.packed_size()));
     if !blocking {
         let mut keeps = Keeps::new();
         let (address, layout) = span.lend(context, direction, layout, &mut keeps)?;

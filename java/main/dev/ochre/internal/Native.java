@@ -22,6 +22,10 @@ public final class Native {
                 utf8(System.getProperty("ochre.opencl.library")),
                 stagingBytes(),
                 Boolean.getBoolean("ochre.staging.force"));
+        String trace = System.getProperty("ochre.trace");
+        if (trace != null) {
+            Trace.start(trace);
+        }
     }
 
     private Native() {}
@@ -802,6 +806,14 @@ public final class Native {
             int waitCount,
             long @Nullable [] waitList,
             boolean wantsEvent);
+
+    // src/api/trace.rs
+
+    public static native void traceEnable(boolean on);
+
+    public static native Object traceDrain(boolean isLast);
+
+    public static native long traceUntimed();
 
     // src/api/usm.rs
 
