@@ -81,7 +81,7 @@ jobs:
       - name: Test the jar
         run: |
           sudo apt-get update
-          sudo apt-get install --yes pocl-opencl-icd opencl-c-headers
+          sudo apt-get install --yes pocl-opencl-icd
           ./dev gradle -Pnatives=build/natives test
       - uses: actions/upload-artifact@v4
         with:

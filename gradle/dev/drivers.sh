@@ -38,6 +38,11 @@ use_driver() {
     esac
 }
 
+need_opencl_headers() {
+    [[ $(uname) != Linux ]] || "${CC:-cc}" -E - <<<'#include <CL/cl.h>' >/dev/null 2>&1 ||
+        need_debian_packages opencl-c-headers
+}
+
 has_device() { "$java" --enable-native-access=ALL-UNNAMED -cp "$jar" gradle/dev/HasDevice.java >/dev/null 2>&1; }
 
 # Builds the jar, and falls back on PoCL where it finds no device.
