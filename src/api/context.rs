@@ -20,7 +20,7 @@ unsafe fn new_context(
     let callback = Registration::new(java, upcall, || About::Nothing)?;
     let raw =
         callback.as_ref().map_or((None, null_mut()), |callback| (Some(entry::context as _), callback.user_data()));
-    let raw = create(raw.0, raw.1)?;
+    let raw = crate::driver::keeping_handlers(|| create(raw.0, raw.1))?;
     // SAFETY: the context is new, and its reference is ours.
     unsafe { Ref::register(raw, Context::ask(raw, devices, callback)) }.map(|context| context.token())
 }

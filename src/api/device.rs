@@ -2,13 +2,15 @@
 
 use super::prelude::*;
 use crate::check::Properties;
-use crate::driver::enumerate;
+use crate::driver::{enumerate, keeping_handlers};
 use crate::handle::{Adopt, Platform, State};
 
 pub fn platforms() -> Result<Vec<Ref<Platform>>> {
     // SAFETY: `enumerate` passes room for `count` handles, and the driver names valid platforms.
     unsafe {
-        let handles = enumerate(null_mut(), |count, list, found| call!(clGetPlatformIDs(count, list, found)))?;
+        let handles = enumerate(null_mut(), |count, list, found| {
+            keeping_handlers(|| call!(clGetPlatformIDs(count, list, found)))
+        })?;
         handles.into_iter().map(|raw| Platform::parent(raw).map(|platform| platform.clone())).collect()
     }
 }
@@ -118,7 +120,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getDeviceIds(
         // SAFETY: a platform is valid for ever, `enumerate` passes room for `count` handles, and they are root devices.
         let devices = unsafe {
             enumerate(null_mut(), |count, list, found| {
-                call!(clGetDeviceIDs(raw, driver_type(device_type), count, list, found))
+                keeping_handlers(|| call!(clGetDeviceIDs(raw, driver_type(device_type), count, list, found)))
             })
             .and_then(|handles| {
                 handles.into_iter().map(|raw| Device::parent(raw).map(|device| device.clone())).collect()

@@ -51,11 +51,13 @@ mod event;
 mod facts;
 mod info;
 mod library;
+mod signals;
 
 pub use event::OwnedEvent;
 pub use facts::{DeviceFacts, Version};
 pub use info::{Info, Plain, Subject};
 pub use library::{name_library, pin_own_library, symbol, table, try_library};
+pub use signals::keeping_handlers;
 
 use crate::error::{Error, Result};
 
