@@ -69,6 +69,11 @@ public class NativePointerObject {
     }
 
     final boolean isForeign() {
+        return nativePointer != seen && differsUnderLock();
+    }
+
+    /** The two fields also differ for a moment while another thread writes them. */
+    private synchronized boolean differsUnderLock() {
         return nativePointer != seen;
     }
 
