@@ -132,9 +132,13 @@ impl<'a> Command<'a> {
     #[inline]
     pub fn run(&self, needs_event: bool, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
         let _entered = transfer::enter(&self.queue)?;
-        if needs_event || self.is_observed() {
+        let may_fail = self.queue.context.fragile_gates.load(Relaxed) != 0;
+        if needs_event || may_fail || self.is_observed() {
             let enqueued = trace::is_on().then(trace::now);
             let event = self.at().with_event(enqueue)?;
+            if may_fail && let Ok(spare) = event.try_clone() {
+                self.queue.pending.push(spare, Keeps::new());
+            }
             if let Some(enqueued) = enqueued {
                 trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);
             }

@@ -48,6 +48,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandBuffer(
             release: extension!(device, NAME, clReleaseCommandBufferKHR: clReleaseCommandBufferKHR_t)?,
             used: Default::default(),
             is_finalized: false.into(),
+            sync_points: Default::default(),
         };
         // SAFETY: the queues are pinned, and the list is terminated.
         let made = unsafe { create!(create => (queues.count(), queues.as_ptr(), properties.as_ptr())) };

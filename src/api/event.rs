@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::callback::{self, About, Registration, entry};
+use crate::driver::OwnedEvent;
 use crate::handle::Event;
 use crate::transfer::refresh_mapped_arrays;
 use std::sync::atomic::Ordering::SeqCst;
@@ -42,6 +43,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createUserEvent(
         let context = Ref::<Context>::resolve("context", context)?;
         context.platform().require(Version::V1_1)?;
         context.has_user_events.store(true, SeqCst);
+        context.fragile_gates.fetch_add(context.platform().is_old_pocl().into(), SeqCst);
         // SAFETY: the context is pinned, and the new event's reference is ours.
         unsafe { Ref::register(create!(clCreateUserEvent(context.raw()))?, Ok(Event::Free(Parent::new(&context)))) }
             .map(|event| event.token())
@@ -64,9 +66,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
             refuse!(cl::CL_INVALID_VALUE, "execution_status is {status}, not CL_COMPLETE or negative");
         }
         context.has_failed_events.fetch_or(status < 0, SeqCst);
+        if status < 0 && context.platform().is_old_pocl() {
+            OwnedEvent::spare_failed();
+        }
         // SAFETY: the event is pinned.
         unsafe { call!(clSetUserEventStatus(event.raw(), status)) }
             .diagnose(|| diagnose::user_event_status(event.token()))?;
+        // An adopted event was not counted.
+        let _ = context.fragile_gates.fetch_update(SeqCst, SeqCst, |open| open.checked_sub(1));
         if status < 0 {
             callback::fire_for_failed_events(context.raw());
         }
@@ -98,7 +105,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         }
         // SAFETY: the event is pinned, and `entry::event` takes any user data.
         unsafe { call!(clSetEventCallback(event.raw(), status, Some(entry::event), callback.user_data())) }?;
-        callback.leave();
+        let id = callback.leave();
+        // Oclgrind never calls back for a status that was reached before the callback was set.
+        if event.context().platform().name == "Oclgrind"
+            && let Ok(now) = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)
+            && now <= status
+        {
+            callback::fire(id, if now < 0 { now } else { status });
+        }
         Ok(())
     })
 }

@@ -149,7 +149,7 @@ impl Query {
         let (topic, _, parameter, kind) = TOPICS[self.topic];
         if topic == Topic::Platform && self.object == 0 {
             // SAFETY: NULL selects the loader's default platform.
-            return body(unsafe { Info::new(Subject::Platform(null_mut())) }, None);
+            return crate::driver::keeping_handlers(|| body(unsafe { Info::new(Subject::Platform(null_mut())) }, None));
         }
         let (object, device);
         object = handle::resolve_kind(kind, parameter, self.object)?;
@@ -176,6 +176,11 @@ impl Query {
             | Topic::Argument
             | Topic::Semaphore
             | Topic::CommandBuffer => self.special_subject(&object)?,
+            Topic::Program if matches!(self.name, cl::CL_PROGRAM_NUM_KERNELS | cl::CL_PROGRAM_KERNEL_NAMES) => {
+                Ref::<Program>::resolve(parameter, self.object)?
+                    .require_kernel_list()
+                    .map(|()| Subject::Program(raw))?
+            }
             Topic::Profiling => Subject::Profiling(raw),
             _ => kind.subject(raw),
         };

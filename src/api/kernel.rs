@@ -38,6 +38,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createKernelsInProgram(
 ) -> jint {
     guard(env, "clCreateKernelsInProgram", |java| {
         let program = Ref::<Program>::resolve("program", program)?;
+        program.require_kernel_list().diagnose(|| diagnose::not_built(program.token()))?;
         // SAFETY: the program is pinned, and what is made are its kernels.
         unsafe {
             Listing { java, name: "kernels", entries, list: &tokens, count_ret: &count_ret }

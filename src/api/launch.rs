@@ -147,8 +147,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
         if let Some(index) = objects.iter().position(|mem| !matches!(mem.shape, Shape::Buffer)) {
             refuse!(cl::CL_INVALID_MEM_OBJECT, "mem_list[{index}] is not a buffer");
         }
+        // The function never sees the addresses, and PoCL crashes on a sub-buffer.
+        let buffers: Vec<_> = objects.iter().map(|mem| mem.parent.as_deref().unwrap_or(mem).raw()).collect();
         // The driver copies this block, and replaces the handles in its copy with addresses.
-        let mut block: Vec<Raw> = std::iter::once(callback.user_data()).chain(objects.iter().map(Ref::raw)).collect();
+        let mut block: Vec<Raw> = std::iter::once(callback.user_data()).chain(buffers.iter().copied()).collect();
         let (start, size) = (block.as_mut_ptr(), size_of_val(&block[..]));
         let places: Vec<*const std::ffi::c_void> =
             (1..block.len()).map(|index| start.wrapping_add(index).cast_const().cast()).collect();
@@ -161,7 +163,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
                     start.cast(),
                     size,
                     objects.count(),
-                    objects.as_ptr(),
+                    array_or_null(&buffers),
                     array_or_null(&places)
                 )
             )

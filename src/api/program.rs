@@ -9,6 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Added to the options of source programs, since arguments are checked against this information.
 pub const ADDED_OPTION: &[u8] = b"-cl-kernel-arg-info ";
+/// PoCL puts a header's name after a folder in a buffer of fixed size.
+const MAX_HEADER_NAME: usize = 512;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// # Safety
@@ -248,6 +250,23 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setProgramSpecializationConstan
     })
 }
 
+/// The options for the driver, and whether [`ADDED_OPTION`] was put in them. PoCL withholds argument
+/// info from every program that has options without it, even from a binary or a linked one.
+fn options_of(java: Java, options: &JByteArray, asks_for_info: bool, invalid: i32) -> Result<(Option<CString>, bool)> {
+    let options = java.c_string(options);
+    let given = options.as_deref().unwrap_or_default().to_bytes();
+    let mut words = given.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    // PoCL reads past the end of the options for what should follow.
+    if let Some(&[b'-', letter @ (b'D' | b'I')]) = words.clone().next_back() {
+        refuse!(invalid, "the options end with -{}, which needs a value", char::from(letter));
+    }
+    if !asks_for_info || words.any(|word| word == ADDED_OPTION.trim_ascii()) {
+        return Ok((options, false));
+    }
+    // In front, where an unfinished option of the user's cannot swallow it.
+    Ok((Some(CString::new([ADDED_OPTION, given].concat()).expect("neither has a NUL")), true))
+}
+
 type Notify = Option<unsafe extern "C" fn(Raw, Raw)>;
 
 /// Runs a build or a compile, which `build` starts with the options and the callback that it is given.
@@ -255,18 +274,13 @@ fn run_build(
     java: Java,
     program: &Ref<Program>,
     options: &JByteArray,
-    upcall: &JObject,
+    (upcall, invalid_options): (&JObject, i32),
     build: impl FnOnce(*const c_char, Notify, Raw) -> Result<()>,
 ) -> Result<()> {
     let own_options = java.c_string(options);
-    let mut options = own_options.clone();
-    let given = options.as_deref().unwrap_or_default().to_bytes();
-    let has_option = given.split(u8::is_ascii_whitespace).any(|word| word == ADDED_OPTION.trim_ascii());
-    let adds = program.is_from_source && !has_option && program.context.platform().version >= Version::V1_2;
-    if adds {
-        // In front, where an unfinished option of the user's cannot swallow it.
-        options = Some(CString::new([ADDED_OPTION, given].concat()).expect("neither has a NUL"));
-    }
+    let platform = program.context.platform();
+    let asks_for_info = program.is_from_source && platform.version >= Version::V1_2 || platform.pocl.is_some();
+    let (options, adds) = options_of(java, options, asks_for_info, invalid_options)?;
     let had_added = program.has_added_option.swap(adds, Relaxed);
     let callback = Registration::new(java, upcall, || About::live(program.pinned()))?;
     let (notify, data) =
@@ -303,7 +317,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_buildProgram(
         let program = Ref::<Program>::resolve("program", program)?;
         let devices = devices_of(java, &program.context, count, &devices)?;
         // SAFETY: the handles are pinned, and `run_build` vouches for the rest.
-        run_build(java, &program, &options, &upcall, |options, notify, data| unsafe {
+        run_build(java, &program, &options, (&upcall, cl::CL_INVALID_BUILD_OPTIONS), |options, notify, data| unsafe {
             call!(clBuildProgram(program.raw(), devices.count(), devices.as_ptr(), options, notify, data))
         })
     })
@@ -332,21 +346,30 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
             refuse!(cl::CL_INVALID_OPERATION, "input_headers[{index}] was not created from source");
         }
         let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
+        if let Some(index) = names.iter().position(|name| name.count_bytes() > MAX_HEADER_NAME) {
+            refuse!(cl::CL_INVALID_VALUE, "header_include_names[{index}] is longer than {MAX_HEADER_NAME} bytes");
+        }
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         // SAFETY: the handles are pinned, each header has a C string, and `run_build` vouches for the rest.
-        run_build(java, &program, &options, &upcall, |options, notify, data| unsafe {
-            call!(clCompileProgram(
-                program.raw(),
-                devices.count(),
-                devices.as_ptr(),
-                options,
-                headers.count(),
-                headers.as_ptr(),
-                array_or_null(&names),
-                notify,
-                data
-            ))
-        })
+        run_build(
+            java,
+            &program,
+            &options,
+            (&upcall, cl::CL_INVALID_COMPILER_OPTIONS),
+            |options, notify, data| unsafe {
+                call!(clCompileProgram(
+                    program.raw(),
+                    devices.count(),
+                    devices.as_ptr(),
+                    options,
+                    headers.count(),
+                    headers.as_ptr(),
+                    array_or_null(&names),
+                    notify,
+                    data
+                ))
+            },
+        )
     })
 }
 
@@ -366,7 +389,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
     guard_create(env, "clLinkProgram", &errcode_ret, |java| {
         let context = Ref::<Context>::resolve("context", context)?;
         context.platform().require(Version::V1_2)?;
-        let (devices, options) = (devices_of(java, &context, count, &devices)?, java.c_string(&options));
+        let devices = devices_of(java, &context, count, &devices)?;
+        let asks_for_info = context.platform().pocl.is_some() && !options.is_null();
+        let own_options = java.c_string(&options);
+        let (options, adds) = options_of(java, &options, asks_for_info, cl::CL_INVALID_LINKER_OPTIONS)?;
         let inputs = java.some_handles::<Program>("input_programs", input_count, &inputs)?;
         inputs.require_context("input_programs", &context, "context")?;
         let (text, mut status) = (options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), 0);
@@ -388,8 +414,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         };
         let linked = driver::created(program.as_ref().map_or(null_mut(), Ref::raw), status)
             .map_err(|error| diagnose::with_logs(error, program.as_ref()))
-            .diagnose(|| diagnose::link(&inputs, options.as_deref()));
+            .diagnose(|| diagnose::link(&inputs, own_options.as_deref()));
         let Some(program) = program else { return linked.map(|_| 0) };
+        program.has_added_option.store(adds, Relaxed);
         let notified = Registration::new(java, &upcall, || About::live(program.pinned()))
             .map(|callback| callback.inspect(|callback| callback::fire(callback.id(), 0)));
         linked.and(notified).inspect_err(|_| program.abandon()).map(|_| program.token())

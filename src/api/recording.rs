@@ -65,7 +65,16 @@ fn record<'a>(
         let recording = Recording { java, buffer, named_queue, properties: Properties::read(java, properties)?, waits };
         let mut used = recording.buffer.used.lock();
         recording.buffer.require_recording()?;
-        let (point, keeps) = body(&recording).diagnose(|| diagnose::sync_points(&recording.waits))?;
+        let mut points = recording.buffer.sync_points.lock();
+        if !recording.waits.iter().all(|&point| points.contains(&(point as u32))) {
+            let waits = recording.waits.clone();
+            refuse!(
+                cl::CL_INVALID_SYNC_POINT_WAIT_LIST_KHR,
+                "sync_point_wait_list is {waits:?}, and not all of those are this command buffer's"
+            );
+        }
+        let (point, keeps) = body(&recording)?;
+        points.insert(point);
         used.extend(keeps);
         java.store_ints(sync_point, &[point as jint]);
         Ok(())
@@ -329,6 +338,16 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordNdRangeKernel(
             (WorkSize::read(it.java, work_dim, [&offset, &global, &local])?, kernel.arguments.lock());
         let (held, mut keeps) = check::ready_to_launch(&kernel, &arguments, device)?;
         keeps.extend(held.into_iter().chain([kernel.pinned().clone()]).map(Keep::Object));
+        if device.platform.is_old_pocl() {
+            // It crashes on its way out of a launch that it rejects.
+            let explain = diagnose::launch(&kernel, &arguments, device.token(), size);
+            for status in [cl::CL_INVALID_KERNEL_ARGS, cl::CL_INVALID_GLOBAL_WORK_SIZE, cl::CL_INVALID_WORK_GROUP_SIZE]
+            {
+                if let Some(cause) = explain(status) {
+                    refuse!(status, "{cause}");
+                }
+            }
+        }
         let [offset, global, local] = size.pointers();
         // SAFETY: the kernel is locked, the command buffer keeps it and its arguments, and each array has enough elements.
         let point = unsafe {

@@ -50,6 +50,7 @@ pub unsafe fn enter(
         flavor,
         free,
         keeper: Default::default(),
+        mapped: Default::default(),
     };
     // SAFETY: passed on to the caller.
     let token = unsafe { Ref::register(address, Ok(block)) }?.token();

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::shared::{self, Api};
 use crate::callback::{About, Registration, entry};
-use crate::handle::Flavor;
+use crate::handle::{Flavor, Shared};
 use crate::transfer::{Keep, Keeps};
 use smallvec::smallvec;
 use std::collections::HashSet;
@@ -20,6 +20,11 @@ pub fn require(context: &Context) -> Result<()> {
 pub fn require_on(device: &Device) -> Result<()> {
     device.platform.require(Version::V2_0)?;
     device.require(device.facts.svm != 0, FEATURE)
+}
+
+/// `None` for host memory that is shared system-wide.
+fn block_of(keep: &Keep) -> Option<Ref<Shared>> {
+    if let Keep::Object(block) = keep { Ref::cast(block.clone()) } else { None }
 }
 
 fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<Token> {
@@ -147,7 +152,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
         let enqueue = |at: crate::command::At| unsafe {
             enqueue!(at, clEnqueueSVMMap(blocking.into(), flags as u64, address, size))
         };
-        if blocking { command.submit_blocking(enqueue) } else { command.submit_keeping(smallvec![keep], enqueue) }
+        let block = block_of(&keep);
+        let event =
+            if blocking { command.submit_blocking(enqueue) } else { command.submit_keeping(smallvec![keep], enqueue) }?;
+        block.inspect(|block| block.mapped.lock().push(address as usize));
+        Ok(event)
     })
 }
 
@@ -172,8 +181,19 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmUnmap(
             Direction::FromHost,
             1,
         )?;
+        // PoCL crashes on an address that is not mapped.
+        let block = block_of(&keep);
+        if let Some(block) = &block {
+            let mut mapped = block.mapped.lock();
+            let Some(index) = mapped.iter().rposition(|&open| open == address as usize) else {
+                refuse!(cl::CL_INVALID_VALUE, "svm_ptr is not the start of an open mapping");
+            };
+            mapped.swap_remove(index);
+        }
         // SAFETY: the address is shared memory, kept until the command has ended.
-        command.submit_keeping(smallvec![keep], |at| unsafe { enqueue!(at, clEnqueueSVMUnmap(address)) })
+        command
+            .submit_keeping(smallvec![keep], |at| unsafe { enqueue!(at, clEnqueueSVMUnmap(address)) })
+            .inspect_err(|_| block.iter().for_each(|block| block.mapped.lock().push(address as usize)))
     })
 }
 

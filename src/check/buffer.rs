@@ -109,6 +109,14 @@ impl BufferRect {
     }
 }
 
+/// The same place in the parent buffer, where the driver crashes on a sub-buffer in a rectangle or image copy.
+pub(super) fn for_box_copy(buffer: Ref<Mem>, offset: usize) -> (Ref<Mem>, usize) {
+    match buffer.parent.as_deref() {
+        Some(parent) if buffer.context.platform().is_old_pocl() => (parent.clone(), buffer.origin + offset),
+        _ => (buffer, offset),
+    }
+}
+
 pub struct RectCopy {
     pub from: BufferRect,
     pub to: BufferRect,
@@ -125,9 +133,14 @@ impl RectCopy {
         region: &JLongArray<'a>,
     ) -> Result<Self> {
         let region = java.triple("region", region)?;
+        let side = |names, side| {
+            let mut rect = BufferRect::new(java, queue, names, side, region)?;
+            (rect.buffer, rect.origin[0]) = for_box_copy(rect.buffer, rect.origin[0]);
+            Result::Ok(rect)
+        };
         Ok(Self {
-            from: BufferRect::new(java, queue, ["src_buffer", "src_origin", "src_"], from, region)?,
-            to: BufferRect::new(java, queue, ["dst_buffer", "dst_origin", "dst_"], to, region)?,
+            from: side(["src_buffer", "src_origin", "src_"], from)?,
+            to: side(["dst_buffer", "dst_origin", "dst_"], to)?,
             region,
         })
     }

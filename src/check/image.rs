@@ -1,6 +1,6 @@
 //! Origins and regions against images.
 
-use super::buffer::{buffer, buffer_range, layout, mem};
+use super::buffer::{buffer, buffer_range, for_box_copy, layout, mem};
 use super::size;
 use crate::bridge::{Java, types::JLongArray};
 use crate::driver::{Version, cl};
@@ -172,6 +172,7 @@ impl ImageBufferCopy {
         let pixels = ImageBox::new(java, queue, [image_name, origin_name], image, region)?;
         let buffer = buffer(queue, name, token)?;
         let offset = buffer_range(name, &buffer, size(offset_name, offset)?, pixels.packed_size())?.start;
+        let (buffer, offset) = for_box_copy(buffer, offset);
         Ok(Self { pixels, buffer, offset })
     }
 }

@@ -16,14 +16,6 @@ pub fn new_command_buffer(properties: &Properties) -> impl Diagnosis + use<> {
     }
 }
 
-pub fn sync_points(waits: &[i32]) -> impl Diagnosis + use<> {
-    let waits = waits.to_vec();
-    move |status| {
-        (status == cl::CL_INVALID_SYNC_POINT_WAIT_LIST_KHR && !waits.is_empty())
-            .then(|| format!("sync_point_wait_list is {waits:?}, and not all of those are this command buffer's"))
-    }
-}
-
 pub fn enqueue_command_buffer(buffer: &CommandBuffer, queue: &Ref<Queue>) -> impl Diagnosis + use<> {
     let (is_finalized, own, given) = (buffer.is_finalized.load(Relaxed), buffer.queues[0].properties, queue.properties);
     let name = |flags| names::bits("cl_command_queue_properties", flags);

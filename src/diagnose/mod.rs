@@ -14,7 +14,7 @@ mod query;
 mod queue;
 mod values;
 
-pub use command_buffer::{enqueue_command_buffer, new_command_buffer, sync_points};
+pub use command_buffer::{enqueue_command_buffer, new_command_buffer};
 pub use device::{context, device_type, partition};
 pub use event::{failed_event, user_event_status, wait};
 pub use image::{image, image_formats, sampler, sampler_properties};

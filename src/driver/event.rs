@@ -2,11 +2,20 @@
 
 use super::{Info, Raw, Subject, cl};
 use crate::error::{Error, Result};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+static SPARES_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// One reference to a driver's event.
 pub struct OwnedEvent(usize);
 
 impl OwnedEvent {
+    /// From now on, the event of a failed command is never released. PoCL 3.1 leaves it in the lists
+    /// of whatever else the command waited for, and follows them when that ends.
+    pub fn spare_failed() {
+        SPARES_FAILED.store(true, SeqCst);
+    }
+
     /// Runs an enqueue that fills in an event.
     ///
     /// # Safety
@@ -71,6 +80,9 @@ impl OwnedEvent {
 
 impl Drop for OwnedEvent {
     fn drop(&mut self) {
+        if SPARES_FAILED.load(SeqCst) && self.status().is_ok_and(|status| status < cl::CL_COMPLETE) {
+            return;
+        }
         // SAFETY: this reference is ours to give up. There is no one to tell of a failure.
         let _ = unsafe { call!(clReleaseEvent(self.raw())) };
     }

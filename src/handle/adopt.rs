@@ -70,10 +70,12 @@ impl Adopt for Platform {
     unsafe fn ask_driver(raw: Raw) -> Result<Self> {
         // SAFETY: passed on to the caller.
         let platform = unsafe { info::<Self>(raw) };
-        Ok(Self {
-            name: platform.text(cl::CL_PLATFORM_NAME)?,
-            version: Version::parse(&platform.text(cl::CL_PLATFORM_VERSION)?),
-        })
+        let version = platform.text(cl::CL_PLATFORM_VERSION)?;
+        let pocl = version
+            .to_lowercase()
+            .split_once(" pocl ")
+            .and_then(|(_, release)| release.split('.').next()?.parse().ok());
+        Ok(Self { name: platform.text(cl::CL_PLATFORM_NAME)?, version: Version::parse(&version), pocl })
     }
 
     fn is_permanent(&self) -> bool {
@@ -127,6 +129,7 @@ impl Context {
             regions: Default::default(),
             has_user_events: AtomicBool::new(false),
             has_failed_events: AtomicBool::new(false),
+            fragile_gates: AtomicUsize::new(0),
             queues_made: AtomicUsize::new(0),
             _callback: callback,
         })

@@ -142,6 +142,8 @@ pub struct Shared {
     /// Intel's free function. SVM has none.
     pub free: Option<unsafe extern "C" fn(Raw, Raw) -> i32>,
     pub keeper: Arc<Keeper>,
+    /// The address of each `clEnqueueSVMMap` that has had no unmap.
+    pub mapped: Mutex<Vec<usize>>,
 }
 
 impl Shared {

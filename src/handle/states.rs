@@ -2,20 +2,28 @@
 
 use super::{Parent, Ref};
 use crate::callback::Registration;
-use crate::driver::{DeviceFacts, Raw, Version, cl};
-use crate::error::Result;
+use crate::driver::{DeviceFacts, Info, Raw, Subject, Version, cl};
+use crate::error::{Error, Result};
 use crate::trace::QueueTrace;
 use crate::transfer::{Keep, PendingList, Regions, Staging, Turns};
 use parking_lot::Mutex;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub struct Platform {
     pub name: String,
     pub version: Version,
+    /// The major release, if this is PoCL, for the defects that `docs/safety.md` lists.
+    pub pocl: Option<u32>,
 }
 
 impl Platform {
+    /// Whether it may have the defects that were seen in PoCL 3.1 and not in 7.1.
+    pub fn is_old_pocl(&self) -> bool {
+        self.pocl.is_some_and(|major| major < 7)
+    }
+
     /// Refuses a function that is newer than the platform, whose dispatch table would not have it.
     #[inline]
     pub fn require(&self, needed: Version) -> Result<()> {
@@ -73,6 +81,8 @@ pub struct Context {
     /// Set once there is a way for a command to be failed, which PoCL does not report by itself.
     pub has_user_events: AtomicBool,
     pub has_failed_events: AtomicBool,
+    /// The user events without a status yet, on a driver that needs `OwnedEvent::spare_failed`.
+    pub fragile_gates: AtomicUsize,
     pub queues_made: AtomicUsize,
     pub _callback: Option<Registration>,
 }
@@ -155,6 +165,29 @@ pub struct Program {
     pub has_added_option: AtomicBool,
 }
 
+impl Ref<Program> {
+    /// Intel's CPU runtime crashes when it lists the kernels of a program that is not an executable.
+    pub fn require_kernel_list(&self) -> Result<()> {
+        let is_executable = |device: &Parent<Device>| {
+            // SAFETY: both handles are pinned.
+            let build = unsafe { Info::new(Subject::Build { program: self.raw(), device: device.raw() }) };
+            build.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).is_ok_and(|status| status == cl::CL_BUILD_SUCCESS)
+                && build
+                    .value::<u32>(cl::CL_PROGRAM_BINARY_TYPE)
+                    .is_ok_and(|kind| kind == cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+        };
+        let context = &self.context;
+        if context.platform().name.starts_with("Intel")
+            && context.is_on_host()
+            && !context.devices.iter().any(is_executable)
+        {
+            // As the driver's own answer would be, so that it gets the same diagnosis.
+            return Err(Error::driver(cl::CL_INVALID_PROGRAM_EXECUTABLE));
+        }
+        Ok(())
+    }
+}
+
 impl Program {
     pub fn new(context: Parent<Context>, is_from_source: bool) -> Self {
         Self { context, is_from_source, has_added_option: AtomicBool::new(false) }
@@ -193,6 +226,7 @@ pub struct CommandBuffer {
     pub release: Counter,
     /// What the recorded commands use. Recording happens under this lock.
     pub used: Mutex<Vec<Keep>>,
+    pub sync_points: Mutex<HashSet<u32>>,
     pub is_finalized: AtomicBool,
 }
 
