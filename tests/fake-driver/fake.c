@@ -54,7 +54,8 @@ static void *system_function(const char *name) {
 
 static int injected_status(const struct function *function) {
     bool gives_back = function->effect == RELEASES || function->effect == UNMAPS;
-    if (lost_status && function->effect != RELEASES) {
+    /* A lost device still tells how its commands ended. */
+    if (lost_status && function->effect != RELEASES && strcmp(function->name, "clGetEventInfo") != 0) {
         return lost_status;
     }
     bool chosen = plan.function[0] ? strcmp(plan.function, function->name) == 0 : !gives_back;

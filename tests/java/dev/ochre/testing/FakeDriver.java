@@ -38,7 +38,7 @@ public final class FakeDriver {
     /** Makes this thread's n-th call of the function, counting from 1, give the status without reaching the driver. */
     public static native void fail(String function, int nth, int status);
 
-    /** Makes every call on every thread give the status, except for releases. */
+    /** Makes every call on every thread give the status, except for releases and event queries. */
     public static native void loseDevice(int status);
 
     /** Ends all failures. Returns the function that {@link #fail} hit, or null if it was not called often enough. */

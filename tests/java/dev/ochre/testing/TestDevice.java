@@ -166,6 +166,11 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
         return handle;
     }
 
+    /** Runs after the test, before what was made earlier is released. */
+    public synchronized void afterwards(Runnable cleanUp) {
+        releases.push(cleanUp);
+    }
+
     /** Calls the {@code clRelease} function of the handle's kind. */
     public static int release(NativePointerObject handle) {
         if (handle instanceof cl_mem memory) {
@@ -182,6 +187,10 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
             return clReleaseCommandQueue(commands);
         } else if (handle instanceof cl_device_id device) {
             return clReleaseDevice(device);
+        } else if (handle instanceof cl_command_buffer_khr commands) {
+            return clReleaseCommandBufferKHR(commands);
+        } else if (handle instanceof cl_semaphore_khr semaphore) {
+            return clReleaseSemaphoreKHR(semaphore);
         }
         return clReleaseContext((cl_context) handle);
     }

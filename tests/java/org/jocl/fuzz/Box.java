@@ -24,6 +24,10 @@ record Box(long[] origin, long[] region, long rowPitch, long slicePitch) {
                 .add(slice().multiply(unsigned(origin[2]).add(unsigned(z))));
     }
 
+    long start() {
+        return end() < 0 ? 0 : startOf(0, 0).longValue();
+    }
+
     /** How many bytes it reaches into its memory; -1 if no memory is that large, or the region is empty. */
     long end() {
         if (LongStream.of(region).anyMatch(extent -> extent <= 0)) {

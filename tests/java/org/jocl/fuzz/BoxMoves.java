@@ -75,7 +75,7 @@ final class BoxMoves {
             ToIntFunction<Pointer> call) {
         Host host = new Host(world, inHost.end(), !c.blocking);
         boolean done = c.enqueue(
-                verdict.and(inHost.shape()).and(host.serves(inHost.end(), read, c.blocking)),
+                verdict.and(inHost.shape()).and(host.serves(inHost.start(), inHost.end(), read, c.blocking)),
                 () -> call.applyAsInt(host.pointer),
                 read ? "read" : "write",
                 memory,

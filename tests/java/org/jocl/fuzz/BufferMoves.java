@@ -15,10 +15,15 @@ import org.jocl.*;
 final class BufferMoves {
     private final World world;
     private final int alignment;
+
+    /** A defect of Intel's runtime: it refuses every sub-buffer of a buffer over unaligned host memory. */
+    private final boolean needsAlignedHost;
+
     private final AtomicInteger awaitedDestructors = new AtomicInteger();
 
     BufferMoves(World world) {
         this.world = world;
+        needsAlignedHost = world.device.driver().startsWith("Intel");
         alignment = (int) world.device.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     }
 
@@ -49,7 +54,7 @@ final class BufferMoves {
         long flags = world.pick(
                 List.of(CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR));
         Host host = new Host(world, size, false);
-        Verdict verdict = host.holds(size).and(size != 0).and(!(host.readOnly && flags == CL_MEM_USE_HOST_PTR));
+        Verdict verdict = host.holds(size).and(size != 0);
         cl_mem handle = world.judge.create(
                 verdict,
                 code -> clCreateBuffer(world.device.context(), flags, size, host.pointer, code),
@@ -65,6 +70,7 @@ final class BufferMoves {
                 new Memory(Arrays.copyOfRange(host.model, host.start(), host.start() + (int) size), 0, (int) size);
         buffer.handle = handle;
         buffer.host = flags == CL_MEM_USE_HOST_PTR && host.array != null ? host : null;
+        buffer.isInPlace = flags == CL_MEM_USE_HOST_PTR && host.direct;
         world.buffers.add(buffer);
         if (world.oneIn(4)) {
             awaitedDestructors.incrementAndGet();
@@ -82,7 +88,7 @@ final class BufferMoves {
         int start = alignment * world.below(1 + (parent.size - 1) / alignment);
         long origin = world.mostly(start);
         long size = world.mostly(world.upTo(parent.size - start));
-        if (!world.hasRoom(world.buffers)) {
+        if (!world.hasRoom(world.buffers) || (parent.isInPlace && needsAlignedHost)) {
             return;
         }
         Verdict verdict = parent.holds(origin, size)

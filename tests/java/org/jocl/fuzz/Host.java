@@ -119,8 +119,15 @@ final class Host {
 
     /** Whether a read or write command may use this many bytes. */
     Verdict serves(long size, boolean written, boolean blocking) {
+        return serves(0, size, written, blocking);
+    }
+
+    /** Only the bytes from {@code first} on are touched, so the pointer itself may lie before the memory. */
+    Verdict serves(long first, long end, boolean written, boolean blocking) {
         Verdict allowed = Verdict.of(!(written && readOnly) && (blocking || direct));
-        return size == 0 ? Verdict.EITHER : holds(size).and(allowed);
+        return end == 0
+                ? Verdict.EITHER
+                : Verdict.ofRange(offset + first, end - first, length).and(allowed);
     }
 
     void verify() {

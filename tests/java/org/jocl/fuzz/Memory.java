@@ -18,6 +18,9 @@ final class Memory {
     Pointer svm;
     boolean isSubBuffer;
 
+    /** Whether it was made over a direct buffer. */
+    boolean isInPlace;
+
     /** The array that a {@code CL_MEM_USE_HOST_PTR} buffer was made over. */
     Host host;
 

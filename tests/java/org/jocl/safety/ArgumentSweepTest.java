@@ -1,6 +1,7 @@
 package org.jocl.safety;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.jocl.CL.*;
 
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
@@ -56,6 +57,15 @@ class ArgumentSweepTest {
         }
     }
 
+    /** Drivers end the process on some queries that they know but do not implement. */
+    private static void askEverything(Call query) {
+        for (int name = CL_PLATFORM_PROFILE; name <= CL_COMMAND_BUFFER_CONTEXT_KHR; name++) {
+            Throwable thrown =
+                    query.with(query.indexOf("param_name"), name).make(false).thrown();
+            assertThat(thrown).as("query %#x", name).isNull();
+        }
+    }
+
     private static void attempt(String name, Scene scene, Method function, int index, BadArguments.Mistake mistake) {
         Call call;
         try {
@@ -72,6 +82,12 @@ class ArgumentSweepTest {
             System.out.println("! " + name + " was accepted");
         } else if (thrown != null && !(thrown instanceof CLException) && !JOCL_EXCEPTIONS.contains(thrown.getClass())) {
             System.out.println("! " + name + " threw " + thrown);
+        }
+        if (index == 0
+                && !(thrown instanceof UnsupportedOperationException)
+                && !mistake.certain()
+                && call.indexOf("param_name") >= 0) {
+            askEverything(call);
         }
         if (outcome.result() instanceof NativePointerObject made && !(made instanceof Pointer)) {
             scene.device.own(made);

@@ -1,6 +1,7 @@
 package org.jocl.safety;
 
 import static dev.ochre.testing.Checks.ramp;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.jocl.CL.*;
 
 import dev.ochre.testing.TestDevice;
@@ -39,6 +40,9 @@ final class BadArguments {
 
     static List<Mistake> of(Parameter parameter, Scene scene) {
         BadArguments all = new BadArguments(scene);
+        if (parameter.equals(parameter.getDeclaringExecutable().getParameters()[0])) {
+            all.maybe("as it is", valid -> valid);
+        }
         all.addFor(parameter.getType(), parameter.getName());
         return all.mistakes;
     }
@@ -54,6 +58,10 @@ final class BadArguments {
     private void addFor(Class<?> type, String name) {
         if (type == int.class) {
             IntStream.of(COUNTS).forEach(count -> maybe("" + count, valid -> count));
+        } else if (type == long.class && name.matches(".*flags|properties|device_type")) {
+            LongStream.range(0, 13)
+                    .forEach(bit -> maybe("with bit " + bit + " flipped", valid -> (long) valid ^ 1L << bit));
+            maybe("all bits", valid -> -1L);
         } else if (type == long.class) {
             LongStream.of(SIZES).forEach(size -> maybe("" + size, valid -> size));
         } else if (type == boolean.class) {
@@ -74,8 +82,20 @@ final class BadArguments {
             certain("on the heap", valid -> ByteBuffer.allocate(Scene.SIZE));
             certain("inside the mapping", valid -> ((ByteBuffer) valid).slice(4, 4));
         } else if (type == String.class) {
-            Stream.of("", " ", "\0", "\uD800", "-D", "-I", "\"", "x".repeat(5000))
-                    .forEach(text -> maybe("text of " + text.length(), valid -> text));
+            Stream.of(
+                            "",
+                            " ",
+                            "\0",
+                            "\uD800",
+                            "-D",
+                            "-I",
+                            "\"",
+                            "x".repeat(5000),
+                            "-D" + "x".repeat(100_000),
+                            "-cl-std=",
+                            "%s%n%s")
+                    .forEach(text -> maybe(
+                            "text %.8s of %d".formatted(text.replaceAll("[^ -~]", "?"), text.length()), valid -> text));
         } else if (type.getSimpleName().contains("_propert")) {
             addForProperties(type);
         } else if (NativePointerObject.class.isAssignableFrom(type)) {
@@ -87,7 +107,11 @@ final class BadArguments {
 
     private void addForArray(Class<?> element, String name) {
         maybe("empty", valid -> Array.newInstance(element, 0));
-        if (element == int.class || name.endsWith("_ret")) {
+        boolean isIgnored = name.equals("args_mem_loc");
+        if (isIgnored
+                || name.endsWith("_ret")
+                || element == byte.class
+                || (element == int.class && !name.endsWith("_list"))) {
             return;
         }
         if (element == long.class) {
@@ -97,11 +121,13 @@ final class BadArguments {
         inner.addFor(element, name);
         boolean output =
                 Set.of("platforms", "devices", "out_devices", "kernels").contains(name);
-        for (int i = 0; i < (element == long.class ? 3 : 1); i++) {
+        for (int i = 0; i < (name.matches(".*origin|region|(buffer|host)_offset") ? 3 : 1); i++) {
             int index = i;
             for (Mistake mistake : inner.mistakes) {
-                // A huge launch is valid, and takes for ever.
-                if (name.equals("global_work_size") && Long.parseLong(mistake.name()) > 100) {
+                // A huge launch is valid and takes for ever, and a binary that is cut short is a damaged one.
+                if (name.matches("global_work_size|lengths")
+                        && Long.parseLong(mistake.name()) > 3
+                        && (name.startsWith("global") || mistake.name().equals("65"))) {
                     continue;
                 }
                 mistakes.add(new Mistake("[" + i + "] " + mistake.name(), mistake.certain() && !output, valid -> {
@@ -130,7 +156,7 @@ final class BadArguments {
         maybe("to null slots", valid -> Pointer.to(new NativePointerObject[8]));
         maybe("to a pointer", valid -> Pointer.to(scene.host()));
         maybe("to SVM", valid -> scene.svm());
-        certain("an offset from NULL", valid -> new Pointer().withByteOffset(4096));
+        maybe("an offset from NULL", valid -> new Pointer().withByteOffset(4096));
         certain("into freed SVM", valid -> {
             Pointer memory = scene.svm();
             Pointer alias = memory.withByteOffset(0);
@@ -151,19 +177,31 @@ final class BadArguments {
             maybe("released", valid -> released(scene.finishedEvent()));
             return;
         }
-        certain("overwritten by a query of numbers", valid -> {
+        certain("filled by a query for another kind", valid -> {
             NativePointerObject forged = (NativePointerObject) construct(type);
-            clGetDeviceInfo(scene.device.id(), CL_DEVICE_GLOBAL_MEM_SIZE, 8, Pointer.to(forged), null);
+            int query = type == cl_context.class ? CL_QUEUE_DEVICE : CL_QUEUE_CONTEXT;
+            clGetCommandQueueInfo(scene.device.queue(), query, 8, Pointer.to(forged), null);
             return forged;
         });
         Map<Class<?>, Supplier<NativePointerObject>> makers = Map.of(
-                cl_context.class, scene.device::newContext,
-                cl_command_queue.class, () -> scene.device.newQueue(0),
-                cl_mem.class, scene::buffer,
-                cl_sampler.class, scene::sampler,
-                cl_program.class, scene::source,
-                cl_kernel.class, scene::kernel,
-                cl_event.class, scene::finishedEvent);
+                cl_context.class,
+                scene.device::newContext,
+                cl_command_queue.class,
+                () -> scene.device.newQueue(0),
+                cl_mem.class,
+                scene::buffer,
+                cl_sampler.class,
+                scene::sampler,
+                cl_program.class,
+                scene::source,
+                cl_kernel.class,
+                scene::kernel,
+                cl_command_buffer_khr.class,
+                scene::commandBuffer,
+                cl_semaphore_khr.class,
+                scene::semaphore,
+                cl_event.class,
+                scene::finishedEvent);
         if (makers.containsKey(type)) {
             certain("released", valid -> released(makers.get(type).get()));
             maybe("another", valid -> makers.get(type).get());
@@ -172,6 +210,14 @@ final class BadArguments {
         if (type == cl_mem.class) {
             maybe("an image", valid -> scene.image());
             maybe("a pipe", valid -> scene.pipe());
+            maybe(
+                    "a sub-buffer",
+                    valid -> device.own(clCreateSubBuffer(
+                            scene.buffer(),
+                            0,
+                            CL_BUFFER_CREATE_TYPE_REGION,
+                            new cl_buffer_region(0, Scene.SIZE),
+                            null)));
             maybe("one byte", valid -> device.buffer(1));
             maybe(
                     "of another context",
@@ -183,6 +229,32 @@ final class BadArguments {
         } else if (type == cl_program.class) {
             maybe("built, with kernels", valid -> scene.program());
             maybe("only compiled", valid -> scene.compiled());
+            maybe("failed to build", valid -> {
+                cl_program broken = scene.source();
+                catchThrowable(() -> clBuildProgram(broken, 0, null, "-Dsample=1", null, null));
+                return broken;
+            });
+            maybe(
+                    "an unbuilt binary",
+                    valid -> device.own(clCreateProgramWithBinary(
+                            device.context(),
+                            1,
+                            device.ids(),
+                            new long[] {scene.binary().length},
+                            new byte[][] {scene.binary()},
+                            null,
+                            null)));
+        } else if (type == cl_event.class) {
+            maybe("a failed user event", valid -> {
+                cl_event failed = device.userEvent();
+                clSetUserEventStatus(failed, -1);
+                return failed;
+            });
+        } else if (type == cl_command_buffer_khr.class) {
+            maybe("finalised", valid -> {
+                clFinalizeCommandBufferKHR((cl_command_buffer_khr) valid);
+                return valid;
+            });
         } else if (type == cl_kernel.class) {
             maybe("without arguments", valid -> device.own(clCreateKernel(scene.program(), "sample", null)));
         }

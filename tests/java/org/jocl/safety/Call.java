@@ -23,10 +23,10 @@ record Call(Method function, Object[] arguments) {
                 .toList();
     }
 
-    /** A call with null, zero or false for everything but {@code errcode_ret}. */
+    /** A call with null, zero or true for everything but {@code errcode_ret}. */
     static Call ofNothing(Method function) {
         Object[] arguments = Stream.of(function.getParameterTypes())
-                .map(type -> Array.get(Array.newInstance(type, 1), 0))
+                .map(type -> type == boolean.class ? true : Array.get(Array.newInstance(type, 1), 0))
                 .toArray();
         Call call = new Call(function, arguments);
         return call.indexOf("errcode_ret") < 0 ? call : call.with(call.indexOf("errcode_ret"), new int[1]);

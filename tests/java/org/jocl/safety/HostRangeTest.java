@@ -146,7 +146,7 @@ class HostRangeTest {
         for (Pointer pointer : List.of(
                 Pointer.to(whole.slice(0, use.bytes - 1)),
                 Pointer.to(array).withByteOffset(1),
-                Pointer.to(array).withByteOffset(-1),
+                Pointer.to(array).withByteOffset(-use.bytes),
                 Pointer.to(whole).withByteOffset(Long.MAX_VALUE))) {
             assertFails(use.status, () -> use.call.accept(device, pointer));
         }

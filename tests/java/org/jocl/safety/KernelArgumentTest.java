@@ -32,13 +32,25 @@ class KernelArgumentTest {
         device.assumeImages();
         cl_program program =
                 device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
-        clBuildProgram(program, 0, null, options, null, null);
+        if ("linked".equals(options)) {
+            clCompileProgram(program, 0, null, "-w", 0, null, null, null, null);
+            program = device.own(
+                    clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
+        } else if ("binary".equals(options)) {
+            clBuildProgram(program, 0, null, "-w", null, null);
+            byte[][] binary = {Scene.binaryOf(program)};
+            program = device.own(clCreateProgramWithBinary(
+                    device.context(), 1, device.ids(), new long[] {binary[0].length}, binary, null, null));
+            clBuildProgram(program, 0, null, "-w", null, null);
+        } else {
+            clBuildProgram(program, 0, null, options, null, null);
+        }
         return device.own(clCreateKernel(program, name, null));
     }
 
-    /** Drivers differ in what they tell of a kernel's arguments, depending on its build options. */
+    /** Drivers differ in what they tell of a kernel's arguments, depending on how it was built. */
     @ParameterizedTest
-    @ValueSource(strings = {"-w", "-cl-kernel-arg-info"})
+    @ValueSource(strings = {"-w", "linked", "binary"})
     void objectArgumentsTakeOnlyLiveHandlesOfTheirKind(String options) {
         cl_kernel kernel = kernel("objects", options);
         cl_mem buffer = device.buffer(4);
@@ -73,7 +85,7 @@ class KernelArgumentTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-w", "-cl-kernel-arg-info"})
+    @ValueSource(strings = {"-w", "linked", "binary"})
     void imageAndSamplerCannotBeNull(String options) {
         cl_kernel kernel = kernel("objects", options);
         setExceptionsEnabled(false);

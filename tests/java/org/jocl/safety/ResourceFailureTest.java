@@ -160,7 +160,6 @@ class ResourceFailureTest {
     private static void awaitReferences(long expected) {
         Await.until("the driver's references are back to " + expected, () -> {
             if (FakeDriver.references() != expected) {
-                System.out.println("  references: " + FakeDriver.references());
                 System.gc();
             }
             return FakeDriver.references() == expected;

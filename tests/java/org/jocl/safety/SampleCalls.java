@@ -8,8 +8,10 @@ import static org.jocl.CL.*;
 
 import dev.ochre.testing.TestDevice;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
 import org.jocl.*;
+import org.jocl.modern.SpirV;
 
 /** Valid arguments for every function of {@code CL}. A function that is added there fails the tests until it is here. */
 final class SampleCalls {
@@ -219,7 +221,7 @@ final class SampleCalls {
             case "clEnqueueNDRangeKernel" -> enqueue(scene.kernel(), 1, new long[] {0}, new long[] {4}, new long[] {1});
             case "clEnqueueTask" -> enqueue(scene.kernel());
             case "clEnqueueNativeKernel" ->
-                enqueue((EnqueueNativeKernelFunction) data -> {}, "data", 8L, 0, NULL, NULL);
+                enqueue((EnqueueNativeKernelFunction) data -> {}, "data", 8L, 1, buffers(), NULL);
 
             case "clCreateUserEvent" -> create(context);
             case "clSetUserEventStatus" -> list(device.userEvent(), CL_COMPLETE);
@@ -241,7 +243,102 @@ final class SampleCalls {
             case "clGetGLTextureInfo" -> query(scene.image(), CL_GL_TEXTURE_TARGET);
             case "clGetGLContextInfoAPPLE" -> query(context, 0L, 0);
 
-            default -> throw new AssertionError("SampleCalls has no arguments for " + function.getName());
+            default -> newerArguments(function.getName());
+        };
+    }
+
+    private Object[] recording(Object... arguments) {
+        cl_command_buffer_khr commands = scene.commandBuffer();
+        int[] earlier = new int[1];
+        clCommandFillBufferKHR(commands, null, null, scene.buffer(), scene.host(), 4, 0, 4, 0, null, earlier, null);
+        return join(join(list(commands, NULL, NULL), arguments), 1, earlier, new int[1], NULL);
+    }
+
+    /** For the functions that JOCL lacks. */
+    private Object[] newerArguments(String function) {
+        long size = Scene.SIZE;
+        long copy = CL_MEM_COPY_HOST_PTR;
+        return switch (function) {
+            case "clGetHostTimer" -> list(device.id(), new long[1]);
+            case "clGetDeviceAndHostTimer" -> list(device.id(), new long[1], new long[1]);
+            case "clSetContextDestructorCallback" ->
+                list(device.newContext(), (ContextDestructorCallbackFunction) (gone, data) -> {}, "data");
+            case "clTerminateContextKHR" -> list(device.newContext());
+            case "clSetDefaultDeviceCommandQueue" -> list(context, device.id(), queue);
+            case "clCreateBufferWithProperties" -> create(context, new cl_mem_properties(), copy, size, scene.host());
+            case "clCreateImageWithProperties" ->
+                create(context, new cl_mem_properties(), copy, rgba8(), image2d(4, 4), scene.host());
+            case "clEnqueueSVMMigrateMem" -> enqueue(1, new Pointer[] {scene.svm()}, new long[] {size}, 0L);
+            case "clCreateProgramWithSourceBytes" -> create(context, Scene.SOURCE.getBytes(StandardCharsets.UTF_8));
+            case "clCreateProgramWithIL", "clCreateProgramWithILKHR" ->
+                create(context, scene.il(), (long) scene.il().length);
+            case "clSetProgramSpecializationConstant" ->
+                list(
+                        device.own(clCreateProgramWithIL(context, scene.il(), scene.il().length, null)),
+                        SpirV.FACTOR_ID,
+                        4L,
+                        scene.host());
+            case "clSetProgramReleaseCallback" ->
+                list(scene.source(), (ProgramReleaseCallbackFunction) (gone, data) -> {}, "data");
+            case "clCloneKernel" -> create(scene.kernel());
+            case "clGetKernelSubGroupInfo", "clGetKernelSubGroupInfoKHR" ->
+                query(scene.kernel(), device.id(), CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 8L, Pointer.to(new long[] {
+                    4
+                }));
+            case "clGetKernelSuggestedLocalWorkSize", "clGetKernelSuggestedLocalWorkSizeKHR" ->
+                list(queue, scene.kernel(), 1, new long[] {0}, new long[] {4}, new long[1]);
+
+            case "clHostMemAllocINTEL" -> create(context, NULL, size, 0);
+            case "clSharedMemAllocINTEL", "clDeviceMemAllocINTEL" -> create(context, device.id(), NULL, size, 0);
+            case "clMemFreeINTEL", "clMemBlockingFreeINTEL" -> list(context, scene.usm());
+            case "clGetMemAllocInfoINTEL" -> query(context, scene.usm(), CL_MEM_ALLOC_SIZE_INTEL);
+            case "clSetKernelArgMemPointerINTEL" -> list(scene.kernel(), 0, scene.usm());
+            case "clEnqueueMemFillINTEL" -> enqueue(scene.usm(), scene.host(), 4L, size);
+            case "clEnqueueMemcpyINTEL" -> enqueue(true, scene.host(), scene.usm(), size);
+            case "clEnqueueMigrateMemINTEL" -> enqueue(scene.usm(), size, CL_MIGRATE_MEM_OBJECT_HOST);
+            case "clEnqueueMemAdviseINTEL" -> enqueue(scene.usm(), size, 0);
+
+            case "clCreateCommandBufferKHR" -> create(1, new cl_command_queue[] {queue}, NULL);
+            case "clRetainCommandBufferKHR", "clReleaseCommandBufferKHR", "clFinalizeCommandBufferKHR" ->
+                list(scene.commandBuffer());
+            case "clGetCommandBufferInfoKHR" -> query(scene.commandBuffer(), CL_COMMAND_BUFFER_NUM_QUEUES_KHR);
+            case "clEnqueueCommandBufferKHR" -> {
+                cl_command_buffer_khr commands = scene.commandBuffer();
+                clCommandFillBufferKHR(
+                        commands, null, null, scene.buffer(), scene.host(), 4, 0, 4, 0, null, null, null);
+                clFinalizeCommandBufferKHR(commands);
+                yield list(1, new cl_command_queue[] {queue}, commands, 1, events(), device.own(new cl_event()));
+            }
+            case "clCommandBarrierWithWaitListKHR" -> recording();
+            case "clCommandCopyBufferKHR" -> recording(scene.buffer(), scene.buffer(), 0L, 0L, size);
+            case "clCommandCopyBufferRectKHR" ->
+                recording(scene.buffer(), scene.buffer(), origin(), origin(), square(), 4L, 16L, 4L, 16L);
+            case "clCommandCopyImageKHR" -> recording(scene.image(), scene.image(), origin(), origin(), square());
+            case "clCommandCopyImageToBufferKHR" -> recording(scene.image(), scene.buffer(), origin(), square(), 0L);
+            case "clCommandCopyBufferToImageKHR" -> recording(scene.buffer(), scene.image(), 0L, origin(), square());
+            case "clCommandFillBufferKHR" -> recording(scene.buffer(), scene.host(), 4L, 0L, size);
+            case "clCommandFillImageKHR" -> recording(scene.image(), scene.host(), origin(), square());
+            case "clCommandNDRangeKernelKHR" ->
+                recording(scene.kernel(), 1, new long[] {0}, new long[] {4}, new long[] {1});
+            case "clCommandSVMMemcpyKHR" -> recording(scene.svm(), scene.svm(), size);
+            case "clCommandSVMMemFillKHR" -> recording(scene.svm(), scene.host(), 4L, size);
+
+            case "clCreateEventFromGLsyncKHR" -> create(context, 1L);
+            case "clEnqueueAcquireExternalMemObjectsKHR", "clEnqueueReleaseExternalMemObjectsKHR" ->
+                enqueue(1, buffers());
+            case "clCreateSemaphoreWithPropertiesKHR" -> create(context, Scene.binarySemaphore());
+            case "clRetainSemaphoreKHR", "clReleaseSemaphoreKHR" -> list(scene.semaphore());
+            case "clGetSemaphoreInfoKHR" -> query(scene.semaphore(), CL_SEMAPHORE_TYPE_KHR);
+            case "clGetSemaphoreHandleForTypeKHR" ->
+                query(scene.semaphore(), device.id(), CL_SEMAPHORE_HANDLE_SYNC_FD_KHR);
+            case "clReImportSemaphoreSyncFdKHR" -> list(scene.semaphore(), NULL, -1);
+            case "clEnqueueSignalSemaphoresKHR" -> enqueue(1, new cl_semaphore_khr[] {scene.semaphore()}, NULL);
+            case "clEnqueueWaitSemaphoresKHR" -> {
+                cl_semaphore_khr[] signalled = {scene.semaphore()};
+                clEnqueueSignalSemaphoresKHR(queue, 1, signalled, null, 0, null, null);
+                yield enqueue(1, signalled, NULL);
+            }
+            default -> throw new AssertionError("SampleCalls has no arguments for " + function);
         };
     }
 }

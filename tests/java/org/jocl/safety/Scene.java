@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jocl.*;
+import org.jocl.modern.SpirV;
 
 /** Makes the objects that {@link SampleCalls} passes. All but the program are new on each request. */
 @SuppressWarnings("deprecation")
@@ -24,6 +25,7 @@ final class Scene implements AutoCloseable {
 
     final TestDevice device = TestDevice.open();
     private final List<ByteBuffer> guarded = new ArrayList<>();
+    private final cl_command_queue profiled = device.newQueue(CL_QUEUE_PROFILING_ENABLE);
     private cl_program program;
 
     cl_mem buffer() {
@@ -64,9 +66,12 @@ final class Scene implements AutoCloseable {
     }
 
     byte[] binary() {
-        byte[] binary =
-                new byte[(int) number((s, p, r) -> clGetProgramInfo(program(), CL_PROGRAM_BINARY_SIZES, s, p, r))];
-        clGetProgramInfo(program(), CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null);
+        return binaryOf(program());
+    }
+
+    static byte[] binaryOf(cl_program built) {
+        byte[] binary = new byte[(int) number((s, p, r) -> clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, s, p, r))];
+        clGetProgramInfo(built, CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null);
         return binary;
     }
 
@@ -79,15 +84,43 @@ final class Scene implements AutoCloseable {
     }
 
     cl_event finishedEvent() {
-        cl_command_queue queue = device.newQueue(CL_QUEUE_PROFILING_ENABLE);
         cl_event event = device.own(new cl_event());
-        clEnqueueFillBuffer(queue, buffer(), Pointer.to(new int[1]), 4, 0, 4, 0, null, event);
-        clFinish(queue);
+        clEnqueueMarkerWithWaitList(profiled, 0, null, event);
+        clFinish(profiled);
         return event;
     }
 
     Pointer svm() {
         return device.svm(SIZE);
+    }
+
+    Pointer usm() {
+        device.assumeExtension("cl_intel_unified_shared_memory");
+        Pointer memory = clHostMemAllocINTEL(device.context(), null, SIZE, 0, null);
+        device.afterwards(() -> clMemFreeINTEL(device.context(), memory));
+        return memory;
+    }
+
+    byte[] il() {
+        device.assume(
+                device.hasVersion(2, 1) && !device.text(CL_DEVICE_IL_VERSION).isBlank(), "SPIR-V");
+        return SpirV.scale();
+    }
+
+    cl_command_buffer_khr commandBuffer() {
+        device.assumeExtension("cl_khr_command_buffer");
+        return device.own(clCreateCommandBufferKHR(1, new cl_command_queue[] {device.queue()}, null, null));
+    }
+
+    static cl_semaphore_properties_khr binarySemaphore() {
+        cl_semaphore_properties_khr properties = new cl_semaphore_properties_khr();
+        properties.addProperty(CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_TYPE_BINARY_KHR);
+        return properties;
+    }
+
+    cl_semaphore_khr semaphore() {
+        device.assumeExtension("cl_khr_semaphore");
+        return device.own(clCreateSemaphoreWithPropertiesKHR(device.context(), binarySemaphore(), null));
     }
 
     Pointer mappedSvm() {
