@@ -6,7 +6,7 @@ use crate::driver::{OwnedEvent, Raw, cl};
 use crate::error::Result;
 use crate::handle::{Event, List, Parent, Queue, Ref, State, Token};
 use crate::trace::{self, Work};
-use crate::transfer::{self, Keeps};
+use crate::transfer::{self, Keeps, PendingList};
 use crate::{check, diagnose};
 use std::cell::Cell;
 use std::ptr::null_mut;
@@ -58,7 +58,7 @@ pub struct Command<'a> {
 }
 
 /// Runs an enqueue. It gives the event's token if one is wanted, else 0, or else a status.
-#[inline]
+#[inline(always)]
 pub fn command<'a>(
     env: EnvUnowned<'a>,
     function: &'static str,
@@ -66,40 +66,46 @@ pub fn command<'a>(
     tail: Tail<'_, 'a>,
     body: impl FnOnce(&Command<'a>) -> Result<Token>,
 ) -> i64 {
-    guard_value(env, function, |java| body(&Command::new(java, function, Ref::resolve("command_queue", queue)?, tail)?))
+    guard_value(env, function, |java| {
+        // As `Command::new`, but in place: after the driver's work, every instruction here runs from a cold cache.
+        let mut command = Command::bare(java, function, Ref::resolve("command_queue", queue)?, tail.2)?;
+        command.read_waits(tail)?;
+        body(&command)
+    })
 }
 
 impl<'a> Command<'a> {
-    #[inline]
-    pub fn new(
-        java: Java<'a>,
-        function: &'static str,
-        queue: Ref<Queue>,
-        (count, waits, wants_event): Tail<'_, 'a>,
-    ) -> Result<Self> {
-        check::host_queue(&queue)?;
-        let waits = java
-            .handles("event_wait_list", count, waits)
-            .map_err(|error| error.with_status(cl::CL_INVALID_EVENT_WAIT_LIST))?;
-        Self::waiting_for(java, function, queue, ("event_wait_list", waits), wants_event)
+    pub fn new(java: Java<'a>, function: &'static str, queue: Ref<Queue>, tail: Tail<'_, 'a>) -> Result<Self> {
+        let mut command = Self::bare(java, function, queue, tail.2)?;
+        command.read_waits(tail).map(|()| command)
     }
 
-    #[inline]
-    pub fn waiting_for(
-        java: Java<'a>,
-        function: &'static str,
-        queue: Ref<Queue>,
-        (name, waits): (&'static str, List<Event>),
-        wants_event: bool,
-    ) -> Result<Self> {
-        waits.require_context(name, &queue.context, "command_queue")?;
+    /// A command that waits for nothing.
+    #[inline(always)]
+    pub fn bare(java: Java<'a>, function: &'static str, queue: Ref<Queue>, wants_event: bool) -> Result<Self> {
+        check::host_queue(&queue)?;
+        Ok(Self { java, function, queue, waits: List::default(), wants_event, work: Cell::default() })
+    }
+
+    #[inline(always)]
+    fn read_waits(&mut self, (count, tokens, _): Tail<'_, 'a>) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        let waits = self.java.handles("event_wait_list", count, tokens);
+        self.wait_for("event_wait_list", waits.map_err(|error| error.with_status(cl::CL_INVALID_EVENT_WAIT_LIST))?)
+    }
+
+    pub fn wait_for(&mut self, name: &'static str, waits: List<Event>) -> Result<()> {
+        waits.require_context(name, &self.queue.context, "command_queue")?;
         // PoCL never starts a command that waits for an event that has failed already.
-        if queue.context.has_failed_events.load(Relaxed)
+        if self.queue.context.has_failed_events.load(Relaxed)
             && let Some(cause) = diagnose::failed_event(name, &waits)
         {
             refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
         }
-        Ok(Self { java, function, queue, waits, wants_event, work: Cell::default() })
+        self.waits = waits;
+        Ok(())
     }
 
     /// Resolves an object that must belong to the queue's context.
@@ -179,10 +185,15 @@ impl<'a> Command<'a> {
     }
 
     /// Enqueues a command, and holds `keeps` until it has ended.
-    #[inline]
+    #[inline(always)]
     pub fn submit_keeping(&self, keeps: Keeps, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
         if keeps.is_empty() {
             return self.submit(enqueue);
+        }
+        if self.queue.spares_events && !self.is_observed() {
+            self.run(false, enqueue)?;
+            PendingList::push_loose(&self.queue, keeps);
+            return Ok(0);
         }
         let event = self.run(true, enqueue)?.expect("an event was asked for");
         let for_user = self.wants_event.then(|| event.try_clone()).transpose();

@@ -93,7 +93,7 @@ final class Kernels {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html">Specification</a>
      */
     public static int clSetKernelArg(cl_kernel kernel, int arg_index, long arg_size, @Nullable Pointer arg_value) {
-        return Failures.noted(KernelArguments.set(Handles.of(kernel), arg_index, arg_size, arg_value));
+        return Failures.noted(KernelCalls.setArgument(Handles.of(kernel), arg_index, arg_size, arg_value));
     }
 
     /**
@@ -381,7 +381,7 @@ final class Kernels {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
-        long result = Native.enqueueNdRangeKernel(
+        long result = KernelCalls.enqueue(
                 Handles.of(command_queue),
                 Handles.of(kernel),
                 work_dim,

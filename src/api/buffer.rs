@@ -26,20 +26,16 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferBuffer(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    guard_value(env, if reads { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" }, |java| {
+    let function = if reads { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" };
+    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+        let java = command.java;
         let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
         host.require_fit_for(blocking)?;
-        let command = Command::new(
-            java,
-            if reads { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" },
-            Ref::resolve("command_queue", queue)?,
-            (wait_count, &wait_list, wants_event),
-        )?;
         let buffer = check::buffer(&command.queue, "buffer", buffer)?;
         let range = check::buffer_range("buffer", &buffer, check::size("offset", offset)?, check::size("cb", size)?)?;
         check::host_access("buffer", &buffer, direction)?;
         transfer_buffer(
-            &command,
+            command,
             direction,
             blocking,
             &buffer,
@@ -73,11 +69,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
     wants_event: jboolean,
 ) -> jlong {
     let function = if reads { "clEnqueueReadBufferRect" } else { "clEnqueueWriteBufferRect" };
-    guard_value(env, function, |java| {
+    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+        let java = command.java;
         let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
         host.require_fit_for(blocking)?;
-        let command =
-            Command::new(java, function, Ref::resolve("command_queue", queue)?, (wait_count, &wait_list, wants_event))?;
         let (region, side) =
             (java.triple("region", &region)?, (buffer, &buffer_origin, [buffer_row_pitch, buffer_slice_pitch]));
         let rect = BufferRect::new(java, &command.queue, ["buffer", "buffer_offset", "buffer_"], side, region)?;
@@ -88,54 +83,47 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
             region,
             [host_row_pitch, host_slice_pitch],
         )?;
-        transfer(
-            &command,
-            direction,
-            blocking,
-            &host.for_transfer(direction, &layout)?,
-            &layout,
-            |at, address, rows| {
-                let (buffer, origin, zero, region) =
-                    (rect.buffer.raw(), rect.origin.as_ptr(), &[0usize; 3], region.as_ptr());
-                let (row, slice) = (rect.layout.row_pitch(), rect.layout.slice_pitch());
-                // SAFETY: the rectangle lies within the buffer, and `transfer` vouches for the rows at `address`.
-                unsafe {
-                    if reads {
-                        enqueue!(
-                            at,
-                            clEnqueueReadBufferRect(
-                                buffer,
-                                blocking.into(),
-                                origin,
-                                zero.as_ptr(),
-                                region,
-                                row,
-                                slice,
-                                rows.row_pitch(),
-                                rows.slice_pitch(),
-                                address
-                            )
+        transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
+            let (buffer, origin, zero, region) =
+                (rect.buffer.raw(), rect.origin.as_ptr(), &[0usize; 3], region.as_ptr());
+            let (row, slice) = (rect.layout.row_pitch(), rect.layout.slice_pitch());
+            // SAFETY: the rectangle lies within the buffer, and `transfer` vouches for the rows at `address`.
+            unsafe {
+                if reads {
+                    enqueue!(
+                        at,
+                        clEnqueueReadBufferRect(
+                            buffer,
+                            blocking.into(),
+                            origin,
+                            zero.as_ptr(),
+                            region,
+                            row,
+                            slice,
+                            rows.row_pitch(),
+                            rows.slice_pitch(),
+                            address
                         )
-                    } else {
-                        enqueue!(
-                            at,
-                            clEnqueueWriteBufferRect(
-                                buffer,
-                                blocking.into(),
-                                origin,
-                                zero.as_ptr(),
-                                region,
-                                row,
-                                slice,
-                                rows.row_pitch(),
-                                rows.slice_pitch(),
-                                address
-                            )
+                    )
+                } else {
+                    enqueue!(
+                        at,
+                        clEnqueueWriteBufferRect(
+                            buffer,
+                            blocking.into(),
+                            origin,
+                            zero.as_ptr(),
+                            region,
+                            row,
+                            slice,
+                            rows.row_pitch(),
+                            rows.slice_pitch(),
+                            address
                         )
-                    }
+                    )
                 }
-            },
-        )
+            }
+        })
     })
 }
 

@@ -25,33 +25,25 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
     wants_event: jboolean,
 ) -> jlong {
     let function = if reads { "clEnqueueReadImage" } else { "clEnqueueWriteImage" };
-    guard_value(env, function, |java| {
+    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+        let java = command.java;
         let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
         host.require_fit_for(blocking)?;
-        let command =
-            Command::new(java, function, Ref::resolve("command_queue", queue)?, (wait_count, &wait_list, wants_event))?;
         let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
         check::host_access("image", &pixels.mem, direction)?;
         let layout = pixels.host_layout(if reads { "" } else { "input_" }, [row_pitch, slice_pitch])?;
-        transfer(
-            &command,
-            direction,
-            blocking,
-            &host.for_transfer(direction, &layout)?,
-            &layout,
-            |at, address, rows| {
-                let (image, origin, region, [row, slice]) =
-                    (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), pixels.pitches(rows));
-                // SAFETY: the box lies within the image, and `transfer` vouches for the rows at `address`.
-                unsafe {
-                    if reads {
-                        enqueue!(at, clEnqueueReadImage(image, blocking.into(), origin, region, row, slice, address))
-                    } else {
-                        enqueue!(at, clEnqueueWriteImage(image, blocking.into(), origin, region, row, slice, address))
-                    }
+        transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
+            let (image, origin, region, [row, slice]) =
+                (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), pixels.pitches(rows));
+            // SAFETY: the box lies within the image, and `transfer` vouches for the rows at `address`.
+            unsafe {
+                if reads {
+                    enqueue!(at, clEnqueueReadImage(image, blocking.into(), origin, region, row, slice, address))
+                } else {
+                    enqueue!(at, clEnqueueWriteImage(image, blocking.into(), origin, region, row, slice, address))
                 }
-            },
-        )
+            }
+        })
     })
 }
 

@@ -6,9 +6,10 @@ use crate::check::{Value, WorkSize};
 use crate::command::At;
 use crate::driver::array_or_null;
 use crate::handle::{self, Argument, Arguments, Kernel, Mem, Shape};
+use smallvec::SmallVec;
 
 /// `arguments` is the kernel's, locked.
-#[inline]
+#[inline(always)]
 fn launch(
     command: &Command,
     kernel: &Ref<Kernel>,
@@ -17,7 +18,8 @@ fn launch(
     is_task: bool,
 ) -> Result<Token> {
     let device = &command.queue.device;
-    let (_held, keeps) = check::ready_to_launch(kernel, arguments, device)?;
+    let mut in_use = check::InUse::default();
+    check::ready_to_launch(kernel, arguments, device, &mut in_use)?;
     let [offset, global, local] = size.pointers();
     command.work.set(Work::Kernel(kernel.token()));
     // SAFETY: the kernel is pinned and locked, its arguments are held, and each array has enough elements.
@@ -28,7 +30,12 @@ fn launch(
             enqueue!(at, clEnqueueNDRangeKernel(kernel.raw(), size.dimensions as u32, offset, global, local))
         }
     };
-    command.submit_keeping(keeps, enqueue).diagnose(|| diagnose::launch(kernel, arguments, device.token(), *size))
+    let launched = if in_use.keeps.is_empty() {
+        command.submit(enqueue)
+    } else {
+        command.submit_keeping(std::mem::take(&mut in_use.keeps), enqueue)
+    };
+    launched.diagnose(|| diagnose::launch(kernel, arguments, device.token(), *size))
 }
 
 #[unsafe(no_mangle)]
@@ -48,6 +55,33 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNdRangeKernel(
     command(env, "clEnqueueNDRangeKernel", queue, (wait_count, &wait_list, wants_event), |command| {
         let kernel = command.object::<Kernel>("kernel", kernel)?;
         let size = WorkSize::read(command.java, work_dim, [&offset, &global, &local])?;
+        launch(command, &kernel, &kernel.arguments.lock(), &size, false)
+    })
+}
+
+/// The usual launch, with its sizes as primitives: no offset, and a local size if `has_local`.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_enqueueRange(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    kernel: jlong,
+    work_dim: jint,
+    global_x: jlong,
+    global_y: jlong,
+    global_z: jlong,
+    has_local: jboolean,
+    local_x: jlong,
+    local_y: jlong,
+    local_z: jlong,
+    wait_count: jint,
+    wait_list: JLongArray,
+    wants_event: jboolean,
+) -> jlong {
+    command(env, "clEnqueueNDRangeKernel", queue, (wait_count, &wait_list, wants_event), |command| {
+        let kernel = command.object::<Kernel>("kernel", kernel)?;
+        let words = [0, 0, 0, global_x, global_y, global_z, local_x, local_y, local_z];
+        let size = WorkSize::unpack(work_dim.into(), if has_local { 2 } else { 0 }, &words)?;
         launch(command, &kernel, &kernel.arguments.lock(), &size, false)
     })
 }
@@ -113,12 +147,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_launch(
 ) -> jlong {
     command(env, "clEnqueueNDRangeKernel", queue, (wait_count, &wait_list, wants_event), |command| {
         let kernel = command.object::<Kernel>("kernel", kernel)?;
-        let packet = command.java.longs("packet", &packet, words as usize)?;
-        let size = WorkSize::new(packet[0], |which, name, count| {
-            let mut sizes = [0; 4];
-            sizes[..count].copy_from_slice(&packet[2 + 3 * which..][..count]);
-            [packet[1] & 1 != 0, true, packet[1] & 2 != 0][which].then(|| check::sizes(name, sizes))
-        })?;
+        let mut room = SmallVec::new();
+        let packet = command.java.longs_into("packet", &packet, words as usize, &mut room)?;
+        let size = WorkSize::unpack(packet[0], packet[1], packet[2..].first_chunk().expect("a packet has its range"))?;
         let arguments = kernel.arguments.lock();
         // SAFETY: `i64` and `u64` have the same layout, and every bit pattern is a value of both.
         set_changed(&kernel, &arguments, packet[11], unsafe { packet[12..].align_to().1 })?;

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::callback::{self, About, Registration, entry};
 use crate::driver::{self, array_or_null};
+use crate::error::Error;
 use crate::handle::{List, Platform, Program};
 use std::ffi::{CString, c_char};
 use std::sync::atomic::Ordering::Relaxed;
@@ -272,35 +273,50 @@ type Notify = Option<unsafe extern "C" fn(Raw, Raw)>;
 /// Runs a build or a compile, which `build` starts with the options and the callback that it is given.
 fn run_build(
     java: Java,
-    program: &Ref<Program>,
+    (program, links): (&Ref<Program>, bool),
     options: &JByteArray,
     (upcall, invalid_options): (&JObject, i32),
-    build: impl FnOnce(*const c_char, Notify, Raw) -> Result<()>,
+    build: impl Fn(*const c_char, Notify, Raw) -> Result<()>,
 ) -> Result<()> {
-    let own_options = java.c_string(options);
     let platform = program.context.platform();
-    let asks_for_info = program.is_from_source && platform.version >= Version::V1_2 || platform.pocl.is_some();
-    let (options, adds) = options_of(java, options, asks_for_info, invalid_options)?;
-    let had_added = program.has_added_option.swap(adds, Relaxed);
-    let callback = Registration::new(java, upcall, || About::live(program.pinned()))?;
-    let (notify, data) =
-        callback.as_ref().map_or((None, null_mut()), |callback| (Some(entry::object as _), callback.user_data()));
-    match build(options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), notify, data)
-        .map_err(|error| diagnose::with_logs(error, Some(program)))
-        .diagnose(|| diagnose::build(program.token(), own_options.as_deref()))
-    {
-        Ok(()) => drop(callback.map(Registration::leave)),
-        Err(error @ crate::error::Error::Build { .. }) => {
-            // The build has ended, so its callback is due, whether or not the driver thinks so.
-            callback.inspect(|callback| callback::fire(callback.id(), 0));
-            return Err(error);
-        }
-        Err(error) => {
+    // With the added option, NVIDIA's compiler writes PTX that does not assemble for a kernel without
+    // parameters. A build finds that out in time to do without; a compile would not.
+    let is_fragile = platform.name.starts_with("NVIDIA");
+    let has_info = program.is_from_source && platform.version >= Version::V1_2 || platform.pocl.is_some();
+    let adds = has_info && (links || !is_fragile);
+    let attempt = |adds: bool, notify, data| {
+        let (passed, has_added) = options_of(java, options, adds, invalid_options)?;
+        let had_added = program.has_added_option.swap(has_added, Relaxed);
+        let passed = passed.as_ref().map_or(std::ptr::null(), |options| options.as_ptr());
+        let built = build(passed, notify, data).map_err(|error| diagnose::with_logs(error, Some(program)));
+        if built.as_ref().is_err_and(|error| !matches!(error, Error::Build { .. })) {
             program.has_added_option.fetch_or(had_added, Relaxed);
-            return Err(error);
         }
+        built.diagnose(|| diagnose::build(program.token(), java.c_string(options).as_deref()))
+    };
+
+    let callback = Registration::new(java, upcall, || About::live(program.pinned()))?;
+    let built = match &callback {
+        _ if adds && is_fragile => attempt(true, None, null_mut()).or_else(|error| match &error {
+            Error::Build { logs, .. } if logs.iter().any(|log| log.text.contains("ptxas")) => {
+                attempt(false, None, null_mut())
+            }
+            _ => Err(error),
+        }),
+        Some(waiting) => match attempt(adds, Some(entry::object), waiting.user_data()) {
+            Ok(()) => {
+                callback.map(Registration::leave);
+                return Ok(());
+            }
+            failed => failed,
+        },
+        None => attempt(adds, None, null_mut()),
+    };
+    if let (Some(callback), Ok(()) | Err(Error::Build { .. })) = (&callback, &built) {
+        // The build has ended, so its callback is due, whether or not the driver has called it.
+        callback::fire(callback.id(), 0);
     }
-    Ok(())
+    built
 }
 
 #[unsafe(no_mangle)]
@@ -317,9 +333,15 @@ pub extern "C" fn Java_dev_ochre_internal_Native_buildProgram(
         let program = Ref::<Program>::resolve("program", program)?;
         let devices = devices_of(java, &program.context, count, &devices)?;
         // SAFETY: the handles are pinned, and `run_build` vouches for the rest.
-        run_build(java, &program, &options, (&upcall, cl::CL_INVALID_BUILD_OPTIONS), |options, notify, data| unsafe {
-            call!(clBuildProgram(program.raw(), devices.count(), devices.as_ptr(), options, notify, data))
-        })
+        run_build(
+            java,
+            (&program, true),
+            &options,
+            (&upcall, cl::CL_INVALID_BUILD_OPTIONS),
+            |options, notify, data| unsafe {
+                call!(clBuildProgram(program.raw(), devices.count(), devices.as_ptr(), options, notify, data))
+            },
+        )
     })
 }
 
@@ -353,7 +375,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
         // SAFETY: the handles are pinned, each header has a C string, and `run_build` vouches for the rest.
         run_build(
             java,
-            &program,
+            (&program, false),
             &options,
             (&upcall, cl::CL_INVALID_COMPILER_OPTIONS),
             |options, notify, data| unsafe {

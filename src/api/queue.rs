@@ -143,9 +143,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_finish(env: EnvUnowned, _: JCla
         let queue = Ref::<Queue>::resolve("command_queue", queue)?;
         check::host_queue(&queue)?;
         // SAFETY: the queue is pinned.
-        let finished = unsafe { call!(clFinish(queue.raw())) };
+        let finished = queue.pending.finish(|| unsafe { call!(clFinish(queue.raw())) });
         refresh_mapped_arrays();
-        queue.pending.sweep(true);
         finished
     })
 }
@@ -202,10 +201,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueOldBarrier(
 ) -> jint {
     guard(env, if waits { "clEnqueueWaitForEvents" } else { "clEnqueueBarrier" }, |java| {
         let queue = Ref::<Queue>::resolve("command_queue", queue)?;
-        check::host_queue(&queue)?;
         let events =
             if waits { java.some_handles::<handle::Event>("event_list", count, &events)? } else { Default::default() };
-        let command = Command::waiting_for(java, "clEnqueueBarrier", queue, ("event_list", events), false)?;
+        let mut command = Command::bare(java, "clEnqueueBarrier", queue, false)?;
+        command.wait_for("event_list", events)?;
         let (at, _entered) = (command.at(), crate::transfer::enter(&command.queue)?);
         // SAFETY: these have only the arguments in `at`.
         unsafe {

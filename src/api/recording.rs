@@ -336,7 +336,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordNdRangeKernel(
         kernel.require_context("kernel", &it.queue().context, "command_buffer")?;
         let (size, arguments) =
             (WorkSize::read(it.java, work_dim, [&offset, &global, &local])?, kernel.arguments.lock());
-        let (held, mut keeps) = check::ready_to_launch(&kernel, &arguments, device)?;
+        let mut in_use = check::InUse::default();
+        check::ready_to_launch(&kernel, &arguments, device, &mut in_use)?;
+        let check::InUse { pinned: held, mut keeps } = in_use;
         keeps.extend(held.into_iter().chain([kernel.pinned().clone()]).map(Keep::Object));
         if device.platform.is_old_pocl() {
             // It crashes on its way out of a launch that it rejects.

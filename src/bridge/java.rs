@@ -101,10 +101,30 @@ impl<'a> Java<'a> {
         Ok(())
     }
 
+    /// The first `count` elements, kept in `room`.
+    #[inline]
+    pub fn longs_into<'r>(
+        self,
+        name: &'static str,
+        array: &JLongArray<'a>,
+        count: usize,
+        room: &'r mut SmallVec<[i64; 64]>,
+    ) -> Result<&'r [i64]> {
+        if count > 0 {
+            self.require_length(name, array, self.long_count(array), count)?;
+            room.reserve(count);
+            // SAFETY: the array has `count` elements, and they fill as much of `room`.
+            unsafe {
+                jni!(self.env, GetLongArrayRegion(array.as_raw(), 0, count as i32, room.as_mut_ptr()));
+                room.set_len(count);
+            }
+        }
+        Ok(room)
+    }
+
     pub fn longs(self, name: &'static str, array: &JLongArray<'a>, count: usize) -> Result<SmallVec<[i64; 64]>> {
-        self.require_length(name, array, self.long_count(array), count)?;
-        let mut values = SmallVec::from_elem(0, count);
-        self.read_longs(name, array, &mut values)?;
+        let mut values = SmallVec::new();
+        self.longs_into(name, array, count, &mut values)?;
         Ok(values)
     }
 

@@ -189,6 +189,7 @@ pub fn set_argument(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, siz
     Ok(())
 }
 
+#[cold]
 fn fit_local_memory(kernel: &Ref<Kernel>, arguments: &Arguments, device: &Ref<Device>) -> Result<()> {
     let sizes = arguments.iter().map(|argument| if let Argument::Local(size) = argument { size as u64 } else { 0 });
     // SAFETY: both handles are pinned.
@@ -209,12 +210,15 @@ fn fit_local_memory(kernel: &Ref<Kernel>, arguments: &Arguments, device: &Ref<De
 }
 
 /// The objects to hold during a call that reads the arguments, and what to keep until a launch has ended.
-type InUse = (SmallVec<[Pinned; 32]>, Keeps);
+#[derive(Default)]
+pub struct InUse {
+    pub pinned: SmallVec<[Pinned; 32]>,
+    pub keeps: Keeps,
+}
 
 /// Checks that the arguments still exist.
 #[inline]
-pub fn hold_arguments(kernel: &Kernel, arguments: &Arguments) -> Result<InUse> {
-    let (mut pinned, mut keeps) = (SmallVec::new(), Keeps::new());
+fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &mut InUse) -> Result<()> {
     for (index, argument) in arguments.iter().enumerate() {
         let (Argument::Object(token) | Argument::Kept(token)) = argument else { continue };
         let Some(object) = Pinned::resolve(token) else {
@@ -234,17 +238,27 @@ pub fn hold_arguments(kernel: &Kernel, arguments: &Arguments) -> Result<InUse> {
         };
         keeps.push(Keep::Object(block));
     }
-    keeps.extend(arguments.host_memory.borrow().iter().map(|(_, memory)| Keep::Shared(memory.clone())));
-    Ok((pinned, keeps))
+    arguments.host_memory.borrow().iter().for_each(|(_, memory)| keeps.push(Keep::Shared(memory.clone())));
+    Ok(())
+}
+
+pub fn hold_arguments(kernel: &Kernel, arguments: &Arguments) -> Result<InUse> {
+    let mut in_use = InUse::default();
+    hold_into(kernel, arguments, &mut in_use).map(|()| in_use)
 }
 
 /// Checks that the arguments fit the device and still exist.
 #[inline]
-pub fn ready_to_launch(kernel: &Ref<Kernel>, arguments: &Arguments, device: &Ref<Device>) -> Result<InUse> {
+pub fn ready_to_launch(
+    kernel: &Ref<Kernel>,
+    arguments: &Arguments,
+    device: &Ref<Device>,
+    in_use: &mut InUse,
+) -> Result<()> {
     if arguments.fits_device.get() != device.raw() as usize {
         fit_local_memory(kernel, arguments, device)?;
     }
-    hold_arguments(kernel, arguments)
+    hold_into(kernel, arguments, in_use)
 }
 
 /// The index space of a launch. Unused dimensions are 0.
@@ -266,12 +280,24 @@ impl WorkSize {
         })
     }
 
+    /// From three words each of offset, global size and local size, of which `flags` has 1 for the
+    /// first and 2 for the last.
+    #[inline(always)]
+    pub fn unpack(work_dim: i64, flags: i64, words: &[i64; 9]) -> Result<Self> {
+        Self::new(
+            work_dim,
+            #[inline(always)]
+            |which, name, count| {
+                let word = |axis| if axis < count { words[3 * which + axis] } else { 0 };
+                [flags & 1 != 0, true, flags & 2 != 0][which]
+                    .then(|| super::sizes(name, [word(0), word(1), word(2), 0]))
+            },
+        )
+    }
+
     /// `sizes` gives the offset (0), the global size (1) or the local size (2), if there is one.
-    #[inline]
-    pub fn new(
-        work_dim: i64,
-        sizes: impl Fn(usize, &'static str, usize) -> Option<Result<[usize; 4]>>,
-    ) -> Result<Self> {
+    #[inline(always)]
+    fn new(work_dim: i64, sizes: impl Fn(usize, &'static str, usize) -> Option<Result<[usize; 4]>>) -> Result<Self> {
         if !(1..=3).contains(&work_dim) {
             refuse!(cl::CL_INVALID_WORK_DIMENSION, "work_dim is {work_dim}, not 1, 2 or 3");
         }

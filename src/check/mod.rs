@@ -12,7 +12,7 @@ pub use buffer::{
 };
 pub use image::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill, image};
 pub use image_description::ImageDescription;
-pub use kernel::{Value, WorkSize, hold_arguments, ready_to_launch, set_argument};
+pub use kernel::{InUse, Value, WorkSize, hold_arguments, ready_to_launch, set_argument};
 pub use properties::Properties;
 pub use shared::{shared_block, shared_memory};
 
@@ -33,10 +33,11 @@ pub fn count(name: &'static str, value: i32) -> Result<usize> {
 
 #[inline]
 pub fn sizes(name: &'static str, values: [i64; 4]) -> Result<[usize; 4]> {
-    match values.iter().position(|&value| value < 0) {
-        Some(index) => refuse!(cl::CL_INVALID_VALUE, "{name}[{index}] is negative ({})", values[index]),
-        None => Ok(values.map(|value| value as usize)),
+    if values.iter().fold(0, |signs, value| signs | value) < 0 {
+        let index = values.iter().take_while(|&&value| value >= 0).count();
+        refuse!(cl::CL_INVALID_VALUE, "{name}[{index}] is negative ({})", values[index]);
     }
+    Ok(values.map(|value| value as usize))
 }
 
 #[inline]

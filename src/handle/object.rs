@@ -165,6 +165,8 @@ impl Object {
         }
         match &self.state {
             AnyState::Context(context) => context.staging.free(),
+            // SAFETY: the object's own reference keeps the queue valid.
+            AnyState::Queue(queue) => unsafe { queue.pending.mark(self.raw()) },
             AnyState::Mem(mem) => return mem.release(self.raw()),
             AnyState::Shared(block) => return block.release(),
             _ => {}

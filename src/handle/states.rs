@@ -5,7 +5,7 @@ use crate::callback::Registration;
 use crate::driver::{DeviceFacts, Info, Raw, Subject, Version, cl};
 use crate::error::{Error, Result};
 use crate::trace::QueueTrace;
-use crate::transfer::{Keep, PendingList, Regions, Staging, Turns};
+use crate::transfer::{Keep, PendingList, Regions, Staging, Turns, is_discrete};
 use parking_lot::Mutex;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -126,6 +126,8 @@ pub struct Queue {
     pub device: Parent<Device>,
     pub properties: u64,
     pub pending: Arc<PendingList>,
+    /// Whether pending commands go without an event of their own; see [`PendingList`].
+    pub spares_events: bool,
     pub turns: Turns,
     pub trace: QueueTrace,
 }
@@ -134,10 +136,12 @@ impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
         context.queues_made.fetch_add(1, Relaxed);
         let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
+        let spares_events = in_order && is_discrete(&device) && device.platform.version >= Version::V1_2;
         Self {
             context,
             device,
             properties,
+            spares_events,
             pending: PendingList::new(in_order),
             turns: Turns::default(),
             trace: QueueTrace::default(),

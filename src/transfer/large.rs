@@ -13,6 +13,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const SLOTS: usize = 4;
 const MIN_CHUNK: usize = 512 << 10;
 const MAX_CHUNK: usize = 8 << 20;
+/// What a GPU could have moved in the time that the driver's calls for one chunk take.
+const CHUNK_COST: usize = 1 << 20;
 
 /// A checked range of a buffer and the host memory of the same length. `buffer` is valid while this lives.
 pub struct Job<'j, 'a> {
@@ -95,15 +97,21 @@ impl Job<'_, '_> {
     /// The memory for a pipeline, and the size of its chunks. Memory with an address is staged only
     /// through the context's own, since the driver does better than a pageable copy.
     pub fn lease<'c>(&self, context: &'c Ref<Context>, device: &Ref<Device>) -> Result<Option<(Lease<'c>, usize)>> {
-        let least = if staging::is_forced() { 1 } else { MIN_CHUNK };
-        let chunk = (self.span.len() / (4 * SLOTS)).clamp(least, MAX_CHUNK);
+        let length = self.span.len();
+        // Each chunk costs calls, and the first or last one overlaps with nothing. The root balances the two.
+        let (least, best) = if staging::is_forced() {
+            (1, length / (4 * SLOTS))
+        } else {
+            (MIN_CHUNK, (length / CHUNK_COST).isqrt() * CHUNK_COST)
+        };
+        let chunk = best.clamp(least, MAX_CHUNK);
         let within_budget = chunk.min(staging::budget() / SLOTS);
         if within_budget >= least
-            && let Some(lease) = Staging::lease(context, device, SLOTS * within_budget)
+            && let Some(lease) = Staging::lease(context, device, length.min(SLOTS * within_budget))
         {
             return Ok(Some((lease, within_budget)));
         }
-        self.span.address().is_none().then(|| Ok((Lease::temporary(SLOTS * chunk)?, chunk))).transpose()
+        self.span.address().is_none().then(|| Ok((Lease::temporary(length.min(SLOTS * chunk))?, chunk))).transpose()
     }
 
     /// Overlaps the host's copies with the device's. False if the plain path must be taken.
@@ -153,7 +161,10 @@ struct Ring<'r, 'j, 'a> {
 impl<'a> Ring<'_, '_, 'a> {
     fn place(&self, index: usize) -> (Span<'a>, *mut u8) {
         let (span, start) = (self.job.span, index * self.chunk);
-        (span.part(start, self.chunk.min(span.len() - start)), self.memory.wrapping_add(index % SLOTS * self.chunk))
+        (
+            span.part(start, self.chunk.min(span.len() - start)).bulk(true),
+            self.memory.wrapping_add(index % SLOTS * self.chunk),
+        )
     }
 
     fn start(&mut self, index: usize) -> Result<()> {

@@ -17,5 +17,5 @@ pub use mapping::{Keeper, Mappings, Regions, View, held_back_bytes};
 pub use pending::{Keep, Keeps, PendingList};
 pub use route::{fill_new_buffer, transfer, transfer_buffer, wants_own_fill};
 pub use span::{Direction, Span};
-pub use staging::{Staging, configure};
+pub use staging::{Staging, configure, is_discrete};
 pub use turn::{Turns, enter};

@@ -2,11 +2,16 @@
 //!
 //! Events are polled, because PoCL never calls back for a command that failed. Enqueuing threads do
 //! most of it, and one housekeeping thread, which exists only while there is work, does the rest.
+//!
+//! On a GPU an event costs half as much as a small transfer. There, commands of an in-order queue go
+//! without, and an occasional marker stands for all that came before it.
 
 use crate::bridge::{Kept, vm};
 use crate::callback::{Registration, entry::contained};
-use crate::driver::OwnedEvent;
-use crate::handle::Pinned;
+use crate::command::At;
+use crate::driver::{OwnedEvent, Raw, cl};
+use crate::error::Result;
+use crate::handle::{Pinned, Queue, Ref, Token};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
@@ -14,6 +19,7 @@ use std::sync::Arc;
 use std::{thread, time::Duration};
 
 const PUSHES_PER_SWEEP: u32 = 32;
+const LOOSE_PER_MARKER: u64 = 256;
 const TICK: Duration = Duration::from_millis(20);
 const IDLE_TICKS: u32 = 50;
 const KEPT_CAPACITY: usize = 4096;
@@ -30,9 +36,22 @@ pub enum Keep {
 
 pub type Keeps = SmallVec<[Keep; 2]>;
 
+struct Waiting {
+    event: OwnedEvent,
+    _keeps: Keeps,
+    /// For a marker, how many loose keeps there had been before it.
+    covers: u64,
+}
+
 #[derive(Default)]
 struct Commands {
-    waiting: VecDeque<(OwnedEvent, Keeps)>,
+    waiting: VecDeque<Waiting>,
+    /// What commands without an event hold, and how many such keeps there have been in all.
+    loose: VecDeque<Keep>,
+    loosened: u64,
+    /// How many of them a marker covers.
+    marked: u64,
+    queue: Token,
     pushes: u32,
     /// Sweeps in progress, each of which may put a command back.
     sweeps: u32,
@@ -58,9 +77,73 @@ impl PendingList {
     }
 
     pub fn push(self: &Arc<Self>, event: OwnedEvent, keeps: Keeps) {
+        self.push_waiting(Waiting { event, _keeps: keeps, covers: 0 });
+    }
+
+    /// Holds `keeps` for a command that was just enqueued without an event. The queue must be in order.
+    #[inline]
+    pub fn push_loose(queue: &Ref<Queue>, keeps: Keeps) {
+        let (was_watched, is_due) = {
+            let mut commands = queue.pending.commands.lock();
+            commands.loosened += keeps.len() as u64;
+            keeps.into_iter().for_each(|keep| commands.loose.push_back(keep));
+            commands.queue = queue.token();
+            (std::mem::replace(&mut commands.is_watched, true), commands.loosened - commands.marked >= LOOSE_PER_MARKER)
+        };
+        if !was_watched {
+            watch(queue.pending.clone());
+        }
+        if is_due {
+            // SAFETY: the queue is pinned, and the list is its own.
+            unsafe { queue.pending.mark(queue.raw()) };
+            queue.pending.sweep(false);
+        }
+    }
+
+    /// Enqueues a marker for the loose keeps that have none.
+    ///
+    /// # Safety
+    /// `queue` must be valid, and the one that this list belongs to.
+    pub unsafe fn mark(self: &Arc<Self>, queue: Raw) {
+        let Some(covers) = Some(self.commands.lock()).filter(|it| it.marked < it.loosened).map(|it| it.loosened) else {
+            return;
+        };
+        // SAFETY: passed on to the caller. After a failure the keeps stay, for a later marker or a `clFinish`.
+        unsafe {
+            if let Ok(event) = At::bare(queue).with_event(|at| enqueue!(at, clEnqueueMarkerWithWaitList())) {
+                let _ = call!(clFlush(queue));
+                self.commands.lock().marked = covers;
+                self.push_waiting(Waiting { event, _keeps: Keeps::new(), covers });
+            }
+        }
+    }
+
+    /// Runs a `clFinish`, and lets go of all that it proves to have ended.
+    pub fn finish(&self, finish: impl FnOnce() -> Result<()>) -> Result<()> {
+        let covers = self.commands.lock().loosened;
+        let finished = finish().map(|()| self.release_loose(covers));
+        self.sweep(true);
+        finished
+    }
+
+    fn release_loose(&self, covers: u64) {
+        loop {
+            let mut commands = self.commands.lock();
+            commands.marked = commands.marked.max(covers);
+            if commands.loosened - commands.loose.len() as u64 >= covers {
+                return;
+            }
+            let keep = commands.loose.pop_front();
+            // Dropping a keep may run a user's callback.
+            drop(commands);
+            drop(keep);
+        }
+    }
+
+    fn push_waiting(self: &Arc<Self>, waiting: Waiting) {
         let (was_watched, is_due) = {
             let mut commands = self.commands.lock();
-            commands.waiting.push_back((event, keeps));
+            commands.waiting.push_back(waiting);
             commands.pushes = commands.pushes.wrapping_add(1);
             (std::mem::replace(&mut commands.is_watched, true), commands.pushes.is_multiple_of(PUSHES_PER_SWEEP))
         };
@@ -87,8 +170,14 @@ impl PendingList {
         for _ in 0..count {
             // The lock is not held during a call into the driver, whose callbacks may enqueue.
             let Some(command) = self.commands.lock().waiting.pop_front() else { return };
-            if command.0.has_ended() {
-                continue;
+            match command.event.status() {
+                // A marker may fail while earlier commands still run, so it proves nothing.
+                Ok(..cl::CL_COMPLETE) => continue,
+                Ok(cl::CL_COMPLETE) => {
+                    self.release_loose(command.covers);
+                    continue;
+                }
+                _ => {}
             }
             if self.in_order || !all {
                 return self.commands.lock().waiting.push_front(command);
@@ -97,12 +186,23 @@ impl PendingList {
         }
     }
 
+    fn tidy(self: &Arc<Self>) {
+        let token = self.commands.lock().queue;
+        if let Some(queue) = Ref::<Queue>::find(token) {
+            // SAFETY: the queue is pinned, and the list is its own.
+            unsafe { self.mark(queue.raw()) };
+        }
+        self.sweep(true);
+    }
+
     /// Ends the watch if nothing is pending, and tells whether it goes on.
     fn stays_watched(&self) -> bool {
         let mut commands = self.commands.lock();
-        commands.is_watched = !commands.waiting.is_empty() || commands.sweeps > 0;
+        commands.is_watched =
+            !commands.waiting.is_empty() || commands.sweeps > 0 || commands.marked < commands.loosened;
         if !commands.is_watched {
             commands.waiting.shrink_to(KEPT_CAPACITY);
+            commands.loose.shrink_to(KEPT_CAPACITY);
         }
         commands.is_watched
     }
@@ -124,7 +224,7 @@ fn keep_house() {
         thread::sleep(TICK);
         let lists = HOUSEKEEPING.lock().lists.clone();
         idle = if lists.is_empty() { idle + 1 } else { 0 };
-        if vm::unless_exiting(|| contained(|| lists.iter().for_each(|list| list.sweep(true)))).is_none() {
+        if vm::unless_exiting(|| contained(|| lists.iter().for_each(PendingList::tidy))).is_none() {
             return;
         }
         let mut housekeeping = HOUSEKEEPING.lock();

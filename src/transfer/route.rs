@@ -13,6 +13,8 @@ use std::mem::MaybeUninit;
 
 /// Up to here, an array is staged on the stack.
 const MAX_ON_STACK: usize = 16 << 10;
+/// From here, a GPU is read more quickly into page-locked memory. Small writes go with their command.
+const MIN_LOCKED_READ: usize = 2 << 10;
 /// From here, a mapping's extra commands cost less than a second copy.
 const MIN_MAPPED: usize = 64 << 10;
 /// From here, a pipeline's extra commands pay.
@@ -23,7 +25,7 @@ fn is_pipelined(length: usize) -> bool {
 }
 
 impl<'a> Host<'a> {
-    /// JOCL's rule for reads and writes, which comes before any other check.
+    /// JOCL's rule for reads and writes, which comes before the checks of their ranges.
     #[inline]
     pub fn require_fit_for(&self, blocking: bool) -> Result<()> {
         if !blocking && self.is_null() {
@@ -45,6 +47,7 @@ impl<'a> Host<'a> {
 
 impl Span<'_> {
     /// An address at which a command may use the span's rows until it ends, and their layout there.
+    #[inline]
     pub fn lend(
         &self,
         context: &Context,
@@ -75,6 +78,7 @@ impl Span<'_> {
 
 /// Makes a transfer with a single command. `enqueue` is given an address, which stays valid for as
 /// long as the command needs it, and the layout of the rows that start there.
+#[inline]
 pub fn transfer(
     command: &Command,
     direction: Direction,
@@ -83,21 +87,33 @@ pub fn transfer(
     layout: &Layout,
     enqueue: impl FnOnce(At, Raw, &Layout) -> Result<()>,
 ) -> Result<Token> {
-    let (context, device) = (&command.queue.context, &command.queue.device);
     command.work.set(Work::Bytes(layout.packed_size()));
     if !blocking {
         let mut keeps = Keeps::new();
-        let (address, layout) = span.lend(context, direction, layout, &mut keeps)?;
+        let (address, layout) = span.lend(&command.queue.context, direction, layout, &mut keeps)?;
         return command.submit_keeping(keeps, |at| enqueue(at, address, &layout));
     }
-    if let Some(address) = span.address() {
-        return command.submit_blocking(|at| enqueue(at, address, layout));
+    match span.address() {
+        Some(address) => command.submit_blocking(|at| enqueue(at, address, layout)),
+        None => transfer_copy(command, direction, span, layout, enqueue),
     }
+}
 
-    let size = layout.packed_size();
+/// A blocking transfer through a packed copy. It is not inlined, because of its large stack frame.
+#[inline(never)]
+fn transfer_copy(
+    command: &Command,
+    direction: Direction,
+    span: &Span,
+    layout: &Layout,
+    enqueue: impl FnOnce(At, Raw, &Layout) -> Result<()>,
+) -> Result<Token> {
+    let (context, device, size) = (&command.queue.context, &command.queue.device, layout.packed_size());
+    let span = span.clone().bulk(staging::is_discrete(device));
+    let wants_locked = staging::is_discrete(device) && direction == Direction::ToHost && size >= MIN_LOCKED_READ;
     let mut on_stack = MaybeUninit::<[u128; MAX_ON_STACK / 16]>::uninit();
     let mut lease;
-    let staged: *mut u8 = if size <= MAX_ON_STACK {
+    let staged: *mut u8 = if size <= MAX_ON_STACK && !wants_locked {
         on_stack.as_mut_ptr().cast()
     } else {
         lease = Staging::lease(context, device, size).map_or_else(|| Lease::temporary(size), Ok)?;
@@ -141,6 +157,7 @@ fn is_page_locked(context: &Context, span: &Span) -> bool {
 }
 
 /// Reads or writes the range of `buffer` at `offset`, which the caller has checked.
+#[inline]
 pub fn transfer_buffer(
     command: &Command,
     direction: Direction,

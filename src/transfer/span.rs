@@ -66,6 +66,7 @@ pub struct Span<'a> {
     java: Java<'a>,
     memory: Memory,
     range: Range<usize>,
+    is_bulk: bool,
 }
 
 impl<'a> Span<'a> {
@@ -73,7 +74,12 @@ impl<'a> Span<'a> {
     /// `range` must lie within `memory`, whose references must be valid for `'a`.
     #[inline]
     pub unsafe fn new(java: Java<'a>, memory: Memory, range: Range<usize>) -> Self {
-        Self { java, memory, range }
+        Self { java, memory, range, is_bulk: false }
+    }
+
+    /// The same span, for bytes on their way to or from a GPU.
+    pub fn bulk(self, is_bulk: bool) -> Self {
+        Self { is_bulk, ..self }
     }
 
     #[inline]
@@ -218,7 +224,7 @@ impl<'a> Span<'a> {
             let host = base.wrapping_add(position);
             let (from, to) = if direction == Direction::FromHost { (host, packed) } else { (packed, host) };
             // SAFETY: the piece lies within the span and the packed copy, which are different memory.
-            unsafe { copy::bytes(from, to, length) };
+            unsafe { copy::bytes(from, to, length, self.is_bulk) };
             length
         };
 

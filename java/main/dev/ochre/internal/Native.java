@@ -336,6 +336,21 @@ public final class Native {
             long @Nullable [] waitList,
             boolean wantsEvent);
 
+    public static native long enqueueRange(
+            long queue,
+            long kernel,
+            int workDim,
+            long globalX,
+            long globalY,
+            long globalZ,
+            boolean hasLocal,
+            long localX,
+            long localY,
+            long localZ,
+            int waitCount,
+            long @Nullable [] waitList,
+            boolean wantsEvent);
+
     public static native long enqueueTask(
             long queue, long kernel, int waitCount, long @Nullable [] waitList, boolean wantsEvent);
 

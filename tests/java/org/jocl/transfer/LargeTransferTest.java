@@ -19,7 +19,10 @@ class LargeTransferTest {
             "anEventIsOfOneProfiledCommand",
             "aWriteSeesWhatAnEarlierReadPutInItsSource");
     private static final List<String> WITH_THREADS = List.of(
-            "aReadWaitsForItsList", "anotherThreadsCommandsNeverFallInsideATransfer", "aFailedWaitListFailsTheRead");
+            "pendingSourcesLiveExactlyAsLongAsTheirCommands",
+            "aReadWaitsForItsList",
+            "anotherThreadsCommandsNeverFallInsideATransfer",
+            "aFailedWaitListFailsTheRead");
 
     @RegisterExtension
     final TestDevice device = new TestDevice();

@@ -9,6 +9,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.testing.Await;
 import dev.ochre.testing.TestDevice;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -247,6 +248,39 @@ final class TransferChecks {
         clEnqueueReadBuffer(device.queue(), device.buffer(model), false, 0, LARGE, between, 0, null, null);
         clEnqueueWriteBuffer(device.queue(), to, true, 0, LARGE, between, 0, null, null);
         assertSame(contents(to, LARGE), model);
+    }
+
+    private WeakReference<ByteBuffer> writeAndForget(cl_command_queue queue, cl_mem buffer, int index, cl_event gate) {
+        ByteBuffer source = direct(new byte[] {(byte) index});
+        clEnqueueWriteBuffer(queue, buffer, false, index, 1, Pointer.to(source), 1, new cl_event[] {gate}, null);
+        return new WeakReference<>(source);
+    }
+
+    /** Nothing calls clFinish, and the queue is released early, so only Ochre's own markers can let go. */
+    void pendingSourcesLiveExactlyAsLongAsTheirCommands() {
+        for (boolean releasesQueue : new boolean[] {false, true}) {
+            cl_command_queue queue = device.newQueue(0);
+            cl_mem buffer = device.buffer(300);
+            cl_event gate = device.userEvent();
+            List<WeakReference<ByteBuffer>> sources = new ArrayList<>();
+            for (int index = 0; index < 300; index++) {
+                sources.add(writeAndForget(queue, buffer, index, gate));
+            }
+            clFlush(queue);
+            System.gc();
+            assertThat(sources).noneMatch(source -> source.refersTo(null));
+
+            clSetUserEventStatus(gate, CL_COMPLETE);
+            if (releasesQueue) {
+                clReleaseCommandQueue(queue);
+            }
+            sources.forEach(Await::collected);
+            byte[] expected = new byte[300];
+            for (int index = 0; index < expected.length; index++) {
+                expected[index] = (byte) index;
+            }
+            assertSame(contents(buffer, 300), expected);
+        }
     }
 
     /** Starts a blocking read that waits for {@code gate}, and returns once the driver has it. */
