@@ -332,6 +332,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_buildProgram(
     guard(env, "clBuildProgram", |java| {
         let program = Ref::<Program>::resolve("program", program)?;
         let devices = devices_of(java, &program.context, count, &devices)?;
+        // Beforehand, since the callback may launch a kernel.
+        check::note_build(&program, &devices);
         // SAFETY: the handles are pinned, and `run_build` vouches for the rest.
         run_build(
             java,
@@ -417,6 +419,13 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         let (options, adds) = options_of(java, &options, asks_for_info, cl::CL_INVALID_LINKER_OPTIONS)?;
         let inputs = java.some_handles::<Program>("input_programs", input_count, &inputs)?;
         inputs.require_context("input_programs", &context, "context")?;
+        // Oclgrind follows the null pointer that it has for such an input's code.
+        if let Some(index) = inputs.iter().position(diagnose::is_uncompiled) {
+            refuse!(
+                cl::CL_INVALID_OPERATION,
+                "input_programs[{index}] has not been compiled; call clCompileProgram first"
+            );
+        }
         let (text, mut status) = (options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), 0);
         // The link is made to block, as it may, so that the callback's program has a state.
         // SAFETY: the handles are pinned. Even a failed link may give a program, whose reference is ours.
@@ -438,6 +447,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
             .map_err(|error| diagnose::with_logs(error, program.as_ref()))
             .diagnose(|| diagnose::link(&inputs, own_options.as_deref()));
         let Some(program) = program else { return linked.map(|_| 0) };
+        check::note_build(&program, &devices);
         program.has_added_option.store(adds, Relaxed);
         let notified = Registration::new(java, &upcall, || About::live(program.pinned()))
             .map(|callback| callback.inspect(|callback| callback::fire(callback.id(), 0)));

@@ -93,6 +93,12 @@ impl ImageDescription {
         image.check_levels(context)?;
         image.host_size = image.linear_size(context, sides, has_host_memory || image.parent.is_some())?;
         image.check_parent(context)?;
+        // Oclgrind ends the process when it tries. A GPU may allow more than it reports, so it is asked.
+        if context.is_on_host()
+            && let Some(cause) = crate::diagnose::too_large(context.token(), "the image has", image.host_size)
+        {
+            refuse!(cl::CL_INVALID_IMAGE_SIZE, "{cause}");
+        }
         Ok(image)
     }
 

@@ -256,6 +256,7 @@ pub fn ready_to_launch(
     in_use: &mut InUse,
 ) -> Result<()> {
     if arguments.fits_device.get() != device.raw() as usize {
+        super::executable::require_executable(kernel, device)?;
         fit_local_memory(kernel, arguments, device)?;
     }
     hold_into(kernel, arguments, in_use)

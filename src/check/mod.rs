@@ -1,6 +1,7 @@
 //! Checks made before the driver is called, from the arguments and the objects' states.
 
 mod buffer;
+mod executable;
 mod image;
 mod image_description;
 mod kernel;
@@ -10,6 +11,7 @@ mod shared;
 pub use buffer::{
     BufferCopy, BufferFill, BufferRect, RectCopy, buffer, buffer_range, host_access, layout, map_access, pattern,
 };
+pub use executable::note_build;
 pub use image::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill, image};
 pub use image_description::ImageDescription;
 pub use kernel::{InUse, Value, WorkSize, hold_arguments, ready_to_launch, set_argument};

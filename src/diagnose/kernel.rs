@@ -1,6 +1,6 @@
 //! Arguments and launches that the driver rejected.
 
-use super::{Diagnosis, memory, program, query, values};
+use super::{Diagnosis, memory, query, values};
 use crate::check::WorkSize;
 use crate::driver::{Info, Subject, cl};
 use crate::error::Error;
@@ -78,12 +78,6 @@ pub fn sub_group_query(name: u32, input_size: usize, size: i64) -> impl Diagnosi
     }
 }
 
-fn not_built_for(kernel: Token, device: Token) -> Option<String> {
-    let (kernel, device) = (Ref::<Kernel>::find(kernel)?, Ref::<Device>::find(device)?);
-    let step = program::missing_step(&kernel.program, &device)?;
-    Some(format!("for the queue's device (\"{}\"), the program {step}", device.facts.name))
-}
-
 fn work_group(kernel: Token, device: Token, size: WorkSize) -> Option<String> {
     let (kernel, device) = (Ref::<Kernel>::find(kernel)?, Ref::<Device>::find(device)?);
     // SAFETY: both handles are pinned.
@@ -132,7 +126,6 @@ pub fn launch(kernel: &Ref<Kernel>, arguments: &Arguments, device: Token, size: 
             cl::CL_INVALID_WORK_GROUP_SIZE | cl::CL_INVALID_WORK_ITEM_SIZE => work_group(token, device, size),
             cl::CL_INVALID_GLOBAL_WORK_SIZE => (size.global[..size.dimensions].iter().position(|&size| size == 0))
                 .map(|axis| format!("global size is 0 in dimension {axis}")),
-            cl::CL_INVALID_PROGRAM_EXECUTABLE => not_built_for(token, device),
             _ => None,
         };
         Some(format!("kernel \"{}\": {}", signature.name, cause.as_deref().unwrap_or(status::meaning(status))))

@@ -46,8 +46,8 @@ pub(super) fn answers<T: crate::driver::Plain>(context: Token, query: u32) -> Op
     Ref::<Context>::find(context)?.devices.iter().map(|device| device.info().value(query).ok()).collect()
 }
 
-pub(super) fn too_large(context: Token, what: &str, size: usize) -> Option<String> {
-    let limit: u64 = answers(context, cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.into_iter().min()?;
+pub fn too_large(context: Token, what: &str, size: usize) -> Option<String> {
+    let limit: u64 = answers(context, cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.into_iter().max()?;
     (size as u64 > limit)
         .then(|| format!("{what} {size} bytes, but the device allows at most {limit} (CL_DEVICE_MAX_MEM_ALLOC_SIZE)"))
 }

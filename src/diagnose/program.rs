@@ -41,7 +41,7 @@ pub fn with_logs(error: Error, program: Option<&Ref<Program>>) -> Error {
 }
 
 /// What stands between the program and an executable for the device, if anything does.
-pub(super) fn missing_step(program: &Ref<Program>, device: &Ref<Device>) -> Option<&'static str> {
+fn missing_step(program: &Ref<Program>, device: &Ref<Device>) -> Option<&'static str> {
     let info = build_info(program, device);
     match (info.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).ok()?, info.value::<u32>(cl::CL_PROGRAM_BINARY_TYPE).ok()) {
         (cl::CL_BUILD_ERROR, _) => Some("failed to build; its build log says why"),
@@ -66,12 +66,14 @@ pub fn kernel_name(program: Token, name: String) -> impl Diagnosis {
         if status != cl::CL_INVALID_KERNEL_NAME {
             return not_built(program)(status);
         }
-        let names = Ref::<Program>::find(program)?.info().text(cl::CL_PROGRAM_KERNEL_NAMES);
-        Some(match names.ok()?.as_str() {
-            // PoCL gives this status for a program that is not linked, too.
-            "" => not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE)
-                .unwrap_or_else(|| format!("no kernel \"{name}\"; the program has no kernels")),
-            names => format!("no kernel \"{name}\"; the program has: {}", names.replace(';', ", ")),
+        let found = Ref::<Program>::find(program)?;
+        if let Some(names) = found.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok().filter(|names| !names.is_empty()) {
+            return Some(format!("no kernel \"{name}\"; the program has: {}", names.replace(';', ", ")));
+        }
+        // PoCL and Oclgrind also give this status for a program that is not ready.
+        not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE).or_else(|| {
+            let count = found.info().value::<usize>(cl::CL_PROGRAM_NUM_KERNELS).ok()?;
+            (count == 0).then(|| format!("no kernel \"{name}\"; the program has no kernels"))
         })
     }
 }
@@ -111,6 +113,18 @@ pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
         cl::CL_INVALID_OPERATION => busy(&Ref::find(program)?),
         _ => None,
     }
+}
+
+/// Whether a program made from source is known to have code for none of its devices.
+pub fn is_uncompiled(program: &Ref<Program>) -> bool {
+    let lacks_code = |device| {
+        matches!(
+            build_info(program, &device).value(cl::CL_PROGRAM_BUILD_STATUS),
+            Ok(cl::CL_BUILD_NONE | cl::CL_BUILD_ERROR)
+        )
+    };
+    program.is_from_source
+        && devices(program).is_ok_and(|devices| !devices.is_empty() && devices.into_iter().all(lacks_code))
 }
 
 pub fn link(inputs: &[Ref<Program>], options: Option<&CStr>) -> impl Diagnosis + use<> {

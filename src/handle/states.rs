@@ -167,6 +167,8 @@ pub struct Program {
     pub is_from_source: bool,
     /// Whether Ochre added `-cl-kernel-arg-info` to the last build's options.
     pub has_added_option: AtomicBool,
+    /// The addresses of the root devices that Ochre has built or linked it for.
+    pub built_for: Mutex<Vec<usize>>,
 }
 
 impl Ref<Program> {
@@ -194,7 +196,7 @@ impl Ref<Program> {
 
 impl Program {
     pub fn new(context: Parent<Context>, is_from_source: bool) -> Self {
-        Self { context, is_from_source, has_added_option: AtomicBool::new(false) }
+        Self { context, is_from_source, has_added_option: AtomicBool::new(false), built_for: Mutex::default() }
     }
 }
 
