@@ -89,6 +89,13 @@ final class BuildCommand implements Command {
             if (in.read() >= 0) {
                 throw new FailureException(file + " is larger than the limit of 256 MiB");
             }
+            for (int offset = 0; offset < source.length; offset++) {
+                // The compiler would take it for the end, and might well find no fault in what comes before.
+                if (source[offset] == 0) {
+                    throw new FailureException(
+                            file + " has a NUL at byte " + offset + "; if it is UTF-16, save it as UTF-8");
+                }
+            }
             return source;
         } catch (NoSuchFileException e) {
             throw new FailureException("cannot read " + file + ": there is no such file");

@@ -62,7 +62,7 @@ class BuildCommandTest {
         Fork.Result result = run("build", "k.cl");
 
         assertThat(result.exitCode()).isEqualTo(1);
-        assertThat(result.stdout()).contains("UTF-16");
+        assertThat(result.stderr()).contains("k.cl has a NUL at byte 3; if it is UTF-16, save it as UTF-8");
     }
 
     @Test
