@@ -107,7 +107,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         unsafe { call!(clSetEventCallback(event.raw(), status, Some(entry::event), callback.user_data())) }?;
         let id = callback.leave();
         // Oclgrind never calls back for a status that was reached before the callback was set.
-        if event.context().platform().name == "Oclgrind"
+        if event.context().platform().is_oclgrind()
             && let Ok(now) = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)
             && now <= status
         {

@@ -129,7 +129,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithBinary(
         let made = made.diagnose(|| diagnose::binaries(&devices, &lengths, &statuses));
         java.store_ints(&binary_status, &statuses);
         // SAFETY: the program is new, and its reference is ours.
-        unsafe { enter(made?, &context, false) }.map(|program| program.token())
+        unsafe { enter(made?, &context, false) }
+            .inspect(|program| program.is_unbuilt_binary.store(true, Relaxed))
+            .map(|program| program.token())
     })
 }
 
@@ -253,13 +255,28 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setProgramSpecializationConstan
 
 /// The options for the driver, and whether [`ADDED_OPTION`] was put in them. PoCL withholds argument
 /// info from every program that has options without it, even from a binary or a linked one.
-fn options_of(java: Java, options: &JByteArray, asks_for_info: bool, invalid: i32) -> Result<(Option<CString>, bool)> {
+fn options_of(
+    java: Java,
+    platform: &Platform,
+    options: &JByteArray,
+    asks_for_info: bool,
+    invalid: i32,
+) -> Result<(Option<CString>, bool)> {
     let options = java.c_string(options);
     let given = options.as_deref().unwrap_or_default().to_bytes();
     let mut words = given.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     // PoCL reads past the end of the options for what should follow.
     if let Some(&[b'-', letter @ (b'D' | b'I')]) = words.clone().next_back() {
         refuse!(invalid, "the options end with -{}, which needs a value", char::from(letter));
+    }
+    // Oclgrind takes any other word for a second source file, and crashes when that is missing.
+    if platform.is_oclgrind() && given.iter().filter(|&&byte| byte == b'"').count() < 2 {
+        let takes_value = |word: &[u8]| matches!(word, b"-D" | b"-I" | b"-U" | b"-include");
+        let mut pairs = std::iter::once(&b""[..]).chain(words.clone()).zip(words.clone());
+        if let Some((_, word)) = pairs.find(|(before, word)| word[0] != b'-' && !takes_value(before)) {
+            let word = String::from_utf8_lossy(word).into_owned();
+            refuse!(invalid, "\"{word}\" is not an option");
+        }
     }
     if !asks_for_info || words.any(|word| word == ADDED_OPTION.trim_ascii()) {
         return Ok((options, false));
@@ -285,12 +302,15 @@ fn run_build(
     let has_info = program.is_from_source && platform.version >= Version::V1_2 || platform.pocl.is_some();
     let adds = has_info && (links || !is_fragile);
     let attempt = |adds: bool, notify, data| {
-        let (passed, has_added) = options_of(java, options, adds, invalid_options)?;
+        let (passed, has_added) = options_of(java, platform, options, adds, invalid_options)?;
         let had_added = program.has_added_option.swap(has_added, Relaxed);
+        // Before the build, whose callback may ask for the kernels.
+        let was_unbuilt = program.is_unbuilt_binary.swap(false, Relaxed);
         let passed = passed.as_ref().map_or(std::ptr::null(), |options| options.as_ptr());
         let built = build(passed, notify, data).map_err(|error| diagnose::with_logs(error, Some(program)));
         if built.as_ref().is_err_and(|error| !matches!(error, Error::Build { .. })) {
             program.has_added_option.fetch_or(had_added, Relaxed);
+            program.is_unbuilt_binary.fetch_or(was_unbuilt, Relaxed);
         }
         built.diagnose(|| diagnose::build(program.token(), java.c_string(options).as_deref()))
     };
@@ -370,8 +390,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
             refuse!(cl::CL_INVALID_OPERATION, "input_headers[{index}] was not created from source");
         }
         let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
-        if let Some(index) = names.iter().position(|name| name.count_bytes() > MAX_HEADER_NAME) {
-            refuse!(cl::CL_INVALID_VALUE, "header_include_names[{index}] is longer than {MAX_HEADER_NAME} bytes");
+        if let Some(index) = names.iter().position(|name| !(1..=MAX_HEADER_NAME).contains(&name.count_bytes())) {
+            refuse!(cl::CL_INVALID_VALUE, "header_include_names[{index}] must have 1 to {MAX_HEADER_NAME} bytes");
         }
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         // SAFETY: the handles are pinned, each header has a C string, and `run_build` vouches for the rest.
@@ -416,7 +436,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         let devices = devices_of(java, &context, count, &devices)?;
         let asks_for_info = context.platform().pocl.is_some() && !options.is_null();
         let own_options = java.c_string(&options);
-        let (options, adds) = options_of(java, &options, asks_for_info, cl::CL_INVALID_LINKER_OPTIONS)?;
+        let (options, adds) =
+            options_of(java, context.platform(), &options, asks_for_info, cl::CL_INVALID_LINKER_OPTIONS)?;
         let inputs = java.some_handles::<Program>("input_programs", input_count, &inputs)?;
         inputs.require_context("input_programs", &context, "context")?;
         // Oclgrind follows the null pointer that it has for such an input's code.

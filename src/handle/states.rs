@@ -19,6 +19,10 @@ pub struct Platform {
 }
 
 impl Platform {
+    pub fn is_oclgrind(&self) -> bool {
+        self.name == "Oclgrind"
+    }
+
     /// Whether it may have the defects that were seen in PoCL 3.1 and not in 7.1.
     pub fn is_old_pocl(&self) -> bool {
         self.pocl.is_some_and(|major| major < 7)
@@ -169,25 +173,29 @@ pub struct Program {
     pub has_added_option: AtomicBool,
     /// The addresses of the root devices that Ochre has built or linked it for.
     pub built_for: Mutex<Vec<usize>>,
+    /// Intel's runtime reports a binary as built from the start.
+    pub is_unbuilt_binary: AtomicBool,
 }
 
 impl Ref<Program> {
-    /// Intel's CPU runtime crashes when it lists the kernels of a program that is not an executable.
-    pub fn require_kernel_list(&self) -> Result<()> {
-        let is_executable = |device: &Parent<Device>| {
+    /// The binary type for each device on which the last build or compile succeeded.
+    fn built_types(&self) -> impl Iterator<Item = u32> {
+        self.context.devices.iter().filter_map(|device| {
             // SAFETY: both handles are pinned.
             let build = unsafe { Info::new(Subject::Build { program: self.raw(), device: device.raw() }) };
-            build.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).is_ok_and(|status| status == cl::CL_BUILD_SUCCESS)
-                && build
-                    .value::<u32>(cl::CL_PROGRAM_BINARY_TYPE)
-                    .is_ok_and(|kind| kind == cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-        };
-        let context = &self.context;
-        if context.platform().name.starts_with("Intel")
-            && context.is_on_host()
-            && !context.devices.iter().any(is_executable)
+            build.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).ok().filter(|&status| status == cl::CL_BUILD_SUCCESS)?;
+            build.value(cl::CL_PROGRAM_BINARY_TYPE).ok()
+        })
+    }
+
+    /// Intel's CPU runtime crashes when it lists the kernels of a program that is not an executable.
+    pub fn require_kernel_list(&self) -> Result<()> {
+        if self.context.platform().name.starts_with("Intel")
+            && self.context.is_on_host()
+            && (self.is_unbuilt_binary.load(Relaxed)
+                || !self.built_types().any(|kind| kind == cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE))
         {
-            // As the driver's own answer would be, so that it gets the same diagnosis.
+            // As a driver should fail, so that it gets the same diagnosis.
             return Err(Error::driver(cl::CL_INVALID_PROGRAM_EXECUTABLE));
         }
         Ok(())
@@ -196,7 +204,13 @@ impl Ref<Program> {
 
 impl Program {
     pub fn new(context: Parent<Context>, is_from_source: bool) -> Self {
-        Self { context, is_from_source, has_added_option: AtomicBool::new(false), built_for: Mutex::default() }
+        Self {
+            context,
+            is_from_source,
+            has_added_option: false.into(),
+            built_for: Mutex::default(),
+            is_unbuilt_binary: false.into(),
+        }
     }
 }
 

@@ -1,8 +1,11 @@
 package org.jocl.fuzz;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ochre.testing.TestDevice;
 import java.util.ArrayList;
 import java.util.List;
+import org.jocl.*;
 
 /** One context's life: random moves from one seed, then a check of every byte and that nothing is left. */
 final class Episode {
@@ -15,11 +18,13 @@ final class Episode {
         long first = Long.parseLong(arguments[0]);
         try (TestDevice keepsCompilerLoaded = TestDevice.open()) {
             System.out.println(keepsCompilerLoaded.driver());
+            long kept = LiveObjects.snapshot().count();
             for (long seed = first; seed < first + Integer.parseInt(arguments[1]); seed++) {
                 System.out.println("seed " + seed);
                 try (TestDevice device = TestDevice.open()) {
                     play(new World(device, seed));
                 }
+                assertThat(LiveObjects.snapshot().count()).as("objects left").isEqualTo(kept);
             }
         }
     }
