@@ -168,4 +168,36 @@ final class Devices {
     public static int clGetHostTimer(cl_device_id device, long[] host_timestamp) {
         return Failures.noted(Native.getTimer(Handles.of(device), false, null, host_timestamp));
     }
+
+    /**
+     * Finds an extension function's address, for a native library or {@code java.lang.foreign} to call (OpenCL 1.2).
+     * Ochre checks nothing in such calls, and an address does not prove that a device has the extension.
+     *
+     * @param platform the platform
+     * @param func_name the function's name
+     * @return the address, or 0 if there is no such function or the call fails
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html">Specification</a>
+     */
+    public static long clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, String func_name) {
+        long[] address = new long[1];
+        Failures.noted(Native.getFunctionAddress(true, Handles.of(platform), Native.utf8(func_name), address));
+        return address[0];
+    }
+
+    /**
+     * Finds an extension function's address in whichever platform the loader chooses by the name's suffix.
+     *
+     * @param func_name the function's name
+     * @return the address, or 0 if there is no such function or the call fails
+     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html">Specification</a>
+     * @deprecated since OpenCL 1.2: use {@link #clGetExtensionFunctionAddressForPlatform}
+     */
+    @Deprecated
+    public static long clGetExtensionFunctionAddress(String func_name) {
+        long[] address = new long[1];
+        Failures.noted(Native.getFunctionAddress(false, 0, Native.utf8(func_name), address));
+        return address[0];
+    }
 }

@@ -4,6 +4,7 @@ use super::prelude::*;
 use crate::check::Properties;
 use crate::driver::{enumerate, keeping_handlers};
 use crate::handle::{Adopt, Platform, State};
+use std::ffi::c_char;
 
 pub fn platforms() -> Result<Vec<Ref<Platform>>> {
     // SAFETY: `enumerate` passes room for `count` handles, and the driver names valid platforms.
@@ -194,6 +195,36 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getTimer(
         }?;
         java.store_longs(&device_timestamp, &[on_device as jlong]);
         java.store_longs(&host_timestamp, &[on_host as jlong]);
+        Ok(())
+    })
+}
+
+/// Looks a function up for another library to call. Ochre's own calls never use what this finds.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getFunctionAddress(
+    env: EnvUnowned,
+    _: JClass,
+    for_platform: jboolean,
+    platform: jlong,
+    name: JByteArray,
+    address: JLongArray,
+) -> jint {
+    let function =
+        if for_platform { "clGetExtensionFunctionAddressForPlatform" } else { "clGetExtensionFunctionAddress" };
+    guard(env, function, |java| {
+        let platform = for_platform.then(|| Ref::<Platform>::resolve("platform", platform)).transpose()?;
+        let Some(name) = java.c_string(&name) else { refuse!(cl::CL_INVALID_VALUE, "func_name is null") };
+        let found = if let Some(platform) = platform {
+            platform.require(Version::V1_2)?;
+            // SAFETY: the platform is valid for ever, and the name is a C string.
+            unsafe { invoke!(clGetExtensionFunctionAddressForPlatform(platform.raw(), name.as_ptr())) }?
+        } else {
+            // cl3's table declares this function without its result.
+            let look_up = crate::driver::symbol(function)?;
+            // SAFETY: this is the signature that OpenCL gives it, and the name is a C string.
+            unsafe { std::mem::transmute::<Raw, unsafe extern "C" fn(*const c_char) -> Raw>(look_up)(name.as_ptr()) }
+        };
+        java.store_longs(&address, &[found as jlong]);
         Ok(())
     })
 }

@@ -236,6 +236,10 @@ impl Query {
                 let given = queue.state::<handle::Queue>().and_then(|queue| queue.trace.given_properties.get());
                 Ok(given.map(|words| words.iter().flat_map(|word| word.to_ne_bytes()).collect()))
             }
+            // PoCL 3.1 answers this with an address that is no queue's.
+            (Topic::CommandBuffer, cl::CL_COMMAND_BUFFER_QUEUES_KHR, Some(buffer)) => Ok(buffer
+                .state::<CommandBuffer>()
+                .map(|buffer| buffer.queues.iter().flat_map(|queue| (queue.raw() as usize).to_ne_bytes()).collect())),
             (Topic::Build, cl::CL_PROGRAM_BUILD_OPTIONS, Some(program))
                 if program.state::<Program>().is_some_and(|program| program.has_added_option.load(Relaxed)) =>
             {

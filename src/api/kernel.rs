@@ -5,7 +5,7 @@ use super::info::answer;
 use super::prelude::*;
 use crate::check::WorkSize;
 use crate::error::Error;
-use crate::handle::{Kernel, Program, Queue};
+use crate::handle::{Arguments, Kernel, Program, Queue};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createKernel(
@@ -60,13 +60,18 @@ pub extern "C" fn Java_dev_ochre_internal_Native_cloneKernel(
 ) -> jlong {
     guard_create(env, "clCloneKernel", &errcode_ret, |_| {
         let kernel = Ref::<Kernel>::resolve("source_kernel", kernel)?;
-        kernel.program.context.platform().require(Version::V2_1)?;
         let arguments = kernel.arguments.lock();
-        let _held = check::hold_arguments(&kernel, &arguments)?;
-        let state = Kernel::new(Parent::new(&kernel.program), kernel.signature.clone(), arguments.clone());
-        // SAFETY: the kernel is pinned and locked, its arguments are held, and the clone's reference is ours.
-        unsafe { Ref::register(create!(clCloneKernel(kernel.raw()))?, Ok(state)) }.map(|clone| clone.token())
+        clone_kernel(&kernel, &arguments).map(|clone| clone.token())
     })
+}
+
+/// `arguments` is the kernel's, locked.
+pub fn clone_kernel(kernel: &Ref<Kernel>, arguments: &Arguments) -> Result<Ref<Kernel>> {
+    kernel.program.context.platform().require(Version::V2_1)?;
+    let _held = check::hold_arguments(kernel, arguments)?;
+    let state = Kernel::new(Parent::new(&kernel.program), kernel.signature.clone(), arguments.clone());
+    // SAFETY: the kernel is pinned and locked, its arguments are held, and the clone's reference is ours.
+    unsafe { Ref::register(create!(clCloneKernel(kernel.raw()))?, Ok(state)) }
 }
 
 #[unsafe(no_mangle)]
@@ -96,7 +101,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSubGroupInfo(
         }
         let ask = khr
             .then(|| extension!(device, "cl_khr_subgroups", clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_t))
-            .transpose()?;
+            .transpose()?
+            // From 2.1 on it is a core function, and PoCL lists the extension but implements only the core name.
+            .filter(|_| device.platform.version < Version::V2_1);
         if !khr {
             device.platform.require(Version::V2_1)?;
             device.require(device.info().value::<u32>(cl::CL_DEVICE_MAX_NUM_SUB_GROUPS)? > 0, "sub-groups")?;
@@ -109,6 +116,16 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSubGroupInfo(
             .then(|| input.span(Direction::FromHost, input_size, "the query")?.read_words())
             .transpose()?;
         let input = words.as_ref().map_or(std::ptr::null(), |words| words.as_ptr().cast());
+        // Drivers read a first size whatever `input_value_size` says, and take any number of dimensions.
+        let most = match name as u32 {
+            cl::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE | cl::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => Some(3),
+            cl::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => Some(1),
+            _ => None,
+        };
+        if most.is_some_and(|most| (1..=most).all(|count| input_size != count * size_of::<usize>())) {
+            return Err(Error::driver(cl::CL_INVALID_VALUE))
+                .diagnose(|| diagnose::sub_group_query(name as u32, input_size, size));
+        }
         // The size is an input too: it gives the dimensions of CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT.
         answer(
             size.min(24),

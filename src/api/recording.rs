@@ -1,11 +1,12 @@
 //! Recording into command buffers, with the checks of the matching enqueues.
 
 use super::command_buffer::NAME;
+use super::kernel::clone_kernel;
 use super::prelude::*;
 use super::shared::{Fill, copy_sides};
 use crate::check::{BufferCopy, BufferFill, ImageBufferCopy, ImageCopy, ImageFill, Properties, RectCopy, WorkSize};
 use crate::driver::array_or_null;
-use crate::handle::{CommandBuffer, Kernel, Mem, Queue};
+use crate::handle::{self, CommandBuffer, Kernel, Mem, Queue};
 use crate::range::Layout;
 use crate::transfer::{Keep, Keeps};
 
@@ -340,20 +341,26 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordNdRangeKernel(
         check::ready_to_launch(&kernel, &arguments, device, &mut in_use)?;
         let check::InUse { pinned: held, mut keeps } = in_use;
         keeps.extend(held.into_iter().chain([kernel.pinned().clone()]).map(Keep::Object));
+        let mut recorded = kernel.raw();
         if device.platform.is_old_pocl() {
             // It crashes on its way out of a launch that it rejects.
-            let explain = diagnose::launch(&kernel, &arguments, device.token(), size);
+            let explain = diagnose::launch_fault(&kernel, &arguments, device.token(), size);
             for status in [cl::CL_INVALID_KERNEL_ARGS, cl::CL_INVALID_GLOBAL_WORK_SIZE, cl::CL_INVALID_WORK_GROUP_SIZE]
             {
                 if let Some(cause) = explain(status) {
                     refuse!(status, "{cause}");
                 }
             }
+            // It also reads the arguments at each replay, by when they may be others, or released.
+            let clone = clone_kernel(&kernel, &arguments)?;
+            recorded = clone.raw();
+            keeps.push(Keep::Object(clone.pinned().clone()));
+            handle::release(clone.into_pinned())?;
         }
         let [offset, global, local] = size.pointers();
         // SAFETY: the kernel is locked, the command buffer keeps it and its arguments, and each array has enough elements.
         let point = unsafe {
-            record!(it, true, clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_t(kernel.raw(), work_dim as u32, offset, global, local))
+            record!(it, true, clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_t(recorded, work_dim as u32, offset, global, local))
         };
         Ok((point.diagnose(|| diagnose::launch(&kernel, &arguments, device.token(), size))?, keeps))
     })

@@ -116,6 +116,17 @@ fn work_group(kernel: Token, device: Token, size: WorkSize) -> Option<String> {
 }
 
 pub fn launch(kernel: &Ref<Kernel>, arguments: &Arguments, device: Token, size: WorkSize) -> impl Diagnosis + use<> {
+    let (signature, fault) = (kernel.signature.clone(), launch_fault(kernel, arguments, device, size));
+    move |status| fault(status).or_else(|| Some(format!("kernel \"{}\": {}", signature.name, status::meaning(status))))
+}
+
+/// Gives words only if the launch has the fault that the status stands for.
+pub fn launch_fault(
+    kernel: &Ref<Kernel>,
+    arguments: &Arguments,
+    device: Token,
+    size: WorkSize,
+) -> impl Diagnosis + use<> {
     let (signature, token) = (kernel.signature.clone(), kernel.token());
     let unset = arguments.iter().position(|argument| argument == Argument::Unset);
     move |status| {
@@ -128,6 +139,6 @@ pub fn launch(kernel: &Ref<Kernel>, arguments: &Arguments, device: Token, size: 
                 .map(|axis| format!("global size is 0 in dimension {axis}")),
             _ => None,
         };
-        Some(format!("kernel \"{}\": {}", signature.name, cause.as_deref().unwrap_or(status::meaning(status))))
+        cause.map(|cause| format!("kernel \"{}\": {cause}", signature.name))
     }
 }

@@ -18,7 +18,7 @@ pub use command_buffer::{enqueue_command_buffer, new_command_buffer};
 pub use device::{context, device_type, partition};
 pub use event::{failed_event, user_event_status, wait};
 pub use image::{image, image_formats, sampler, sampler_properties};
-pub use kernel::{argument, exec_info, image_argument, launch, sub_group_query};
+pub use kernel::{argument, exec_info, image_argument, launch, launch_fault, sub_group_query};
 pub use memory::{
     buffer, empty_range, migration, pipe, rect_copy, sub_buffer, svm_allocation, too_large, usm_allocation,
 };

@@ -42,6 +42,12 @@ static _Thread_local struct {
     const char *failed;
 } plan;
 
+static struct {
+    uint32_t name;
+    size_t size;
+    jbyte answer[4096];
+} told;
+
 static atomic_int lost_status;
 static atomic_long references;
 static _Atomic context_callback notify;
@@ -93,6 +99,21 @@ static void count_references(const struct function *function, const word *argume
     }
 }
 
+/* Gives the answer that a test has set for a query of a platform or a device, if this is that query. */
+static bool answer_as_told(const struct function *function, word name, word room, void *value, size_t *size) {
+    bool is_query = strcmp(function->name, "clGetPlatformInfo") == 0 || strcmp(function->name, "clGetDeviceInfo") == 0;
+    if (!is_query || !told.size || (uint32_t)name != told.name || (value && (size_t)room < told.size)) {
+        return false;
+    }
+    if (value) {
+        memcpy(value, told.answer, told.size);
+    }
+    if (size) {
+        *size = told.size;
+    }
+    return true;
+}
+
 static word forward(struct function *function, PARAMETERS) {
     const word arguments[] = {ARGUMENTS};
     if (!function->real) {
@@ -104,6 +125,9 @@ static word forward(struct function *function, PARAMETERS) {
             *(int32_t *)arguments[function->errcode - 1] = status;
         }
         return function->errcode ? 0 : status;
+    }
+    if (answer_as_told(function, b, c, (void *)d, (size_t *)e)) {
+        return 0;
     }
     if (strcmp(function->name, "clCreateContext") == 0 && d) {
         notify = (context_callback)d;
@@ -154,6 +178,13 @@ JNIEXPORT void JNICALL JAVA(fail)(JNIEnv *env, jclass class, jstring function, j
     plan.countdown = nth;
     plan.status = status;
     plan.failed = NULL;
+}
+
+JNIEXPORT void JNICALL JAVA(pretend)(JNIEnv *env, jclass class, jint name, jbyteArray answer) {
+    size_t size = (*env)->GetArrayLength(env, answer);
+    told.name = name;
+    told.size = size < sizeof told.answer ? size : sizeof told.answer;
+    (*env)->GetByteArrayRegion(env, answer, 0, told.size, told.answer);
 }
 
 JNIEXPORT void JNICALL JAVA(loseDevice)(JNIEnv *env, jclass class, jint status) {

@@ -183,6 +183,9 @@ public final class Native {
             long @Nullable [] tokens,
             int @Nullable [] countRet);
 
+    public static native int getFunctionAddress(
+            boolean forPlatform, long platform, byte @Nullable [] name, long[] address);
+
     public static native int getTimer(
             long device, boolean withDevice, long @Nullable [] deviceTimestamp, long @Nullable [] hostTimestamp);
 

@@ -38,6 +38,9 @@ public final class FakeDriver {
     /** Makes this thread's n-th call of the function, counting from 1, give the status without reaching the driver. */
     public static native void fail(String function, int nth, int status);
 
+    /** Replaces the answer to one query of platforms or devices. Call it before the first use of OpenCL. */
+    public static native void pretend(int name, byte[] answer);
+
     /** Makes every call on every thread give the status, except for releases and event queries. */
     public static native void loseDevice(int status);
 

@@ -44,7 +44,7 @@ class ExceptionSwitchTest {
                 .hasSameClassAs(last)
                 .hasMessage(last.getMessage());
         assertThat(on.status()).isNegative();
-        if (function.getReturnType() != void.class) {
+        if (function.getReturnType() != void.class && function.getReturnType() != long.class) {
             assertThat(off.status()).isEqualTo(on.status());
         }
     }

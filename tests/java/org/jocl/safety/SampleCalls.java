@@ -96,6 +96,8 @@ final class SampleCalls {
             case "clRetainDevice", "clReleaseDevice" -> list(device.id());
             case "clUnloadCompiler" -> list();
             case "clUnloadPlatformCompiler" -> list(device.platform());
+            case "clGetExtensionFunctionAddress" -> list("clIcdGetPlatformIDsKHR");
+            case "clGetExtensionFunctionAddressForPlatform" -> list(device.platform(), "clIcdGetPlatformIDsKHR");
 
             case "clCreateContext" -> create(platformProperty(), 1, device.ids(), notified, "data");
             case "clCreateContextFromType" -> create(platformProperty(), CL_DEVICE_TYPE_ALL, notified, "data");
