@@ -1,3 +1,5 @@
+package examples;
+
 import dev.ochre.BufferedImages;
 import dev.ochre.Context;
 import dev.ochre.DeviceImage;
@@ -26,7 +28,7 @@ public final class ImagePipeline {
 
     public static void main(String[] args) {
         try (var context = Context.create()) {
-            var blur = context.build(Source.resource(ImagePipeline.class, "blur.cl"))
+            var blur = context.build(Source.resource(ImagePipeline.class, "/blur.cl"))
                     .kernel("blur")
                     .over(WIDTH, HEIGHT);
             var uploads = context.newQueue();

@@ -1,3 +1,5 @@
+package examples;
+
 import dev.ochre.CommandQueue;
 import dev.ochre.Context;
 import dev.ochre.ElementType;
@@ -19,7 +21,7 @@ public final class MatrixProduct {
 
         try (var context = Context.create()) {
             int tile = context.device().maxWorkGroupSize() >= 256 ? 16 : 4;
-            var source = Source.resource(MatrixProduct.class, "matrix.cl").define("TILE", tile);
+            var source = Source.resource(MatrixProduct.class, "/matrix.cl").define("TILE", tile);
             var c = context.buffer(ElementType.FLOAT, ROWS * COLUMNS);
 
             var done = context.build(source)

@@ -1,3 +1,5 @@
+package examples;
+
 import dev.ochre.Context;
 import dev.ochre.ElementType;
 import dev.ochre.LocalMemory;
@@ -15,7 +17,7 @@ public final class Reduction {
         long[] values = new Random(1).longs(10_000_001, -1_000_000, 1_000_000).toArray();
 
         try (var context = Context.create()) {
-            var sum = context.build(Source.resource(Reduction.class, "reduction.cl"))
+            var sum = context.build(Source.resource(Reduction.class, "/reduction.cl"))
                     .kernel("sum");
             int group = Integer.highestOneBit(Math.min(256, sum.maxWorkGroupSize()));
             var scratch = LocalMemory.of(ElementType.LONG, group);

@@ -1,3 +1,5 @@
+package examples
+
 import dev.ochre.Context
 import dev.ochre.ElementType
 import dev.ochre.error.BuildProgramFailureException

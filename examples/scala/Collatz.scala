@@ -1,3 +1,5 @@
+package examples
+
 import dev.ochre.error.{InvalidArgIndexException, InvalidKernelNameException}
 import dev.ochre.{Context, ElementType}
 import org.jocl.CL._

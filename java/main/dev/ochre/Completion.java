@@ -5,6 +5,7 @@ import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_EVENT_COMMAND_EXECUTION_STATUS;
 import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.clSetEventCallback;
+import static org.jocl.CL.clWaitForEvents;
 
 import java.util.List;
 import java.util.Set;
@@ -62,6 +63,16 @@ final class Completion {
         return Kind.EVENT.info(event).int32(CL_EVENT_COMMAND_EXECUTION_STATUS);
     }
 
+    /** The status, except that Intel's runtime calls a failed command complete, and tells the truth only to a wait. */
+    private static int outcome(cl_event event) {
+        int status = status(event);
+        try {
+            return status == CL_COMPLETE ? clWaitForEvents(1, new cl_event[] {event}) : status;
+        } catch (CLException failure) {
+            return failure.getStatus();
+        }
+    }
+
     /** Releases and removes the events that have ended, well or badly. */
     static void dropFinished(List<cl_event> events) {
         events.removeIf(event -> {
@@ -87,7 +98,7 @@ final class Completion {
             return;
         }
         try {
-            int status = status(event);
+            int status = outcome(event);
             if (status > CL_COMPLETE) {
                 return;
             }

@@ -141,7 +141,9 @@ public final class Launch {
             Reclaimer.reclaimOrThrow(failure);
             enqueueOnce(arguments, event);
         }
-        kernel.bind(arguments);
+        if (!empty) {
+            kernel.bind(arguments);
+        }
         Reference.reachabilityFence(this);
     }
 

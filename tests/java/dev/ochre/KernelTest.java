@@ -1,21 +1,12 @@
 package dev.ochre;
 
-import static dev.ochre.ElementType.BYTE;
-import static dev.ochre.ElementType.DOUBLE;
-import static dev.ochre.ElementType.FLOAT;
-import static dev.ochre.ElementType.INT;
-import static dev.ochre.ElementType.LONG;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.jocl.CL.clFinish;
-
 import dev.ochre.error.BuildProgramFailureException;
 import dev.ochre.error.InvalidKernelArgsException;
 import dev.ochre.error.InvalidKernelNameException;
+import dev.ochre.testing.FakeDriver;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -25,6 +16,18 @@ import org.jocl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import static dev.ochre.ElementType.BYTE;
+import static dev.ochre.ElementType.DOUBLE;
+import static dev.ochre.ElementType.FLOAT;
+import static dev.ochre.ElementType.INT;
+import static dev.ochre.ElementType.LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.jocl.CL.CL_INVALID_VALUE;
+import static org.jocl.CL.clFinish;
+import static org.jocl.CL.clSetKernelArg;
 
 class KernelTest extends WithContext {
     private static final String KINDS = """
@@ -220,6 +223,32 @@ class KernelTest extends WithContext {
         threads.shutdown();
 
         assertThat(sums).map(WithContext::valueOf).containsExactly(200, 400, 600, 800, 1000, 1200, 1400, 1600);
+    }
+
+    @Test
+    void onlyChangedArgumentsReachTheDriver() {
+        assertThat(FakeDriver.fork(Relaunch.class).run().succeeded().stdout().lines())
+                .containsExactly("same: null [1]", "one changed: null [2]");
+    }
+
+    /** Arms a failure for the first call of clSetKernelArg that should not be made. */
+    static final class Relaunch {
+        public static void main(String[] args) {
+            FakeDriver.connect();
+            try (Context context = Context.create()) {
+                Launch set = context.build(SET).kernel("set").over(1);
+                DeviceBuffer<int[]> out = context.buffer(INT, 1);
+                set.run(out, 1);
+
+                FakeDriver.fail("clSetKernelArg", 1, CL_INVALID_VALUE);
+                set.run(out, 1);
+                System.out.println("same: " + FakeDriver.heal() + " " + Arrays.toString(out.read()));
+
+                FakeDriver.fail("clSetKernelArg", 2, CL_INVALID_VALUE);
+                set.run(out, 2);
+                System.out.println("one changed: " + FakeDriver.heal() + " " + Arrays.toString(out.read()));
+            }
+        }
     }
 
     private static void refuses(Launch launch, String message, Object... arguments) {

@@ -1,14 +1,5 @@
 package dev.ochre;
 
-import static dev.ochre.ElementType.FLOAT;
-import static dev.ochre.ElementType.INT;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.jocl.CL.CL_MEM_OBJECT_ALLOCATION_FAILURE;
-import static org.jocl.CL.clRetainMemObject;
-import static org.jocl.CL.clSetMemObjectDestructorCallback;
-
 import dev.ochre.error.InvalidMemObjectException;
 import dev.ochre.testing.FakeDriver;
 import dev.ochre.testing.Fork;
@@ -19,10 +10,20 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jocl.CL;
+import org.jocl.LiveObjects;
 import org.jocl.cl_mem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import static dev.ochre.ElementType.BYTE;
+import static dev.ochre.ElementType.FLOAT;
+import static dev.ochre.ElementType.INT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.jocl.CL.CL_MEM_OBJECT_ALLOCATION_FAILURE;
+import static org.jocl.CL.clRetainMemObject;
+import static org.jocl.CL.clSetMemObjectDestructorCallback;
 
 class LifetimeTest extends WithContext {
     @Test
@@ -181,6 +182,29 @@ class LifetimeTest extends WithContext {
                 System.out.println("result " + out.read()[0]);
                 System.out.println("idle " + pool.idleBytes());
                 System.out.println("dropped buffers released: " + (FakeDriver.references() < before - 90));
+            }
+        }
+    }
+
+    @Test
+    void droppedBuffersDoNotPileUpWhereTheDriverOvercommits() {
+        // The heap is so roomy that nothing else prompts a collection.
+        String output = Fork.of(DropLargeBuffers.class).option("-Xmn512m").run().succeeded().stdout();
+
+        assertThat(Integer.parseInt(output.strip())).as("most buffers at a time, of a sixteenth of the device each").isBetween(1, 20);
+    }
+
+    static final class DropLargeBuffers {
+        public static void main(String[] args) {
+            try (Context context = Context.create()) {
+                BufferPool untouched = context.newPool(0);
+                long most = 0;
+                for (int i = 0; i < 64; i++) {
+                    untouched.buffer(BYTE, context.device().globalMemoryBytes() / 16);
+                    // Each is a block and a sub-buffer.
+                    most = Math.max(most, LiveObjects.snapshot().count(cl_mem.class) / 2);
+                }
+                System.out.println(most);
             }
         }
     }
