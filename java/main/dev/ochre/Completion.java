@@ -49,6 +49,11 @@ final class Completion {
     /** Starts watching. If the command succeeds, {@code delivery} runs before anyone is told. */
     static Completion watch(cl_event handle, Runnable delivery) {
         Completion completion = new Completion(Kind.EVENT.retain(handle), delivery);
+        // Oclgrind, which is not thread-safe, has always finished by now, and so is spared a second thread.
+        completion.poll();
+        if (completion.ended.isDone()) {
+            return completion;
+        }
         WATCHED.add(completion);
         scheduleSweep();
         try {

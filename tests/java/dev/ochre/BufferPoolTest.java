@@ -36,7 +36,7 @@ class BufferPoolTest extends WithContext {
     @ValueSource(booleans = {false, true})
     void memoryThatACommandStillNeedsIsNotHandedOut(boolean queueIsClosed) {
         BufferPool pool = context.newPool(1 << 20);
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
         CommandQueue queue = context.newQueue();
         PendingRead<int[]> read;
         try (DeviceBuffer<int[]> first = pool.buffer(INT, 2)) {

@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ochre.error.InvalidBufferSizeException;
 import dev.ochre.error.MisalignedSubBufferOffsetException;
 import java.nio.IntBuffer;
 import java.nio.ReadOnlyBufferException;
@@ -83,7 +82,7 @@ class BufferTest extends WithContext {
         assertThatIllegalArgumentException().isThrownBy(() -> context.buffer(INT, Long.MAX_VALUE));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> buffer.write(new int[5], 2));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> buffer.slice(3, 2));
-        assertThatThrownBy(() -> context.buffer(BYTE, 1L << 60)).isInstanceOf(InvalidBufferSizeException.class);
+        assertThatThrownBy(() -> context.buffer(BYTE, 1L << 60)).hasMessageContaining("CL_DEVICE_MAX_MEM_ALLOC_SIZE");
         assertThat(buffer.read()).containsExactly(0, 1, 2, 3);
     }
 
@@ -200,7 +199,7 @@ class BufferTest extends WithContext {
     void closingHostMemoryDoesNotTakeItFromAPendingTransfer() {
         int[] values = range(0, 1 << 18);
         DeviceBuffer<int[]> buffer = context.buffer(INT, values.length);
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
         try (HostBuffer<int[]> host = context.hostBuffer(INT, values.length)) {
             host.write(values);
             context.queue().writeAsync(buffer, host, gate);

@@ -25,7 +25,7 @@ class EventTest extends WithContext {
         DeviceBuffer<float[]> y = context.buffer(FLOAT, 2);
         DeviceBuffer<float[]> copy = context.buffer(FLOAT, 2);
         float[] values = {1, 2};
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
 
         Event written = up.writeAsync(x, values, gate);
         Arrays.fill(values, -1);
@@ -55,7 +55,7 @@ class EventTest extends WithContext {
     @Test
     void stagesRunOnOchresThreadsAndMayBlock() {
         DeviceBuffer<int[]> buffer = context.buffer(new int[] {42});
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
         CompletableFuture<String> stage = buffer.readAsync(gate)
                 .future()
                 // On a driver's thread, waiting for a further command could never end.
@@ -82,7 +82,7 @@ class EventTest extends WithContext {
 
     @Test
     void readBehindAFailedEventFailsAndLeavesItsArrayAlone() {
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
         int[] target = {7};
         PendingRead<int[]> read = context.newQueue().readIntoAsync(context.buffer(new int[] {1}), target, gate);
         CompletableFuture<int[]> future = read.future();
@@ -108,7 +108,7 @@ class EventTest extends WithContext {
     @Test
     void closingTheContextFailsWhatWaitsForAUserEvent() {
         CompletableFuture<int[]> future =
-                context.buffer(INT, 1).readAsync(context.userEvent()).future();
+                context.buffer(INT, 1).readAsync(gate()).future();
 
         context.close();
 
@@ -117,7 +117,7 @@ class EventTest extends WithContext {
 
     @Test
     void cancellingOneFutureLeavesTheOthers() {
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
         PendingRead<int[]> read = context.buffer(new int[] {3}).readAsync(gate);
 
         read.future().cancel(true);
@@ -129,7 +129,7 @@ class EventTest extends WithContext {
     @Test
     void manyPendingFuturesTakeFewThreads() {
         DeviceBuffer<int[]> buffer = context.buffer(new int[] {1});
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
         int before = Thread.activeCount();
         List<CompletableFuture<int[]>> futures = Stream.generate(
                         () -> buffer.readAsync(gate).future())
@@ -158,7 +158,7 @@ class EventTest extends WithContext {
     void outOfOrderQueueFollowsDependencies() {
         CommandQueue queue = context.newQueue(CommandQueue.Option.OUT_OF_ORDER);
         DeviceBuffer<int[]> buffer = context.buffer(INT, 1);
-        UserEvent gate = context.userEvent();
+        UserEvent gate = gate();
 
         Event written = queue.writeAsync(buffer, new int[] {4}, gate);
         PendingRead<int[]> read = queue.readAsync(buffer, queue.marker(written));

@@ -1,5 +1,17 @@
 package dev.ochre;
 
+import static dev.ochre.ElementType.BYTE;
+import static dev.ochre.ElementType.DOUBLE;
+import static dev.ochre.ElementType.FLOAT;
+import static dev.ochre.ElementType.INT;
+import static dev.ochre.ElementType.LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.jocl.CL.CL_INVALID_VALUE;
+import static org.jocl.CL.clFinish;
+
 import dev.ochre.error.BuildProgramFailureException;
 import dev.ochre.error.InvalidKernelArgsException;
 import dev.ochre.error.InvalidKernelNameException;
@@ -16,18 +28,6 @@ import org.jocl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.ochre.ElementType.BYTE;
-import static dev.ochre.ElementType.DOUBLE;
-import static dev.ochre.ElementType.FLOAT;
-import static dev.ochre.ElementType.INT;
-import static dev.ochre.ElementType.LONG;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.jocl.CL.CL_INVALID_VALUE;
-import static org.jocl.CL.clFinish;
-import static org.jocl.CL.clSetKernelArg;
 
 class KernelTest extends WithContext {
     private static final String KINDS = """
@@ -205,6 +205,7 @@ class KernelTest extends WithContext {
 
     @Test
     void threadsShareOneKernelWithoutMixingArguments() {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
         Kernel add = context.build("kernel void add(global int* sum, int value) { *sum += value; }")
                 .kernel("add");
         ExecutorService threads = Executors.newFixedThreadPool(8);

@@ -1,5 +1,15 @@
 package dev.ochre;
 
+import static dev.ochre.ElementType.BYTE;
+import static dev.ochre.ElementType.FLOAT;
+import static dev.ochre.ElementType.INT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.jocl.CL.CL_MEM_OBJECT_ALLOCATION_FAILURE;
+import static org.jocl.CL.clRetainMemObject;
+import static org.jocl.CL.clSetMemObjectDestructorCallback;
+
 import dev.ochre.error.InvalidMemObjectException;
 import dev.ochre.testing.FakeDriver;
 import dev.ochre.testing.Fork;
@@ -15,15 +25,6 @@ import org.jocl.cl_mem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.ochre.ElementType.BYTE;
-import static dev.ochre.ElementType.FLOAT;
-import static dev.ochre.ElementType.INT;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.jocl.CL.CL_MEM_OBJECT_ALLOCATION_FAILURE;
-import static org.jocl.CL.clRetainMemObject;
-import static org.jocl.CL.clSetMemObjectDestructorCallback;
 
 class LifetimeTest extends WithContext {
     @Test
@@ -189,9 +190,15 @@ class LifetimeTest extends WithContext {
     @Test
     void droppedBuffersDoNotPileUpWhereTheDriverOvercommits() {
         // The heap is so roomy that nothing else prompts a collection.
-        String output = Fork.of(DropLargeBuffers.class).option("-Xmn512m").run().succeeded().stdout();
+        String output = Fork.of(DropLargeBuffers.class)
+                .option("-Xmn512m")
+                .run()
+                .succeeded()
+                .stdout();
 
-        assertThat(Integer.parseInt(output.strip())).as("most buffers at a time, of a sixteenth of the device each").isBetween(1, 20);
+        assertThat(Integer.parseInt(output.strip()))
+                .as("most buffers at a time, of a sixteenth of the device each")
+                .isBetween(1, 20);
     }
 
     static final class DropLargeBuffers {

@@ -211,6 +211,7 @@ class SourceTest extends WithContext {
     }
 
     private String firstError(Source source) {
+        device.skipOnDefect("Oclgrind", "its diagnostics ignore #line");
         Diagnostic error =
                 catchThrowableOfType(BuildProgramFailureException.class, () -> context.build(source))
                         .getDiagnostics()

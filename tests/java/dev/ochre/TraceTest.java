@@ -30,12 +30,22 @@ import org.jocl.cl_command_queue;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
 import org.jocl.cl_queue_properties;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 class TraceTest {
     @TempDir
     Path folder;
+
+    @RegisterExtension
+    final TestDevice device = new TestDevice();
+
+    @BeforeEach
+    void needsThreads() {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
+    }
 
     /** Knows nothing of tracing or the object API, and asks for neither profiling nor events. */
     static final class Unchanged {
@@ -164,9 +174,7 @@ class TraceTest {
 
     @Test
     void propertyListsReadBackAsWithoutTracing() throws IOException {
-        try (TestDevice device = TestDevice.open()) {
-            device.assumeVersion(3, 0);
-        }
+        device.assumeVersion(3, 0);
         Path file = folder.resolve("out.json");
 
         assertThat(Fork.of(PropertyLists.class)

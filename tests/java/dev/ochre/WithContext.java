@@ -39,6 +39,16 @@ abstract class WithContext {
         context.close();
     }
 
+    /** A user event to hold commands back with. */
+    UserEvent gate() {
+        skipWhereGatesHang(device);
+        return context.userEvent();
+    }
+
+    static void skipWhereGatesHang(TestDevice device) {
+        device.skipOnDefect("Oclgrind", "clFlush blocks until the user events that commands wait for have ended");
+    }
+
     static int[] range(int from, int to) {
         return IntStream.range(from, to).toArray();
     }
