@@ -15,7 +15,7 @@ need_test_driver() {
 }
 
 run_tests() {
-    local driver='' run=default whole=true status=0 home options=() tasks=(test testJni)
+    local driver='' run=default whole=true status=0 home summary options=() tasks=(test testJni)
     while (($#)); do
         (($# >= 2)) || usage_error "test: \"$1\" is not an option with a value"
         case $1 in
@@ -41,7 +41,9 @@ run_tests() {
     fi
     options+=("-Prun=$run")
     run_gradle --continue "${options[@]}" "${tasks[@]}" || status=1
-    echo "Tests: $(totals "$results")"
+    summary=$(totals "$results")
+    echo "Tests: $summary"
+    [[ $summary != '0 passed, 0 failed'* ]] || fail "no test ran"
     return $status
 }
 

@@ -55,10 +55,7 @@ fn erase_element_types(header: &str) -> String {
 }
 
 fn exports(header: &str) -> BTreeSet<&str> {
-    header
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| word.starts_with("Java_"))
-        .collect()
+    header.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| word.starts_with("Java_")).collect()
 }
 
 fn compare_names(java: &str, rust: &str) -> Result<()> {
