@@ -89,6 +89,9 @@ final class BuildCommand implements Command {
             if (in.read() >= 0) {
                 throw new FailureException(file + " is larger than the limit of 256 MiB");
             }
+            if (source.length == 0) {
+                throw new FailureException(file + " is empty");
+            }
             for (int offset = 0; offset < source.length; offset++) {
                 // The compiler would take it for the end, and might well find no fault in what comes before.
                 if (source[offset] == 0) {

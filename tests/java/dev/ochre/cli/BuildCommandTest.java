@@ -104,6 +104,17 @@ class BuildCommandTest {
     }
 
     @Test
+    void emptyFileIsNotASuccess() throws IOException {
+        write("k.cl", "");
+
+        assertThat(run("build", "k.cl"))
+                .returns(1, Fork.Result::exitCode)
+                .extracting(Fork.Result::stderr)
+                .asString()
+                .contains("k.cl is empty");
+    }
+
+    @Test
     void missingDeviceListsThoseThatExist() throws IOException {
         write("k.cl", "kernel void k() {}\n");
 
