@@ -25,6 +25,7 @@ final class JoclSources {
              *
              * @see <a href="https://registry.khronos.org/OpenCL/">The OpenCL specifications</a>
              */
+            @SuppressWarnings("InlineMeSuggester") // Programs cannot inline calls into the native layer.
             public final class CL {
             %s
             %s

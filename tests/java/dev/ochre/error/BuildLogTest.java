@@ -63,8 +63,11 @@ class BuildLogTest {
 
     @Test
     void nvidiasFormWithWindowsPathsAndLineEnds() {
-        assertThat(parse("<kernel>:3:5: warning: unused\r\nC:\\my kernels\\a.h:7: error: no\r\n"
-                        + "ptxas fatal   : Unresolved extern function 'f'\r\n"))
+        assertThat(parse("""
+            <kernel>:3:5: warning: unused\r
+            C:\\my kernels\\a.h:7: error: no\r
+            ptxas fatal   : Unresolved extern function 'f'\r
+            """))
                 .containsExactly(
                         "<source>:3:5: warning: unused",
                         "C:\\my kernels\\a.h:7: error: no",

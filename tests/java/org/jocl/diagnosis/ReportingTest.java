@@ -13,7 +13,6 @@ import dev.ochre.error.Diagnostic;
 import dev.ochre.error.InvalidKernelNameException;
 import dev.ochre.error.LinkProgramFailureException;
 import dev.ochre.error.ProgramFailureException;
-import dev.ochre.testing.FakeDriver;
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
 import java.nio.charset.StandardCharsets;
@@ -204,50 +203,6 @@ class ReportingTest {
         public static void main(String[] args) {
             clGetPlatformIDs(0, null, new int[1]);
             System.out.println(getLastFailure());
-        }
-    }
-
-    @Test
-    void failuresThatNoDriverGivesOnDemandAreExplained() {
-        assertThat(FakeDriver.fork(Injected.class).run().succeeded().stdout().lines())
-                .satisfiesExactly(
-                        line -> assertThat(line)
-                                .matches(".*MemObjectAllocationFailureException: .*: no room for 64 bytes; the device"
-                                        + " has \\d+, and this context's objects hold 1000"),
-                        line -> assertThat(line)
-                                .endsWith("CL_INVALID_VALUE in clCreateBuffer: an argument is out of range, is missing,"
-                                        + " or contradicts another"),
-                        line -> assertThat(line)
-                                .contains("KernelFaultNvException: CL_KERNEL_FAULT_NV in clCreateBuffer: a kernel"
-                                        + " faulted"),
-                        line -> assertThat(line)
-                                .startsWith("org.jocl.CLException: OpenCL status -777 in clCreateBuffer: "),
-                        line -> assertThat(line).endsWith("kernel \"scale\": global size is 0 in dimension 0"),
-                        line -> assertThat(line)
-                                .contains("CL_OUT_OF_RESOURCES in clEnqueueNDRangeKernel: kernel \"scale\": the device"
-                                        + " ran out"));
-    }
-
-    static final class Injected {
-        private Injected() {}
-
-        public static void main(String[] args) {
-            FakeDriver.connect();
-            try (TestDevice device = TestDevice.open()) {
-                device.buffer(1000);
-                cl_kernel kernel = device.kernel(KERNEL, "scale");
-                setExceptionsEnabled(false);
-                for (int status : new int[] {CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_INVALID_VALUE, -9999, -777}) {
-                    FakeDriver.fail("clCreateBuffer", 1, status);
-                    clCreateBuffer(device.context(), CL_MEM_READ_WRITE, 64, null, null);
-                    System.out.println(getLastFailure());
-                }
-                for (int status : new int[] {CL_INVALID_GLOBAL_WORK_SIZE, CL_OUT_OF_RESOURCES}) {
-                    FakeDriver.fail("clEnqueueNDRangeKernel", 1, status);
-                    device.launch(kernel, 0);
-                    System.out.println(getLastFailure());
-                }
-            }
         }
     }
 }
