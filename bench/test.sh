@@ -1,14 +1,19 @@
 #!/bin/sh
-# Runs tests from the unpacked bundle, on the loader's first device: test.sh [options of JUnit's console launcher]
-# With no options, it runs the tests of OpenCL 2.1 and later. Kernels that are faulty on purpose never run.
+# Runs tests from the unpacked bundle, on the loader's first device. Kernels that are faulty on purpose never run.
+#   test.sh [options of JUnit's console launcher]   by default, the tests of OpenCL 2.1 and later
+#   test.sh --coverage NAME                         in the project's folder: the same as ./dev coverage NAME
 set -eu
 
 home=$(cd "$(dirname "$0")" && pwd)
+jar=$(ls "$home"/ochre/*.jar)
 [ $# -gt 0 ] || set -- --select-package org.jocl.modern
-set -- "$home"/ochre/*.jar "$@"
-jar=$1
-shift
+if [ "$1" = --coverage ]; then
+    shift
+    set -- dev.ochre.coverage.Coverage "$@"
+else
+    set -- org.junit.platform.console.ConsoleLauncher execute --disable-banner --disable-ansi-colors \
+        --exclude-tag faulty "$@"
+fi
 
 exec "$home/runtime/bin/java" -Djava.awt.headless=true -Dochre.test.jar="$jar" \
-    -cp "$home/tests/classes:$jar:$home/tests/jars/*" org.junit.platform.console.ConsoleLauncher execute \
-    --disable-banner --disable-ansi-colors --exclude-tag faulty "$@"
+    -cp "$home/tests/classes:$jar:$home/tests/jars/*" "$@"

@@ -69,6 +69,7 @@ class InteropTest {
         cl_command_queue queue = device.queue();
 
         clEnqueueReadBuffer(queue, source, false, 1, 16, part, 0, null, null);
+        clFinish(queue);
         clEnqueueWriteBuffer(queue, target, true, 0, 12, part.withByteOffset(4), 0, null, null);
 
         assertFails(CL_INVALID_VALUE, () -> clEnqueueReadBuffer(queue, source, true, 0, 17, part, 0, null, null))
