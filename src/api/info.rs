@@ -163,7 +163,9 @@ impl Query {
                 };
                 let context = object.context().expect("programs and kernels have a context");
                 device.iter().try_for_each(|device| context.require_device("device", device))?;
-                let device = device.as_ref().map_or(null_mut(), Ref::raw);
+                // NULL stands for a context's only device, which Oclgrind does not know.
+                let only = context.devices.first().filter(|_| context.devices.len() == 1);
+                let device = device.as_ref().or(only.map(|only| &**only)).map_or(null_mut(), Ref::raw);
                 if topic == Topic::Build {
                     Subject::Build { program: raw, device }
                 } else {

@@ -55,6 +55,10 @@ class OpenClLibraryTest {
 
     @Test
     void functionThatTheLibraryLacksIsUnsupportedAndTheRestWork() {
+        try (TestDevice device = TestDevice.open()) {
+            // On an older platform, the call is refused before the library is asked.
+            device.assumeVersion(2, 0);
+        }
         assertThat(FakeDriver.forkWithOpenCl12(NewerFunction.class)
                         .run()
                         .succeeded()
