@@ -140,13 +140,14 @@ impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
         context.queues_made.fetch_add(1, Relaxed);
         let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
+        let pending = PendingList::new(in_order, !device.platform.is_oclgrind());
         let spares_events = in_order && is_discrete(&device) && device.platform.version >= Version::V1_2;
         Self {
             context,
             device,
             properties,
             spares_events,
-            pending: PendingList::new(in_order),
+            pending,
             turns: Turns::default(),
             trace: QueueTrace::default(),
         }

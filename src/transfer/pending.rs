@@ -72,8 +72,12 @@ struct Housekeeping {
 static HOUSEKEEPING: Mutex<Housekeeping> = Mutex::new(Housekeeping { lists: Vec::new(), is_running: false });
 
 impl PendingList {
-    pub fn new(in_order: bool) -> Arc<Self> {
-        Arc::new(Self { in_order, commands: Mutex::default() })
+    /// The housekeeping thread stays away from a driver that is not thread-safe.
+    pub fn new(in_order: bool, is_thread_safe: bool) -> Arc<Self> {
+        Arc::new(Self {
+            in_order,
+            commands: Mutex::new(Commands { is_watched: !is_thread_safe, ..Commands::default() }),
+        })
     }
 
     pub fn push(self: &Arc<Self>, event: OwnedEvent, keeps: Keeps) {

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.jocl.*;
 
 /** A function of {@code CL} with arguments for it. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
 record Call(Method function, Object[] arguments) {
     /** Every OpenCL function that {@code CL} declares. */
     static List<Method> functions() {

@@ -128,6 +128,7 @@ class LifetimeTest {
     @ParameterizedTest
     @ValueSource(ints = {CL_COMPLETE, -1})
     void pendingTransferKeepsItsBufferUntilItEndsOrFails(int status) {
+        device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
         cl_mem buffer = device.buffer(SIZE);
         cl_event gate = device.userEvent();
         ByteBuffer memory = direct(ramp(SIZE));
