@@ -57,7 +57,9 @@ public final class JmhWorker {
         long before = rustAllocations();
         RunResult result = new Runner(options.addProfiler(GCProfiler.class).build()).runSingle();
         double count = before < 0 ? Double.NaN : rustAllocations() - before;
-        long operations = result.getAggregatedResult().getMetadata().getMeasurementOps();
+        long operations = result.getAggregatedResult().getIterationResults().stream()
+                .mapToLong(iteration -> iteration.getMetadata().getAllOps())
+                .sum();
         return result.getSecondaryResults().get("gc.alloc.rate.norm").getScore() + " " + count / operations;
     }
 
