@@ -8,7 +8,6 @@ import static org.jocl.CL.clCreateCommandQueue;
 import static org.jocl.CL.clEnqueueMarkerWithWaitList;
 
 import dev.ochre.internal.Tokens;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -218,6 +217,5 @@ public final class CommandQueue extends Resource<cl_command_queue> {
             check(command.enqueue(handle(), after.length, waits, event));
             return command;
         });
-        Reference.reachabilityFence(after);
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ochre.Directives.Directive;
+import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -115,6 +117,9 @@ final class Includes {
         List<SourceFile.Folder> places = new ArrayList<>(folders);
         if (from.folder() != null) {
             places.add(header.group(1) != null ? 0 : places.size(), from.folder());
+        }
+        if (new File(name).isAbsolute()) {
+            places.add(new SourceFile.Directory(Path.of(File.separator)));
         }
         for (SourceFile.Folder place : places) {
             SourceFile file = place.find(name.replace('\\', '/'));

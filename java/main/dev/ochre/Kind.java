@@ -80,7 +80,7 @@ record Kind<H extends NativePointerObject>(
 
     void release(H handle) {
         try {
-            releaser.applyAsInt(handle);
+            Calls.check(releaser.applyAsInt(handle));
         } catch (CLException releasedThroughTheHandle) {
             // The object is gone, which is all that was wanted.
         }

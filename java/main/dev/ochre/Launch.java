@@ -140,11 +140,12 @@ public final class Launch {
         } catch (CLException failure) {
             Reclaimer.reclaimOrThrow(failure);
             enqueueOnce(arguments, event);
+        } finally {
+            Reference.reachabilityFence(this);
         }
         if (!empty) {
             kernel.bind(arguments);
         }
-        Reference.reachabilityFence(this);
     }
 
     private void enqueueOnce(@Nullable Object[] arguments, @Nullable cl_event event) {

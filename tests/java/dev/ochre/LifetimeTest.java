@@ -125,9 +125,12 @@ class LifetimeTest extends WithContext {
         public static void main(String[] args) {
             FakeDriver.connect();
             Context kept = use(args[0].equals("close"));
-            collectUntil(() -> FakeDriver.references() == 0);
-            System.out.println(FakeDriver.references() + " left");
-            Reference.reachabilityFence(kept);
+            try {
+                collectUntil(() -> FakeDriver.references() == 0);
+                System.out.println(FakeDriver.references() + " left");
+            } finally {
+                Reference.reachabilityFence(kept);
+            }
         }
 
         private static Context use(boolean close) {
@@ -172,7 +175,7 @@ class LifetimeTest extends WithContext {
                 for (int i = 0; i < 100; i++) {
                     dropped.add(context.buffer(INT, 1));
                 }
-                long before = FakeDriver.references();
+                long withoutDropped = FakeDriver.references() - dropped.size();
                 dropped.clear();
 
                 FakeDriver.fail(args[0], 1, CL_MEM_OBJECT_ALLOCATION_FAILURE);
@@ -182,7 +185,7 @@ class LifetimeTest extends WithContext {
                 System.out.println("failed in " + FakeDriver.heal());
                 System.out.println("result " + out.read()[0]);
                 System.out.println("idle " + pool.idleBytes());
-                System.out.println("dropped buffers released: " + (FakeDriver.references() < before - 90));
+                System.out.println("dropped buffers released: " + (FakeDriver.references() < withoutDropped + 10));
             }
         }
     }

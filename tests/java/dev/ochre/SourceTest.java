@@ -108,6 +108,12 @@ class SourceTest extends WithContext {
     }
 
     @Test
+    void textCanIncludeAnAbsolutePath() throws IOException {
+        assertThat(answerOf(context.build("#include \"" + write("value.h", "#define VALUE 5") + "\"\n" + ANSWER)))
+                .isEqualTo(5);
+    }
+
+    @Test
     void includesThatAreNotReachedNeedNotExist() {
         String source = """
             // #include "a.h"
