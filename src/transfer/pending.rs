@@ -21,6 +21,9 @@ use std::{thread, time::Duration};
 const PUSHES_PER_SWEEP: u32 = 32;
 const LOOSE_PER_MARKER: u64 = 256;
 const TICK: Duration = Duration::from_millis(20);
+/// NVIDIA's driver gets 60% slower, and stays so, while two threads take turns in it. So the housekeeping
+/// thread asks the enqueuing one to sweep, and does so itself only after this many ticks without an answer.
+const PATIENCE_TICKS: u32 = 3;
 const IDLE_TICKS: u32 = 50;
 const KEPT_CAPACITY: usize = 4096;
 
@@ -53,6 +56,8 @@ struct Commands {
     marked: u64,
     queue: Token,
     pushes: u32,
+    /// Ticks since a user's command was last pushed.
+    ticks: u32,
     /// Sweeps in progress, each of which may put a command back.
     sweeps: u32,
     is_watched: bool,
@@ -92,7 +97,9 @@ impl PendingList {
             commands.loosened += keeps.len() as u64;
             keeps.into_iter().for_each(|keep| commands.loose.push_back(keep));
             commands.queue = queue.token();
-            (std::mem::replace(&mut commands.is_watched, true), commands.loosened - commands.marked >= LOOSE_PER_MARKER)
+            let is_due =
+                std::mem::take(&mut commands.ticks) > 0 || commands.loosened - commands.marked >= LOOSE_PER_MARKER;
+            (std::mem::replace(&mut commands.is_watched, true), is_due)
         };
         if !was_watched {
             watch(queue.pending.clone());
@@ -145,17 +152,22 @@ impl PendingList {
     }
 
     fn push_waiting(self: &Arc<Self>, waiting: Waiting) {
-        let (was_watched, is_due) = {
+        let (was_watched, is_asked, is_due) = {
             let mut commands = self.commands.lock();
+            let is_asked = waiting.covers == 0 && std::mem::take(&mut commands.ticks) > 0;
             commands.waiting.push_back(waiting);
             commands.pushes = commands.pushes.wrapping_add(1);
-            (std::mem::replace(&mut commands.is_watched, true), commands.pushes.is_multiple_of(PUSHES_PER_SWEEP))
+            (
+                std::mem::replace(&mut commands.is_watched, true),
+                is_asked,
+                commands.pushes.is_multiple_of(PUSHES_PER_SWEEP),
+            )
         };
         if !was_watched {
             watch(self.clone());
         }
-        if is_due {
-            self.sweep(false);
+        if is_asked || is_due {
+            self.sweep(is_asked);
         }
     }
 
@@ -191,7 +203,14 @@ impl PendingList {
     }
 
     fn tidy(self: &Arc<Self>) {
-        let token = self.commands.lock().queue;
+        let token = {
+            let mut commands = self.commands.lock();
+            commands.ticks = commands.ticks.saturating_add(1);
+            if commands.ticks < PATIENCE_TICKS {
+                return;
+            }
+            commands.queue
+        };
         if let Some(queue) = Ref::<Queue>::find(token) {
             // SAFETY: the queue is pinned, and the list is its own.
             unsafe { self.mark(queue.raw()) };
@@ -205,6 +224,7 @@ impl PendingList {
         commands.is_watched =
             !commands.waiting.is_empty() || commands.sweeps > 0 || commands.marked < commands.loosened;
         if !commands.is_watched {
+            commands.ticks = 0;
             commands.waiting.shrink_to(KEPT_CAPACITY);
             commands.loose.shrink_to(KEPT_CAPACITY);
         }

@@ -13,7 +13,7 @@ import java.util.Random;
 
 /** One run of the benchmarks. Exits with 1 if a group could not be measured; a missed target is not a failure. */
 public final class Bench {
-    private static final int WARM_UP_MILLIS = 80;
+    private static final int WARM_UP_MILLIS = 200;
 
     /** From this size on, it makes no difference whether the Java around a transfer has been compiled. */
     private static final int COPY_BOUND_BYTES = 16 << 20;
