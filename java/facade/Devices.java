@@ -88,7 +88,7 @@ final class Devices {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.DEVICE, device, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(Query.DEVICE, device, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

@@ -108,7 +108,7 @@ final class Events {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.EVENT, event, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(Query.EVENT, event, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -129,6 +129,6 @@ final class Events {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.PROFILING, event, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(Query.PROFILING, event, param_name, param_value_size, param_value, param_value_size_ret);
     }
 }

@@ -309,6 +309,42 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
     })
 }
 
+/// Marks that `getNumber` has an answer that its result cannot carry.
+const NOT_A_NUMBER: jlong = jlong::MAX;
+
+/// Gives a marked answer of `size` (4 or 8) bytes, or a status, without touching a Java array. It is
+/// for devices, events and profiling, whose answers need no check or correction.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
+    env: EnvUnowned,
+    _: JClass,
+    topic: jint,
+    object: jlong,
+    name: jint,
+    size: jint,
+) -> jlong {
+    let query = Query { topic: topic as usize, object, detail: 0, name: name as u32 };
+    let (topic, function, parameter, kind) = TOPICS[query.topic];
+    guard_value(env, function, |_| {
+        let object = handle::resolve_kind(kind, parameter, object)?;
+        let mut answer = [0u8; 8];
+        let room = Some(&mut answer[..size as usize]);
+        // SAFETY: the object is pinned, and of the topic's kind.
+        let length = unsafe {
+            match topic {
+                Topic::Device => Info::new(Subject::Device(object.raw())).ask(query.name, room),
+                Topic::Event => {
+                    Info::new(Subject::Event(object.raw())).ask(query.name, room).inspect(|_| refresh_mapped_arrays())
+                }
+                Topic::Profiling => Info::new(Subject::Profiling(object.raw())).ask(query.name, room),
+                _ => unreachable!("Java asks for numbers of these topics only"),
+            }
+        };
+        let (length, number) = (length.diagnose(|| query.diagnosis(size.into()))?, jlong::from_ne_bytes(answer));
+        Ok(if length == size as usize && (0..MARK).contains(&number) { MARK | number } else { NOT_A_NUMBER })
+    })
+}
+
 /// `CL_PROGRAM_BINARIES`, into pointers given as objects and as pairs of an offset and an extent.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_getProgramBinaries(

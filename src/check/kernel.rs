@@ -176,9 +176,48 @@ impl Kernel {
     }
 }
 
+/// Sets a scalar or a buffer that plainly fits, and gives the driver's status. `None` leaves all
+/// else to [`set_any`], whose checks these conditions imply.
+#[inline(always)]
+fn set_usual(kernel: &Ref<Kernel>, arguments: &Arguments, index: usize, size: usize, value: Value) -> Option<i32> {
+    let state = &**kernel;
+    let pass = |word: u64, argument| {
+        // SAFETY: the kernel is pinned and locked, and `word` is a value of the parameter's size or a
+        // buffer that is valid during the glance.
+        let status = unsafe {
+            crate::driver::table().ok()?.clSetKernelArg(kernel.raw(), index as u32, size, (&raw const word).cast())
+        }?;
+        if status == cl::CL_SUCCESS {
+            arguments.set(index, argument);
+        }
+        Some(status)
+    };
+    match (state.signature.parameters.get(index)?.class, value) {
+        (Class::Value(Some(needed)), Value::Words(&[word])) if needed == size && size <= size_of::<u64>() => {
+            pass(word, value.as_argument(size))
+        }
+        (Class::Buffer, Value::Handle(token)) if size == HANDLE_SIZE => handle::glance(state.lane, token, |object| {
+            let mem = object.state::<Mem>()?;
+            (matches!(mem.shape, Shape::Buffer) && mem.context.is(&state.program.context))
+                .then(|| pass(object.raw() as u64, Argument::Object(token)))?
+        })?,
+        _ => None,
+    }
+}
+
 /// Sets an argument. `arguments` is the kernel's, locked; words must cover `size` bytes.
-#[inline]
+#[inline(always)]
 pub fn set_argument(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, size: usize, value: Value) -> Result<()> {
+    match set_usual(kernel, arguments, index as usize, size, value) {
+        Some(status) => {
+            crate::driver::check(status).diagnose(|| crate::diagnose::argument(kernel, index as usize, size))
+        }
+        None => set_any(kernel, arguments, index, size, value),
+    }
+}
+
+#[inline(never)]
+fn set_any(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, size: usize, value: Value) -> Result<()> {
     assert!(match value {
         Value::Null => true,
         Value::Words(words) => words.len() == size.div_ceil(8),

@@ -58,7 +58,7 @@ impl Info<'_> {
     /// Asks for `name`, into `answer` if there is one, and gives the answer's size in bytes.
     ///
     /// It must not be used to fetch `CL_PROGRAM_BINARIES`, whose answer is read as addresses.
-    #[inline]
+    #[inline(always)]
     pub fn ask<T: Plain>(self, name: u32, answer: Option<&mut [T]>) -> Result<usize> {
         let (size, value) = answer.map_or((0, null_mut()), |answer| (size_of_val(answer), answer.as_mut_ptr().cast()));
         assert!(size == 0 || name != cl::CL_PROGRAM_BINARIES || !matches!(self.0, Subject::Program(_)));

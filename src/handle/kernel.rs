@@ -44,14 +44,20 @@ impl Arguments {
         self.values[index].get()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, index: usize, argument: Argument) {
-        let before = self.values[index].replace(argument);
-        if matches!(argument, Argument::Local(_)) && before != argument {
+        let place = &self.values[index];
+        if matches!(argument, Argument::Local(_)) && place.get() != argument {
             self.fits_device.set(0);
-        } else if before == Argument::Other {
-            self.host_memory.borrow_mut().retain(|&(user, _)| user != index);
+        } else if matches!(place.get(), Argument::Other) {
+            self.forget_host_memory(index);
         }
+        place.set(argument);
+    }
+
+    #[cold]
+    fn forget_host_memory(&self, index: usize) {
+        self.host_memory.borrow_mut().retain(|&(user, _)| user != index);
     }
 
     #[inline]

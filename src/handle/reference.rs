@@ -21,7 +21,7 @@ pub fn explain_missing(wanted: Kind, token: Token, found: Option<Kind>) -> Strin
 }
 
 /// Resolves the handle given for the parameter `name`.
-#[inline]
+#[inline(always)]
 pub fn resolve_kind(kind: Kind, name: &'static str, token: Token) -> Result<Pinned> {
     match Pinned::resolve(token) {
         Some(object) if object.kind() == kind => Ok(object),
@@ -33,7 +33,7 @@ pub fn resolve_kind(kind: Kind, name: &'static str, token: Token) -> Result<Pinn
 }
 
 impl<S: State> Ref<S> {
-    #[inline]
+    #[inline(always)]
     pub fn resolve(name: &'static str, token: Token) -> Result<Self> {
         resolve_kind(S::KIND, name, token).map(|object| Self(object, PhantomData))
     }
@@ -85,6 +85,11 @@ impl<S: State> Ref<S> {
         self.0.token()
     }
 
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        self.0.is(&other.0)
+    }
+
     pub fn pinned(&self) -> &Pinned {
         &self.0
     }
@@ -108,7 +113,7 @@ impl<S: State> Ref<S> {
     /// Refuses an object of another context than the one that `other` names.
     #[inline]
     pub fn require_context(&self, name: &'static str, context: &Ref<Context>, other: &'static str) -> Result<()> {
-        if self.0.context().is_some_and(|own| own.raw() != context.raw()) {
+        if self.0.context().is_some_and(|own| !own.is(context)) {
             refuse!(cl::CL_INVALID_CONTEXT, "{name} and {other} belong to different contexts");
         }
         Ok(())

@@ -101,11 +101,11 @@ pub fn next_lane() -> &'static Lane {
 }
 
 /// Looks at an object like [`Pinned::resolve`], but without writing to its slot.
-#[inline]
+#[inline(always)]
 pub fn glance<R>(lane: &Lane, token: Token, look: impl FnOnce(&Object) -> R) -> Option<R> {
     struct Entered<'a>(&'a Lane, &'static Slot<Entry>);
     impl Drop for Entered<'_> {
-        #[inline]
+        #[inline(always)]
         fn drop(&mut self) {
             if self.0.leave() {
                 drop(Pinned(self.1));
@@ -114,12 +114,15 @@ pub fn glance<R>(lane: &Lane, token: Token, look: impl FnOnce(&Object) -> R) -> 
     }
 
     let slot = slot_at(index_of(token))?;
-    if !lane.enter(token as u64) {
-        return Pinned::resolve(token).map(|object| look(&object));
-    }
-    let _entered = Entered(lane, slot);
-    // SAFETY: the slot was alive after the lane was entered, so whoever kills it leaves us a pin.
-    slot.is_alive(generation_of(token)).then(|| look(&unsafe { slot.value() }.object))
+    let entered = lane.enter(token as u64).then(|| Entered(lane, slot));
+    let _pinned = if entered.is_some() {
+        slot.is_alive(generation_of(token)).then_some(None)?
+    } else {
+        Some(Pinned::resolve(token)?)
+    };
+    // SAFETY: either we have a pin, or the slot was alive after the lane was entered, so that whoever
+    // kills it leaves us one.
+    Some(look(&unsafe { slot.value() }.object))
 }
 
 /// Keeps an object, and the driver's reference to it, in place.
@@ -159,6 +162,11 @@ impl Pinned {
     #[inline]
     pub fn token(&self) -> Token {
         self.entry().token
+    }
+
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
     }
 
     pub fn is_permanent(&self) -> bool {

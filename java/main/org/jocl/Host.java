@@ -79,6 +79,12 @@ final class Host {
         return pack(kind, (long) length * elementSize(kind));
     }
 
+    /** Whether the extent is of an array that has a first element of {@code size} bytes. */
+    static boolean startsWithElement(long extent, long size) {
+        int kind = (int) (extent & KIND);
+        return kind >= BYTES && kind <= DOUBLES && size == elementSize(kind) && capacity(extent) > 0;
+    }
+
     static Object memoryOf(@Nullable Buffer buffer) {
         if (buffer == null) {
             throw new IllegalArgumentException("The buffer may not be null");

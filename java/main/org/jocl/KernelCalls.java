@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import java.util.Objects;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
@@ -12,28 +13,32 @@ final class KernelCalls {
     static int setArgument(long kernel, int index, long size, @Nullable Pointer value) {
         if (value != null && value.byteOffset() == 0) {
             NativePointerObject[] handles = value.pointers();
-            if (handles != null) {
-                if (size == Long.BYTES && handles.length > 0 && !(handles[0] instanceof Pointer)) {
-                    return Native.setKernelArgHandle(kernel, index, Handles.of(handles[0]));
+            if (handles == null) {
+                if (Host.startsWithElement(value.extent, size)) {
+                    return Native.setKernelArgBits(kernel, index, (int) size, firstBits(value.memory));
                 }
-            } else if (size == Integer.BYTES) {
-                if (value.memory instanceof int[] ints && ints.length > 0) {
-                    return Native.setKernelArgBits(kernel, index, Integer.BYTES, Integer.toUnsignedLong(ints[0]));
-                }
-                if (value.memory instanceof float[] floats && floats.length > 0) {
-                    return Native.setKernelArgBits(
-                            kernel, index, Float.BYTES, Integer.toUnsignedLong(Float.floatToRawIntBits(floats[0])));
-                }
-            } else if (size == Long.BYTES) {
-                if (value.memory instanceof long[] longs && longs.length > 0) {
-                    return Native.setKernelArgBits(kernel, index, Long.BYTES, longs[0]);
-                }
-                if (value.memory instanceof double[] doubles && doubles.length > 0) {
-                    return Native.setKernelArgBits(kernel, index, Double.BYTES, Double.doubleToRawLongBits(doubles[0]));
-                }
+            } else if (size == Long.BYTES && handles.length > 0 && !(handles[0] instanceof Pointer)) {
+                return Native.setKernelArgHandle(kernel, index, Handles.of(handles[0]));
             }
         }
         return Native.setKernelArg(kernel, index, size, Host.base(value), Host.offset(value), Host.extent(value));
+    }
+
+    private static long firstBits(@Nullable Object array) {
+        if (array instanceof int[] ints) {
+            return Integer.toUnsignedLong(ints[0]);
+        } else if (array instanceof float[] floats) {
+            return Integer.toUnsignedLong(Float.floatToRawIntBits(floats[0]));
+        } else if (array instanceof long[] longs) {
+            return longs[0];
+        } else if (array instanceof double[] doubles) {
+            return Double.doubleToRawLongBits(doubles[0]);
+        } else if (array instanceof short[] shorts) {
+            return Short.toUnsignedLong(shorts[0]);
+        }
+        return array instanceof char[] chars
+                ? chars[0]
+                : Byte.toUnsignedLong(((byte[]) Objects.requireNonNull(array))[0]);
     }
 
     static long enqueue(

@@ -28,6 +28,9 @@ final class Query {
     static final int SEMAPHORE = 16;
     static final int COMMAND_BUFFER = 17;
 
+    /** What {@code Native.getNumber} gives for an answer that must be asked for again, the usual way. */
+    private static final long NOT_A_NUMBER = Long.MAX_VALUE;
+
     private Query() {}
 
     /** {@code detail} is a device's token or an argument's index, for the topics that have one. */
@@ -46,6 +49,34 @@ final class Query {
                 value,
                 base,
                 sizeRet);
+    }
+
+    /** As {@link #ask}, for the topics that programs poll. One number comes back as the native method's result. */
+    static int askOften(
+            int topic,
+            @Nullable NativePointerObject object,
+            int name,
+            long size,
+            @Nullable Pointer value,
+            long @Nullable [] sizeRet) {
+        Object target = value == null || value.byteOffset() != 0 || sizeRet != null ? null : value.memory;
+        int[] ints = size == Integer.BYTES && target instanceof int[] array && array.length > 0 ? array : null;
+        long[] longs = size == Long.BYTES && target instanceof long[] array && array.length > 0 ? array : null;
+        long result = ints == null && longs == null
+                ? NOT_A_NUMBER
+                : Native.getNumber(topic, Handles.of(object), name, (int) size);
+        if (result == NOT_A_NUMBER) {
+            return ask(topic, object, 0, name, size, value, sizeRet);
+        }
+        if (!Tokens.isMarked(result)) {
+            return Failures.noted((int) result);
+        }
+        if (ints != null) {
+            ints[0] = (int) Tokens.unmarked(result);
+        } else if (longs != null) {
+            longs[0] = Tokens.unmarked(result);
+        }
+        return CL.CL_SUCCESS;
     }
 
     static int askProgram(

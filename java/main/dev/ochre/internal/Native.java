@@ -291,6 +291,8 @@ public final class Native {
             long valueOffset,
             long valueExtent);
 
+    public static native long getNumber(int topic, long object, int name, int size);
+
     public static native long getProgramBinaries(
             long program, long size, @Nullable Object @Nullable [] bases, long @Nullable [] shapes);
 
