@@ -9,6 +9,7 @@ mod slot;
 mod sync {
     pub use loom::cell::UnsafeCell;
     pub use loom::sync::atomic::AtomicU64;
+    pub use loom::thread::yield_now;
 
     pub fn store_load_barrier() {
         loom::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
@@ -75,6 +76,15 @@ impl Table {
         value
     }
 
+    fn read_alone(&self) -> Option<u32> {
+        // SAFETY: the value is read while it is taken, and then put back.
+        self.slot.take_alone(0).then(|| unsafe {
+            let value = *self.slot.value();
+            self.slot.put_back(0);
+            value
+        })
+    }
+
     fn settle(&self, left: Left) -> Left {
         if left == Left::Nobody {
             self.lane.hand_pin(TOKEN, &self.slot);
@@ -119,6 +129,37 @@ fn race_release_with(readers: &'static [fn(&Table) -> Option<u32>]) {
 #[test]
 fn release_racing_a_call_destroys_once_after_it() {
     race_release_with(&[Table::read]);
+}
+
+#[test]
+fn release_racing_a_lone_user_destroys_once_after_it() {
+    race_release_with(&[Table::read_alone]);
+}
+
+#[test]
+fn a_lone_user_excludes_pins_and_other_lone_users() {
+    for other_is_alone in [false, true] {
+        loom::model(move || {
+            let (table, guarded) = (Table::new(), Arc::new(sync::UnsafeCell::new(0)));
+            let count = |table: &Table, guarded: &sync::UnsafeCell<u32>, is_alone: bool| {
+                // SAFETY: loom checks that the two writes are ordered; the value is put back by its taker.
+                unsafe {
+                    let add = || guarded.with_mut(|count| *count += 1);
+                    if is_alone {
+                        table.slot.take_alone(0).then(add).map(|()| table.slot.put_back(0)).is_some()
+                    } else {
+                        table.with_pin(add).is_some()
+                    }
+                }
+            };
+            let shared = (table.clone(), guarded.clone());
+            let other = thread::spawn(move || count(&shared.0, &shared.1, other_is_alone));
+            let counted = u32::from(count(&table, &guarded, true)) + u32::from(other.join().unwrap());
+            // SAFETY: both threads are done.
+            assert_eq!(guarded.with(|count| unsafe { *count }), counted);
+            assert!(counted > 0);
+        });
+    }
 }
 
 #[test]
@@ -189,7 +230,7 @@ fn the_last_child_and_the_last_user_kill_the_slot_once() {
 
 #[test]
 fn a_stale_token_never_reaches_the_next_object() {
-    for read in [Table::read, Table::glance] {
+    for read in [Table::read, Table::glance, Table::read_alone] {
         loom::model(move || {
             let table = Table::new();
             let stale = spawn(&table, read);

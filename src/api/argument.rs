@@ -9,8 +9,20 @@ use std::sync::Arc;
 
 #[inline(always)]
 fn set(kernel: Token, index: jint, size: usize, value: Value) -> Result<()> {
+    match check::set_usual_argument(kernel, index as usize, size, value) {
+        Some(cl::CL_SUCCESS) => Ok(()),
+        rejected => set_any(kernel, index, size, value, rejected),
+    }
+}
+
+/// `rejected` is the driver's status, if it has been asked already.
+#[inline(never)]
+fn set_any(kernel: Token, index: jint, size: usize, value: Value, rejected: Option<jint>) -> Result<()> {
     let kernel = Ref::<Kernel>::resolve("kernel", kernel)?;
-    check::set_argument(&kernel, &kernel.arguments.lock(), index, size, value)
+    match rejected {
+        Some(status) => crate::driver::check(status).diagnose(|| diagnose::argument(&kernel, index as usize, size)),
+        None => check::set_argument(&kernel, &kernel.arguments.lock(), index, size, value),
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -4,7 +4,7 @@ use crate::bridge::{Java, types::JLongArray};
 use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::{Diagnose, Error, Result};
 use crate::handle::{
-    self, Argument, Arguments, Class, Device, Kernel, Kind, Mem, Object, Pinned, Queue, Ref, Shape, Token,
+    self, Argument, Arguments, Class, Context, Device, Kernel, Kind, Mem, Object, Pinned, Queue, Ref, Shape, Token,
 };
 use crate::transfer::{Keep, Keeps};
 use smallvec::SmallVec;
@@ -176,48 +176,49 @@ impl Kernel {
     }
 }
 
-/// Sets a scalar or a buffer that plainly fits, and gives the driver's status. `None` leaves all
-/// else to [`set_any`], whose checks these conditions imply.
+/// Sets a scalar or a buffer that plainly fits, on a kernel that no other thread is using, and gives
+/// the driver's status. `None` leaves the call to [`set_argument`], whose checks these conditions imply.
 #[inline(always)]
-fn set_usual(kernel: &Ref<Kernel>, arguments: &Arguments, index: usize, size: usize, value: Value) -> Option<i32> {
-    let state = &**kernel;
-    let pass = |word: u64, argument| {
-        // SAFETY: the kernel is pinned and locked, and `word` is a value of the parameter's size or a
-        // buffer that is valid during the glance.
-        let status = unsafe {
-            crate::driver::table().ok()?.clSetKernelArg(kernel.raw(), index as u32, size, (&raw const word).cast())
-        }?;
-        if status == cl::CL_SUCCESS {
-            arguments.set(index, argument);
+pub fn set_usual_argument(kernel: Token, index: usize, size: usize, value: Value) -> Option<i32> {
+    let alone = handle::Alone::take(kernel)?;
+    // A context's callback might run inside the driver's call, and use this kernel.
+    let state = alone.state::<Kernel>().filter(|state| state.program.context.callback.is_none())?;
+    let (class, lane) = (state.signature.parameters.get(index)?.class, state.lane);
+    let pass = move |word: u64, context: Option<&Ref<Context>>| {
+        let state =
+            alone.state::<Kernel>().filter(|state| context.is_none_or(|context| context.is(&state.program.context)))?;
+        // SAFETY: whoever holds the lock has a pin, and there are none. `word` is a value of the
+        // parameter's size, or a buffer that is valid during the glance.
+        unsafe {
+            let arguments = &*state.arguments.data_ptr();
+            // Replacing this may drop host memory, which is not for a moment that others wait for.
+            (!matches!(arguments.get(index), Argument::Other)).then_some(())?;
+            let status = crate::driver::table().ok()?.clSetKernelArg(
+                alone.raw(),
+                index as u32,
+                size,
+                (&raw const word).cast(),
+            )?;
+            if status == cl::CL_SUCCESS {
+                arguments.set(index, value.as_argument(size));
+            }
+            Some(status)
         }
-        Some(status)
     };
-    match (state.signature.parameters.get(index)?.class, value) {
+    match (class, value) {
         (Class::Value(Some(needed)), Value::Words(&[word])) if needed == size && size <= size_of::<u64>() => {
-            pass(word, value.as_argument(size))
+            pass(word, None)
         }
-        (Class::Buffer, Value::Handle(token)) if size == HANDLE_SIZE => handle::glance(state.lane, token, |object| {
-            let mem = object.state::<Mem>()?;
-            (matches!(mem.shape, Shape::Buffer) && mem.context.is(&state.program.context))
-                .then(|| pass(object.raw() as u64, Argument::Object(token)))?
+        (Class::Buffer, Value::Handle(token)) if size == HANDLE_SIZE => handle::glance(lane, token, move |object| {
+            let mem = object.state::<Mem>().filter(|mem| matches!(mem.shape, Shape::Buffer))?;
+            pass(object.raw() as u64, Some(&mem.context))
         })?,
         _ => None,
     }
 }
 
 /// Sets an argument. `arguments` is the kernel's, locked; words must cover `size` bytes.
-#[inline(always)]
 pub fn set_argument(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, size: usize, value: Value) -> Result<()> {
-    match set_usual(kernel, arguments, index as usize, size, value) {
-        Some(status) => {
-            crate::driver::check(status).diagnose(|| crate::diagnose::argument(kernel, index as usize, size))
-        }
-        None => set_any(kernel, arguments, index, size, value),
-    }
-}
-
-#[inline(never)]
-fn set_any(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, size: usize, value: Value) -> Result<()> {
     assert!(match value {
         Value::Null => true,
         Value::Words(words) => words.len() == size.div_ceil(8),

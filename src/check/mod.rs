@@ -14,7 +14,7 @@ pub use buffer::{
 pub use executable::note_build;
 pub use image::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill, image};
 pub use image_description::ImageDescription;
-pub use kernel::{InUse, Value, WorkSize, hold_arguments, ready_to_launch, set_argument};
+pub use kernel::{InUse, Value, WorkSize, hold_arguments, ready_to_launch, set_argument, set_usual_argument};
 pub use properties::Properties;
 pub use shared::{shared_block, shared_memory};
 

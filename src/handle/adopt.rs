@@ -131,7 +131,7 @@ impl Context {
             has_failed_events: AtomicBool::new(false),
             fragile_gates: AtomicUsize::new(0),
             queues_made: AtomicUsize::new(0),
-            _callback: callback,
+            callback,
         })
     }
 }

@@ -18,4 +18,4 @@ pub use object::{Kind, Object, State};
 pub use reference::{Held, List, Parent, Ref, explain_missing, release, resolve_kind, retain};
 pub use signature::{Class, Signature};
 pub use states::{CommandBuffer, Context, Device, Event, Platform, Program, Queue, Sampler, Semaphore};
-pub use table::{DEAD, MARK, Pinned, Token, glance, is_alive, live, slot_count, token_at};
+pub use table::{Alone, DEAD, MARK, Pinned, Token, glance, is_alive, live, slot_count, token_at};

@@ -4,12 +4,14 @@
 //! means that its token resolves. *Pins* (calls in flight) keep its value in place. The last owner
 //! kills the slot without waiting, and the last pin takes the value out.
 
-use super::sync::{AtomicU64, UnsafeCell, store_load_barrier};
+use super::sync::{AtomicU64, UnsafeCell, store_load_barrier, yield_now};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 pub const GENERATION_BITS: u32 = 30;
 
-const PINS: u64 = (1 << 32) - 1;
+const PINS: u64 = (1 << 31) - 1;
+/// One thread has the value to itself, for a moment.
+const TAKEN: u64 = 1 << 31;
 const PERMANENT: u64 = 1 << 32;
 const ALIVE: u64 = 1 << 33;
 const GENERATION_SHIFT: u32 = 64 - GENERATION_BITS;
@@ -90,12 +92,33 @@ impl<T> Slot<T> {
             if word & PERMANENT != 0 {
                 return true;
             }
+            if word & TAKEN != 0 {
+                yield_now();
+                word = self.word.load(Acquire);
+                continue;
+            }
             match self.word.compare_exchange_weak(word, word + 1, Acquire, Acquire) {
                 Ok(_) => return true,
                 Err(now) => word = now,
             }
         }
         false
+    }
+
+    /// Takes the value for the caller alone, if it has no pins. That is a pin and a lock for the price of
+    /// one atomic operation. Others wait for [`put_back`](Self::put_back), so nothing may block meanwhile.
+    #[inline]
+    pub fn take_alone(&self, generation: u64) -> bool {
+        let idle = generation << GENERATION_SHIFT | ALIVE;
+        generation >> GENERATION_BITS == 0 && self.word.compare_exchange(idle, idle | TAKEN, Acquire, Relaxed).is_ok()
+    }
+
+    /// # Safety
+    /// The caller must have taken the value with this generation, and must not use it afterwards.
+    #[inline]
+    pub unsafe fn put_back(&self, generation: u64) {
+        // Every other change to the word needs a pin, so there has been none.
+        self.word.store(generation << GENERATION_SHIFT | ALIVE, Release);
     }
 
     /// Adds a pin to the one that the caller has.
@@ -127,7 +150,7 @@ impl<T> Slot<T> {
     }
 
     /// # Safety
-    /// The caller must have a pin or a lane for as long as it uses the result.
+    /// The caller must have a pin, a lane or the value alone for as long as it uses the result.
     #[inline]
     pub unsafe fn value(&self) -> &T {
         // SAFETY: a pinned slot is full, and no one writes to it.

@@ -88,7 +88,7 @@ pub struct Context {
     /// The user events without a status yet, on a driver that needs `OwnedEvent::spare_failed`.
     pub fragile_gates: AtomicUsize,
     pub queues_made: AtomicUsize,
-    pub _callback: Option<Registration>,
+    pub callback: Option<Registration>,
 }
 
 impl Context {

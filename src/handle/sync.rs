@@ -1,6 +1,7 @@
 //! The primitives under `slot.rs`, in the shape that loom's have.
 
 pub use std::sync::atomic::AtomicU64;
+pub use std::thread::yield_now;
 
 /// Orders a store before a later load. The accesses on both sides are `SeqCst`, which is enough;
 /// loom models that only through a fence.

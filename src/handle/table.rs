@@ -102,6 +102,7 @@ pub fn next_lane() -> &'static Lane {
 
 /// Looks at an object like [`Pinned::resolve`], but without writing to its slot.
 #[inline(always)]
+#[allow(clippy::redundant_locals)]
 pub fn glance<R>(lane: &Lane, token: Token, look: impl FnOnce(&Object) -> R) -> Option<R> {
     struct Entered<'a>(&'a Lane, &'static Slot<Entry>);
     impl Drop for Entered<'_> {
@@ -115,6 +116,8 @@ pub fn glance<R>(lane: &Lane, token: Token, look: impl FnOnce(&Object) -> R) -> 
 
     let slot = slot_at(index_of(token))?;
     let entered = lane.enter(token as u64).then(|| Entered(lane, slot));
+    // Declared after the lane, so that what it owns goes before a release that leaving may run.
+    let look = look;
     let _pinned = if entered.is_some() {
         slot.is_alive(generation_of(token)).then_some(None)?
     } else {
@@ -123,6 +126,36 @@ pub fn glance<R>(lane: &Lane, token: Token, look: impl FnOnce(&Object) -> R) -> 
     // SAFETY: either we have a pin, or the slot was alive after the lane was entered, so that whoever
     // kills it leaves us one.
     Some(look(&unsafe { slot.value() }.object))
+}
+
+/// An object that no other call is using or can start to use. It must not be held across anything that
+/// may block or run a callback.
+pub struct Alone(&'static Slot<Entry>, u64);
+
+impl Alone {
+    #[inline(always)]
+    pub fn take(token: Token) -> Option<Self> {
+        let (slot, generation) = (slot_at(index_of(token))?, generation_of(token));
+        slot.take_alone(generation).then(|| Self(slot, generation))
+    }
+}
+
+impl Deref for Alone {
+    type Target = Object;
+
+    #[inline(always)]
+    fn deref(&self) -> &Object {
+        // SAFETY: `self` has the value.
+        &unsafe { self.0.value() }.object
+    }
+}
+
+impl Drop for Alone {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `self` took the value with this generation, and is gone after this.
+        unsafe { self.0.put_back(self.1) };
+    }
 }
 
 /// Keeps an object, and the driver's reference to it, in place.
