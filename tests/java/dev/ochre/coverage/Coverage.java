@@ -10,8 +10,8 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -48,7 +48,7 @@ public final class Coverage {
     private Coverage() {}
 
     /** What succeeded on one driver. */
-    record Run(String name, String device, SortedSet<String> functions) {
+    record Run(String name, String device, NavigableSet<String> functions) {
         static Run parse(String row) {
             String[] fields = row.split("\t", 3);
             return new Run(fields[0], fields[1], new TreeSet<>(List.of(fields[2].split(","))));
@@ -57,7 +57,7 @@ public final class Coverage {
         /** Reads what {@link TracedRun} prints. */
         static Run ofLog(String name, Stream<String> log) {
             String device = "";
-            SortedSet<String> functions = new TreeSet<>();
+            NavigableSet<String> functions = new TreeSet<>();
             Set<String> ofThisTest = new HashSet<>();
             for (String line : (Iterable<String>) log::iterator) {
                 Matcher success = SUCCESS.matcher(line);
