@@ -6,10 +6,13 @@ use parking_lot::Mutex;
 use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+const EXIT_PATIENCE: Duration = Duration::from_millis(200);
+
 static VM: AtomicPtr<JavaVM> = AtomicPtr::new(null_mut());
+static VISITS: AtomicUsize = AtomicUsize::new(0);
 static EXITING: AtomicBool = AtomicBool::new(false);
 static BACKGROUND_WORK: Mutex<()> = Mutex::new(());
 
@@ -37,16 +40,53 @@ pub fn remember(java: Java) {
 
 /// Exit handlers run in reverse, so one added this late runs before those of the drivers.
 fn watch_for_exit() {
-    extern "C" fn exiting() {
-        EXITING.store(true, SeqCst);
-        // The work may be stuck in the JVM, which no longer runs, so the wait is bounded.
-        drop(BACKGROUND_WORK.try_lock_for(Duration::from_millis(200)));
-    }
     static ADDED: Once = Once::new();
+    ADDED.call_once(add_exit_handler);
+}
+
+extern "C" fn exiting() {
+    EXITING.store(true, SeqCst);
+    // The work may be stuck in the JVM, which no longer runs, so the wait is bounded.
+    drop(BACKGROUND_WORK.try_lock_for(EXIT_PATIENCE));
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn add_exit_handler() {
     // SAFETY: this library is never unloaded, so the handler stays valid.
-    ADDED.call_once(|| unsafe {
-        libc::atexit(exiting);
-    });
+    unsafe { libc::atexit(exiting) };
+}
+
+/// A callback that was running when the JVM stopped never returns, and Intel's exit handler would
+/// wait for it for ever. Only then, the process ends without the remaining handlers.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn add_exit_handler() {
+    use libc::{c_int, c_void};
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
+    }
+    extern "C" fn exiting_with(status: c_int, _: *mut c_void) {
+        exiting();
+        let start = std::time::Instant::now();
+        while VISITS.load(SeqCst) != 0 {
+            if start.elapsed() > EXIT_PATIENCE {
+                // SAFETY: NULL flushes every stream, and the process is ending with this status anyway.
+                unsafe {
+                    libc::fflush(null_mut());
+                    libc::_exit(status);
+                }
+            }
+            std::thread::yield_now();
+        }
+    }
+    // SAFETY: this is glibc's signature, and this library is never unloaded, so the handler stays valid.
+    unsafe { on_exit(exiting_with, null_mut()) };
+}
+
+/// Runs work for a driver that may enter the JVM. It must not unwind.
+pub fn visiting(work: impl FnOnce()) {
+    VISITS.fetch_add(1, SeqCst);
+    work();
+    VISITS.fetch_sub(1, SeqCst);
 }
 
 /// Runs work of Ochre's own threads, unless the drivers are about to be torn down.

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The panic hook has already reported a panic, and the driver can do nothing about one.
 pub fn contained(body: impl FnOnce()) {
-    let _ = catch_unwind(AssertUnwindSafe(body));
+    crate::bridge::vm::visiting(|| drop(catch_unwind(AssertUnwindSafe(body))));
 }
 
 /// For builds, and for the destruction of memory objects, programs and contexts.

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /** One side of a rectangular transfer, in bytes. Its arithmetic is exact, with Java's longs read as C's {@code size_t}. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
 record Box(long[] origin, long[] region, long rowPitch, long slicePitch) {
     private static BigInteger unsigned(long value) {
         return new BigInteger(Long.toUnsignedString(value));

@@ -205,6 +205,7 @@ final class BoxMoves {
     }
 
     /** Pixels of an image. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Area(Memory image, long[] origin, long[] region) {
         Verdict verdict() {
             return Verdict.of(image.live()

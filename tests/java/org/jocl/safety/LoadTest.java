@@ -46,6 +46,7 @@ class LoadTest {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding moves a virtual thread between carriers.
     private void addOnOwnQueue(cl_program program, int start, int rounds) {
         cl_command_queue queue = device.newQueue(0);
         cl_kernel kernel = device.own(clCreateKernel(program, "add", null));
