@@ -143,7 +143,7 @@ impl<'a> Command<'a> {
             let enqueued = trace::is_on().then(trace::now);
             let event = self.at().with_event(enqueue)?;
             if may_fail && let Ok(spare) = event.try_clone() {
-                self.queue.pending.push(spare, Keeps::new());
+                PendingList::push(&self.queue, spare, Keeps::new());
             }
             if let Some(enqueued) = enqueued {
                 trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);
@@ -197,7 +197,7 @@ impl<'a> Command<'a> {
         }
         let event = self.run(true, enqueue)?.expect("an event was asked for");
         let for_user = self.wants_event.then(|| event.try_clone()).transpose();
-        self.queue.pending.push(event, keeps);
+        PendingList::push(&self.queue, event, keeps);
         self.hand_over(for_user?)
     }
 }

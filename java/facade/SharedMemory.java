@@ -355,7 +355,7 @@ final class SharedMemory {
     }
 
     /**
-     * Does the same as {@link #clMemFreeINTEL}, which is already safe while commands are pending.
+     * Waits for the pending commands that use unified memory, frees it, and blanks the pointer.
      *
      * @param context the context
      * @param ptr what the allocation returned, or null

@@ -87,6 +87,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
         }
         let block = check::shared_block(&context, pointer)?;
         api.require_own(name, &block)?;
+        if function == "clMemBlockingFreeINTEL" {
+            crate::transfer::wait_until_unused(block.pinned());
+        }
         handle::release(block.into_pinned()).map(drop)
     })
 }

@@ -14,7 +14,7 @@ mod turn;
 pub use backing::{Backing, refresh_mapped_arrays};
 pub use host::Host;
 pub use mapping::{Keeper, Mappings, Regions, View, held_back_bytes};
-pub use pending::{Keep, Keeps, PendingList};
+pub use pending::{Keep, Keeps, PendingList, wait_until_unused};
 pub use route::{fill_new_buffer, transfer, transfer_buffer, wants_own_fill};
 pub use span::{Direction, Span};
 pub use staging::{Staging, configure, is_discrete};

@@ -11,11 +11,12 @@ use crate::callback::{Registration, entry::contained};
 use crate::command::At;
 use crate::driver::{OwnedEvent, Raw, cl};
 use crate::error::Result;
-use crate::handle::{Pinned, Queue, Ref, Token};
+use crate::handle::{CommandBuffer, Pinned, Queue, Ref};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::{thread, time::Duration};
 
 const PUSHES_PER_SWEEP: u32 = 32;
@@ -24,6 +25,7 @@ const TICK: Duration = Duration::from_millis(20);
 /// NVIDIA's driver gets 60% slower, and stays so, while two threads take turns in it. So the housekeeping
 /// thread asks the enqueuing one to sweep, and does so itself only after this many ticks without an answer.
 const PATIENCE_TICKS: u32 = 3;
+const POLL: Duration = Duration::from_micros(200);
 const IDLE_TICKS: u32 = 50;
 const KEPT_CAPACITY: usize = 4096;
 
@@ -37,11 +39,22 @@ pub enum Keep {
     Shared(Arc<Keep>),
 }
 
+impl Keep {
+    /// Whether a command that holds this uses `object`, perhaps through a command buffer.
+    fn is_for(&self, object: &Pinned) -> bool {
+        let Self::Object(held) = self else { return false };
+        let records = |buffer: &CommandBuffer| {
+            buffer.used.try_lock().is_none_or(|used| used.iter().any(|keep| keep.is_for(object)))
+        };
+        held.is(object) || held.state().is_some_and(records)
+    }
+}
+
 pub type Keeps = SmallVec<[Keep; 2]>;
 
 struct Waiting {
     event: OwnedEvent,
-    _keeps: Keeps,
+    keeps: Keeps,
     /// For a marker, how many loose keeps there had been before it.
     covers: u64,
 }
@@ -54,7 +67,6 @@ struct Commands {
     loosened: u64,
     /// How many of them a marker covers.
     marked: u64,
-    queue: Token,
     pushes: u32,
     /// Ticks since a user's command was last pushed.
     ticks: u32,
@@ -66,6 +78,8 @@ struct Commands {
 /// A queue's commands that hold something. It outlives the queue if they do.
 pub struct PendingList {
     in_order: bool,
+    /// The queue's token.
+    queue: AtomicI64,
     commands: Mutex<Commands>,
 }
 
@@ -80,23 +94,25 @@ impl PendingList {
     /// The housekeeping thread stays away from a driver that is not thread-safe.
     pub fn new(in_order: bool, is_thread_safe: bool) -> Arc<Self> {
         Arc::new(Self {
+            queue: AtomicI64::new(0),
             in_order,
             commands: Mutex::new(Commands { is_watched: !is_thread_safe, ..Commands::default() }),
         })
     }
 
-    pub fn push(self: &Arc<Self>, event: OwnedEvent, keeps: Keeps) {
-        self.push_waiting(Waiting { event, _keeps: keeps, covers: 0 });
+    pub fn push(queue: &Ref<Queue>, event: OwnedEvent, keeps: Keeps) {
+        queue.pending.queue.store(queue.token(), Relaxed);
+        queue.pending.push_waiting(Waiting { event, keeps, covers: 0 });
     }
 
     /// Holds `keeps` for a command that was just enqueued without an event. The queue must be in order.
     #[inline]
     pub fn push_loose(queue: &Ref<Queue>, keeps: Keeps) {
+        queue.pending.queue.store(queue.token(), Relaxed);
         let (was_watched, is_due) = {
             let mut commands = queue.pending.commands.lock();
             commands.loosened += keeps.len() as u64;
             keeps.into_iter().for_each(|keep| commands.loose.push_back(keep));
-            commands.queue = queue.token();
             let is_due =
                 std::mem::take(&mut commands.ticks) > 0 || commands.loosened - commands.marked >= LOOSE_PER_MARKER;
             (std::mem::replace(&mut commands.is_watched, true), is_due)
@@ -124,7 +140,7 @@ impl PendingList {
             if let Ok(event) = At::bare(queue).with_event(|at| enqueue!(at, clEnqueueMarkerWithWaitList())) {
                 let _ = call!(clFlush(queue));
                 self.commands.lock().marked = covers;
-                self.push_waiting(Waiting { event, _keeps: Keeps::new(), covers });
+                self.push_waiting(Waiting { event, keeps: Keeps::new(), covers });
             }
         }
     }
@@ -203,15 +219,28 @@ impl PendingList {
     }
 
     fn tidy(self: &Arc<Self>) {
-        let token = {
-            let mut commands = self.commands.lock();
-            commands.ticks = commands.ticks.saturating_add(1);
-            if commands.ticks < PATIENCE_TICKS {
-                return;
-            }
-            commands.queue
-        };
-        if let Some(queue) = Ref::<Queue>::find(token) {
+        let mut commands = self.commands.lock();
+        commands.ticks = commands.ticks.saturating_add(1);
+        if commands.ticks >= PATIENCE_TICKS {
+            drop(commands);
+            self.mark_and_sweep();
+        }
+    }
+
+    /// Whether a command may be using `object`. One that is being swept cannot be seen.
+    fn may_use(&self, object: &Pinned) -> bool {
+        let commands = self.commands.lock();
+        let mut keeps = commands.waiting.iter().flat_map(|waiting| &waiting.keeps).chain(&commands.loose);
+        commands.sweeps > 0 || keeps.any(|keep| keep.is_for(object))
+    }
+
+    /// The queue, once it has had a command that keeps something, and until it is released.
+    fn queue(&self) -> Option<Ref<Queue>> {
+        Ref::find(self.queue.load(Relaxed))
+    }
+
+    fn mark_and_sweep(self: &Arc<Self>) {
+        if let Some(queue) = self.queue() {
             // SAFETY: the queue is pinned, and the list is its own.
             unsafe { self.mark(queue.raw()) };
         }
@@ -229,6 +258,22 @@ impl PendingList {
             commands.loose.shrink_to(KEPT_CAPACITY);
         }
         commands.is_watched
+    }
+}
+
+/// Blocks until no pending command uses `object`.
+pub fn wait_until_unused(object: &Pinned) {
+    let lists = HOUSEKEEPING.lock().lists.clone();
+    for list in lists {
+        // Some drivers start nothing before a flush.
+        if let Some(queue) = list.may_use(object).then(|| list.queue()).flatten() {
+            // SAFETY: the queue is pinned. If this fails, so do its commands.
+            let _ = unsafe { call!(clFlush(queue.raw())) };
+        }
+        while list.may_use(object) {
+            thread::sleep(POLL);
+            list.mark_and_sweep();
+        }
     }
 }
 

@@ -246,6 +246,7 @@ class SemaphoreTest {
     @Test
     void acquiringNoExternalMemorySucceeds() {
         device.assumeExtension("cl_khr_external_memory");
+        device.skipOnDefect("NVIDIA", "it refuses an empty list of external memory objects");
 
         assertThat(clEnqueueAcquireExternalMemObjectsKHR(device.queue(), 0, null, 0, null, null))
                 .isEqualTo(CL_SUCCESS);

@@ -1,6 +1,7 @@
 package org.jocl.modern;
 
 import static dev.ochre.testing.Checks.*;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.*;
 import static org.jocl.CL.*;
 
@@ -9,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.jocl.*;
 import org.junit.jupiter.api.AfterEach;
@@ -172,8 +174,13 @@ class UnifiedMemoryTest {
         clEnqueueMemcpyINTEL(queue, false, Pointer.to(target), memory, SIZE, 1, Kernels.list(gate), null);
 
         if (blockingForm) {
-            clSetUserEventStatus(gate, CL_COMPLETE);
+            CompletableFuture.runAsync(
+                    () -> clSetUserEventStatus(gate, CL_COMPLETE),
+                    CompletableFuture.delayedExecutor(100, MILLISECONDS));
             clMemBlockingFreeINTEL(context, memory);
+            assertThat(target.getInt(SIZE - 4))
+                    .as("the copy, once the call has returned")
+                    .isEqualTo(7);
         } else {
             clMemFreeINTEL(context, memory);
             clSetUserEventStatus(gate, CL_COMPLETE);
