@@ -183,7 +183,7 @@ final class BoxMoves {
         cl_image_desc shape = image2d(world.upTo(large ? 700 : 9), world.upTo(large ? 400 : 5));
         if (!large && world.oneIn(3)) {
             shape.image_type = CL_MEM_OBJECT_IMAGE3D;
-            shape.image_depth = 2 + world.below(3);
+            shape.image_depth = 2L + world.below(3);
         }
         long[] extent = {shape.image_width, shape.image_height, Math.max(1, shape.image_depth)};
         int size = (int) (pixel * extent[0] * extent[1] * extent[2]);

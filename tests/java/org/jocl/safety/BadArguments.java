@@ -1,7 +1,7 @@
 package org.jocl.safety;
 
+import static dev.ochre.testing.Checks.assertFails;
 import static dev.ochre.testing.Checks.ramp;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.jocl.CL.*;
 
 import dev.ochre.testing.TestDevice;
@@ -231,7 +231,7 @@ final class BadArguments {
             maybe("only compiled", valid -> scene.compiled());
             maybe("failed to build", valid -> {
                 cl_program broken = scene.source();
-                catchThrowable(() -> clBuildProgram(broken, 0, null, "-Dsample=1", null, null));
+                assertFails(CL_BUILD_PROGRAM_FAILURE, () -> clBuildProgram(broken, 0, null, "-Dsample=1", null, null));
                 return broken;
             });
             maybe(
@@ -279,7 +279,7 @@ final class BadArguments {
                     try {
                         type.getMethod("addProperty", long.class, long.class).invoke(properties, key, value);
                     } catch (ReflectiveOperationException e) {
-                        throw new AssertionError(e);
+                        throw new LinkageError(e.getMessage(), e);
                     }
                     return properties;
                 });
@@ -297,7 +297,7 @@ final class BadArguments {
                     try {
                         field.set(struct, mistake.change().apply(field.get(struct)));
                     } catch (IllegalAccessException e) {
-                        throw new AssertionError(e);
+                        throw new LinkageError(e.getMessage(), e);
                     }
                     return struct;
                 });
@@ -314,7 +314,7 @@ final class BadArguments {
         try {
             return type.getConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
-            throw new AssertionError(e);
+            throw new LinkageError(e.getMessage(), e);
         }
     }
 }

@@ -137,6 +137,7 @@ class LoadTest {
 
     @Test
     void pendingTransfersTakeNoThreads() {
+        device.skipOnDefect("Oclgrind", "it ends the process on a queue this long");
         cl_mem buffer = device.buffer(4 * MANY);
         int[] numbers = IntStream.range(0, MANY).toArray();
         Pointer source = Pointer.to(direct(4 * MANY).asIntBuffer().put(numbers));
@@ -156,6 +157,7 @@ class LoadTest {
 
     @Test
     void everyCallbackArrivesOnAFewThreads() {
+        device.skipOnDefect("Oclgrind", "it ends the process on a queue this long");
         AtomicInteger calls = new AtomicInteger();
         Set<Thread> threads = ConcurrentHashMap.newKeySet();
         cl_event event = new cl_event();
