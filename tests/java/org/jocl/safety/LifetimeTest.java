@@ -72,6 +72,7 @@ class LifetimeTest {
 
         assertThat(device.readBytes(part, SIZE)).isEqualTo(ramp(SIZE));
         clReleaseMemObject(part);
+        device.skipOnDefect("Oclgrind", "the parent's host memory is still held after its last sub-buffer is released");
         Await.collected(reference);
     }
 
