@@ -119,6 +119,13 @@ class HostRangeTest {
                                 clCreateImage3D(d.context(), CL_MEM_COPY_HOST_PTR, format, 2, 2, 2, 0, 0, p, null))));
     }
 
+    /** An assumption that fails inside the call would pass for the wrong exception. */
+    private void assumeSupported(Use use) {
+        if (use.name.contains("SVM")) {
+            device.assumeSvm();
+        }
+    }
+
     static Stream<Use> targets() {
         return uses().filter(Use::writesHost);
     }
@@ -140,6 +147,7 @@ class HostRangeTest {
     @ParameterizedTest
     @MethodSource("uses")
     void oneByteShortIsRefusedAndNothingIsWritten(Use use) {
+        assumeSupported(use);
         byte[] array = ramp(use.bytes);
         ByteBuffer whole = direct(array);
 
@@ -158,6 +166,7 @@ class HostRangeTest {
     @ParameterizedTest
     @MethodSource("targets")
     void readOnlyBufferIsNeverWritten(Use use) {
+        assumeSupported(use);
         ByteBuffer memory = direct(ramp(use.bytes));
 
         assertFails(CL_INVALID_VALUE, () -> use.call.accept(device, Pointer.to(memory.asReadOnlyBuffer())));
