@@ -105,14 +105,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         }
         // SAFETY: the event is pinned, and `entry::event` takes any user data.
         unsafe { call!(clSetEventCallback(event.raw(), status, Some(entry::event), callback.user_data())) }?;
-        let id = callback.leave();
         // Oclgrind never calls back for a status that was reached before the callback was set.
-        if event.context().platform().is_oclgrind()
-            && let Ok(now) = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)
-            && now <= status
-        {
-            callback::fire(id, if now < 0 { now } else { status });
+        if event.context().platform().is_oclgrind() {
+            let now = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)?;
+            if now <= status {
+                callback::fire(callback.id(), if now < 0 { now } else { status });
+            }
         }
+        callback.leave();
         Ok(())
     })
 }
