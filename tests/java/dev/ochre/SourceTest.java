@@ -46,7 +46,7 @@ class SourceTest extends WithContext {
         Files.write(folder.resolve("value.h"), save.apply("#define VALUE \\\n 42 // Å café\n"));
         Path file = Files.write(
                 folder.resolve("main.cl"),
-                save.apply("#include \"value.h\" /* señor\n Å */\n" + ANSWER + "#ifdef BREAK\nnonsense;\n#endif\n"));
+                save.apply("#include \"value.h\" /* señor\n Å */\n" + ANSWER + "#ifdef BREAK\nnonsense x;\n#endif\n"));
 
         assertThat(answerOf(context.build(file))).isEqualTo(42);
         assertThat(firstError(Source.file(file).define("BREAK", 1))).isEqualTo("main.cl:5");
@@ -132,13 +132,13 @@ class SourceTest extends WithContext {
     @Test
     void errorsNameTheFileAndLineThatWereWritten() throws IOException {
         write("good.h", "\n\n\n\n\n\n");
-        write("bad.h", "#include \"good.h\"\nnonsense;\n");
+        write("bad.h", "#include \"good.h\"\nnonsense x;\n");
 
         assertThat(firstError(Source.file(write("a.cl", "\n\n#include \"bad.h\"\n"))))
                 .isEqualTo("bad.h:2");
-        assertThat(firstError(Source.file(write("b.cl", "#if 0\n#include \"good.h\"\n#else\nnonsense;\n#endif\n"))))
+        assertThat(firstError(Source.file(write("b.cl", "#if 0\n#include \"good.h\"\n#else\nnonsense x;\n#endif\n"))))
                 .isEqualTo("b.cl:4");
-        assertThat(firstError(Source.of("\nnonsense;").define("A", 1))).isEqualTo(Diagnostic.SOURCE + ":2");
+        assertThat(firstError(Source.of("\nnonsense x;").define("A", 1))).isEqualTo(Diagnostic.SOURCE + ":2");
         assertThatThrownBy(() -> context.build(write("c.cl", "\n#include \"absent.h\"\n")))
                 .hasMessageContaining("c.cl:2")
                 .hasMessageContaining("cannot find absent.h in [" + folder + "]");
