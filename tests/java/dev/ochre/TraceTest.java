@@ -174,6 +174,7 @@ class TraceTest {
 
     @Test
     void propertyListsReadBackAsWithoutTracing() throws IOException {
+        device.skipOnDefect("NVIDIA", "an empty property list reads back without its terminator");
         device.assumeVersion(3, 0);
         Path file = folder.resolve("out.json");
 

@@ -33,8 +33,25 @@ class EventFunctionsTest {
         clWaitForEvents(3, events);
 
         assertThat(events).allMatch(event -> info(event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE);
+        device.skipOnDefect("NVIDIA", "it gives a barrier a command type of its own");
         assertThat(info(events[0], CL_EVENT_COMMAND_TYPE)).isEqualTo(CL_COMMAND_BARRIER);
         assertThat(info(events[1], CL_EVENT_COMMAND_TYPE)).isEqualTo(CL_COMMAND_MARKER);
+    }
+
+    @Test
+    void oldWaitForEventsHoldsBackLaterCommands() {
+        device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
+        cl_event gate = device.userEvent();
+        cl_event after = device.own(new cl_event());
+        clEnqueueWaitForEvents(device.queue(), 1, new cl_event[] {gate});
+        clEnqueueMarkerWithWaitList(device.queue(), 0, null, after);
+        clFlush(device.queue());
+        assertThat(info(after, CL_EVENT_COMMAND_EXECUTION_STATUS)).isGreaterThan(CL_COMPLETE);
+
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        clFinish(device.queue());
+
+        assertThat(info(after, CL_EVENT_COMMAND_EXECUTION_STATUS)).isEqualTo(CL_COMPLETE);
     }
 
     @Test

@@ -31,6 +31,7 @@ class PlatformFunctionsTest {
 
     @Test
     void absentDeviceTypeIsAStatus() {
+        device.skipOnDefect("NVIDIA", "it does not know CL_DEVICE_TYPE_CUSTOM");
         assertFails(
                 CL_DEVICE_NOT_FOUND,
                 () -> clGetDeviceIDs(device.platform(), CL_DEVICE_TYPE_CUSTOM, 0, null, new int[1]));

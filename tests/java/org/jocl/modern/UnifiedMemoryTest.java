@@ -174,13 +174,14 @@ class UnifiedMemoryTest {
         clEnqueueMemcpyINTEL(queue, false, Pointer.to(target), memory, SIZE, 1, Kernels.list(gate), null);
 
         if (blockingForm) {
-            CompletableFuture.runAsync(
+            CompletableFuture<Void> opening = CompletableFuture.runAsync(
                     () -> clSetUserEventStatus(gate, CL_COMPLETE),
                     CompletableFuture.delayedExecutor(100, MILLISECONDS));
             clMemBlockingFreeINTEL(context, memory);
             assertThat(target.getInt(SIZE - 4))
                     .as("the copy, once the call has returned")
                     .isEqualTo(7);
+opening.join();
         } else {
             clMemFreeINTEL(context, memory);
             clSetUserEventStatus(gate, CL_COMPLETE);
