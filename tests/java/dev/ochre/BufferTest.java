@@ -102,7 +102,8 @@ class BufferTest extends WithContext {
 
     @Test
     void slicesOfSlicesAgreeWithAnArray() {
-        device.skipOnDefect("NVIDIA", "it crashes on many overlapping sub-buffers that are used in turn with their parent");
+        device.skipOnDefect(
+                "NVIDIA", "it crashes on many overlapping sub-buffers that are used in turn with their parent");
         Random random = new Random(7);
         int step = context.device().sliceAlignmentBytes() / Integer.BYTES;
         int[] model = range(0, 16 * step);

@@ -168,11 +168,11 @@ class CallConventionsTest {
     @Test
     void nullSetsLocalMemoryOrANullBuffer() {
         cl_kernel kernel = device.kernel("""
-                kernel void probe(global int *out, global int *maybe, local int *scratch) {
-                    scratch[0] = maybe == 0;
-                    out[0] += scratch[0];
-                }\
-                """, "probe");
+            kernel void probe(global int *out, global int *maybe, local int *scratch) {
+                scratch[0] = maybe == 0;
+                out[0] += scratch[0];
+            }\
+            """, "probe");
         cl_mem out = device.buffer(4);
         clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(out));
         clSetKernelArg(kernel, 2, 16, null);

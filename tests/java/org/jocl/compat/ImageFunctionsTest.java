@@ -148,10 +148,10 @@ class ImageFunctionsTest {
     @Test
     void kernelReadsAnImageThroughASampler() {
         cl_kernel kernel = device.kernel("""
-                kernel void peek(read_only image2d_t image, sampler_t sampler, global uint *out) {
-                    out[0] = read_imageui(image, sampler, (int2)(5, 0)).x;
-                }\
-                """, "peek");
+            kernel void peek(read_only image2d_t image, sampler_t sampler, global uint *out) {
+                out[0] = read_imageui(image, sampler, (int2)(5, 0)).x;
+            }\
+            """, "peek");
         cl_mem image = device.image(2, 1);
         clEnqueueFillImage(
                 device.queue(), image, Pointer.to(new int[] {7, 0, 0, 0}), xyz(1, 0, 0), xyz(1, 1, 1), 0, null, null);

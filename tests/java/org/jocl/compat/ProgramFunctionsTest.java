@@ -136,10 +136,10 @@ class ProgramFunctionsTest {
     @Test
     void launchPassesOffsetsAndSizesInEveryDimension() {
         cl_kernel kernel = device.kernel("""
-                #define NOTE(d) atomic_max(out + d, \\
-                        100 * get_global_offset(d) + 10 * get_global_size(d) + get_local_size(d))
-                kernel void shape(global int *out) { NOTE(0); NOTE(1); NOTE(2); }
-                """, "shape");
+            #define NOTE(d) atomic_max(out + d, \\
+                    100 * get_global_offset(d) + 10 * get_global_size(d) + get_local_size(d))
+            kernel void shape(global int *out) { NOTE(0); NOTE(1); NOTE(2); }
+            """, "shape");
         cl_mem out = device.buffer(12);
         clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(out));
 

@@ -181,7 +181,7 @@ class UnifiedMemoryTest {
             assertThat(target.getInt(SIZE - 4))
                     .as("the copy, once the call has returned")
                     .isEqualTo(7);
-opening.join();
+            opening.join();
         } else {
             clMemFreeINTEL(context, memory);
             clSetUserEventStatus(gate, CL_COMPLETE);
