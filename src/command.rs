@@ -190,7 +190,7 @@ impl<'a> Command<'a> {
         if keeps.is_empty() {
             return self.submit(enqueue);
         }
-        if self.queue.spares_events && !self.is_observed() {
+        if self.queue.spares_events() && !self.is_observed() {
             self.run(false, enqueue)?;
             PendingList::push_loose(&self.queue, keeps);
             return Ok(0);

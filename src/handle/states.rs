@@ -130,8 +130,8 @@ pub struct Queue {
     pub device: Parent<Device>,
     pub properties: u64,
     pub pending: Arc<PendingList>,
-    /// Whether pending commands go without an event of their own; see [`PendingList`].
-    pub spares_events: bool,
+    /// Whether a marker can stand for the commands before it.
+    trusts_markers: bool,
     pub turns: Turns,
     pub trace: QueueTrace,
 }
@@ -141,16 +141,23 @@ impl Queue {
         context.queues_made.fetch_add(1, Relaxed);
         let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
         let pending = PendingList::new(in_order, !device.platform.is_oclgrind());
-        let spares_events = in_order && is_discrete(&device) && device.platform.version >= Version::V1_2;
+        let trusts_markers = in_order && !device.platform.is_oclgrind() && device.platform.version >= Version::V1_2;
         Self {
             context,
             device,
             properties,
-            spares_events,
+            trusts_markers,
             pending,
             turns: Turns::default(),
             trace: QueueTrace::default(),
         }
+    }
+
+    /// Whether pending commands go without an event of their own; see [`PendingList`]. A failed user event
+    /// fails the markers too, so on a CPU, where events are cheap, each command then has its own.
+    #[inline]
+    pub fn spares_events(&self) -> bool {
+        self.trusts_markers && (is_discrete(&self.device) || !self.context.has_user_events.load(Relaxed))
     }
 
     pub fn is_in_order(&self) -> bool {

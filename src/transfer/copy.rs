@@ -12,7 +12,9 @@ use std::sync::atomic::{
 use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
-const MIN_SHARED_COPY: usize = 256 << 10;
+const MIN_SHARED_BULK_COPY: usize = 256 << 10;
+/// A CPU device's own threads need the cores too, so helpers pay later there.
+const MIN_SHARED_COPY: usize = 4 << 20;
 /// From here, a copy would push everything else out of the caches.
 const MIN_STREAMED_COPY: usize = 32 << 20;
 const MAX_THREADS: usize = 8;
@@ -125,8 +127,9 @@ fn help() {
 /// As for [`ptr::copy_nonoverlapping`].
 #[inline]
 pub unsafe fn bytes(from: *mut u8, to: *mut u8, length: usize, is_bulk: bool) {
-    let streams = length >= if is_bulk { MIN_SHARED_COPY } else { MIN_STREAMED_COPY };
-    let owner = if length >= MIN_SHARED_COPY && *MAX_HELPERS > 0 { JOB_OWNER.try_lock() } else { None };
+    let streams = length >= if is_bulk { MIN_SHARED_BULK_COPY } else { MIN_STREAMED_COPY };
+    let is_shared = length >= if is_bulk { MIN_SHARED_BULK_COPY } else { MIN_SHARED_COPY };
+    let owner = if is_shared && *MAX_HELPERS > 0 { JOB_OWNER.try_lock() } else { None };
     if owner.is_none() {
         // SAFETY: passed on to the caller.
         return unsafe { alone(from, to, length, streams) };

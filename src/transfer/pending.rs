@@ -3,7 +3,7 @@
 //! Events are polled, because PoCL never calls back for a command that failed. Enqueuing threads do
 //! most of it, and one housekeeping thread, which exists only while there is work, does the rest.
 //!
-//! On a GPU an event costs half as much as a small transfer. There, commands of an in-order queue go
+//! An event costs up to half as much as a small transfer. So commands of an in-order queue go
 //! without, and an occasional marker stands for all that came before it.
 
 use crate::bridge::{Kept, vm};

@@ -16,7 +16,7 @@ const MAX_ON_STACK: usize = 16 << 10;
 /// From here, a GPU is read more quickly into page-locked memory. Small writes go with their command.
 const MIN_LOCKED_READ: usize = 2 << 10;
 /// From here, a mapping's extra commands cost less than a second copy.
-const MIN_MAPPED: usize = 64 << 10;
+const MIN_MAPPED: usize = 256 << 10;
 /// From here, a pipeline's extra commands pay.
 const MIN_PIPELINED: usize = 2 << 20;
 

@@ -26,7 +26,7 @@ import org.jocl.cl_mem;
 /** What must hold on every way that a transfer can take. The JVM's properties pick the way. */
 final class TransferChecks {
     /** On both sides of each size at which the way changes, and not a multiple of any chunk. */
-    private static final int[] SIZES = {1, 3, 63, 4097, 16_385, 65_535, 65_537, 524_291, 2_097_151, 2_097_153, 9_000_001
+    private static final int[] SIZES = {1, 3, 63, 4097, 16_385, 262_143, 262_145, 524_291, 2_097_151, 2_097_153, 9_000_001
     };
 
     private static final int LARGE = 3_000_001;
