@@ -312,6 +312,7 @@ class RuntimeFunctionsTest {
 
     @Test
     void platformGivesTheAddressesOfItsExtensionFunctions() {
+        device.skipOnDefect("Oclgrind", "it gives no address for a platform's extension functions");
         assertThat(clGetExtensionFunctionAddressForPlatform(device.platform(), "clIcdGetPlatformIDsKHR"))
                 .isNotZero();
         assertThat(clGetExtensionFunctionAddressForPlatform(device.platform(), "clNoSuchFunction"))

@@ -26,7 +26,8 @@ import org.jocl.cl_mem;
 /** What must hold on every way that a transfer can take. The JVM's properties pick the way. */
 final class TransferChecks {
     /** On both sides of each size at which the way changes, and not a multiple of any chunk. */
-    private static final int[] SIZES = {1, 3, 63, 4097, 16_385, 262_143, 262_145, 524_291, 2_097_151, 2_097_153, 9_000_001
+    private static final int[] SIZES = {
+        1, 3, 63, 4097, 16_385, 262_143, 262_145, 524_291, 2_097_151, 2_097_153, 9_000_001
     };
 
     private static final int LARGE = 3_000_001;
@@ -98,6 +99,7 @@ final class TransferChecks {
                     cl_mem buffer = device.buffer(model.clone());
                     Pointer from = isDirect ? Pointer.to(direct(source)) : Pointer.to(source);
                     clEnqueueWriteBuffer(queue, buffer, true, MARGIN, size, from.withByteOffset(3), 0, null, null);
+                    clFinish(queue); // Intel's blocking write returns once it has copied the source.
                     System.arraycopy(source, 3, model, MARGIN, size);
                     assertSame(contents(buffer, model.length), model);
 
