@@ -201,3 +201,11 @@ impl<'a> Command<'a> {
         self.hand_over(for_user?)
     }
 }
+
+/// Waits for all of a queue's commands, and lets go of what they held.
+pub fn finish(queue: &Ref<Queue>) -> Result<()> {
+    // SAFETY: the queue is pinned.
+    let finished = queue.pending.finish(|| unsafe { call!(clFinish(queue.raw())) });
+    transfer::refresh_mapped_arrays();
+    finished
+}

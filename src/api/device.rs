@@ -4,7 +4,6 @@ use super::prelude::*;
 use crate::check::Properties;
 use crate::driver::{enumerate, keeping_handlers};
 use crate::handle::{Adopt, Platform, State};
-use std::ffi::c_char;
 
 pub fn platforms() -> Result<Vec<Ref<Platform>>> {
     // SAFETY: `enumerate` passes room for `count` handles, and the driver names valid platforms.
@@ -219,10 +218,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getFunctionAddress(
             // SAFETY: the platform is valid for ever, and the name is a C string.
             unsafe { invoke!(clGetExtensionFunctionAddressForPlatform(platform.raw(), name.as_ptr())) }?
         } else {
-            // cl3's table declares this function without its result.
-            let look_up = crate::driver::symbol(function)?;
-            // SAFETY: this is the signature that OpenCL gives it, and the name is a C string.
-            unsafe { std::mem::transmute::<Raw, unsafe extern "C" fn(*const c_char) -> Raw>(look_up)(name.as_ptr()) }
+            // SAFETY: the name is a C string.
+            unsafe { invoke!(clGetExtensionFunctionAddress(name.as_ptr())) }?
         };
         java.store_longs(&address, &[found as jlong]);
         Ok(())

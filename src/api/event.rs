@@ -43,7 +43,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createUserEvent(
         let context = Ref::<Context>::resolve("context", context)?;
         context.platform().require(Version::V1_1)?;
         context.has_user_events.store(true, SeqCst);
-        context.fragile_gates.fetch_add(context.platform().is_old_pocl().into(), SeqCst);
+        context.fragile_gates.fetch_add(context.platform().has(Defect::UsesFreedFailedEvents).into(), SeqCst);
         // SAFETY: the context is pinned, and the new event's reference is ours.
         unsafe { Ref::register(create!(clCreateUserEvent(context.raw()))?, Ok(Event::Free(Parent::new(&context)))) }
             .map(|event| event.token())
@@ -66,7 +66,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
             refuse!(cl::CL_INVALID_VALUE, "execution_status is {status}, not CL_COMPLETE or negative");
         }
         context.has_failed_events.fetch_or(status < 0, SeqCst);
-        if status < 0 && context.platform().is_old_pocl() {
+        if status < 0 && context.platform().has(Defect::UsesFreedFailedEvents) {
             OwnedEvent::spare_failed();
         }
         // SAFETY: the event is pinned.
@@ -106,7 +106,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         // SAFETY: the event is pinned, and `entry::event` takes any user data.
         unsafe { call!(clSetEventCallback(event.raw(), status, Some(entry::event), callback.user_data())) }?;
         // Oclgrind never calls back for a status that was reached before the callback was set.
-        if event.context().platform().is_oclgrind() {
+        if event.context().platform().has(Defect::SkipsLateCallbacks) {
             let now = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)?;
             if now <= status {
                 callback::fire(callback.id(), if now < 0 { now } else { status });

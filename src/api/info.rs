@@ -5,7 +5,7 @@ use super::program::ADDED_OPTION;
 use crate::driver::{Info, Subject};
 use crate::handle::{self, CommandBuffer, DEAD, Kind, MARK, Mem, Pinned, Program, Semaphore, Shape};
 use crate::trace;
-use crate::transfer::refresh_mapped_arrays;
+use crate::transfer::after_event_query;
 use std::sync::atomic::Ordering::Relaxed;
 
 const SMALL_ANSWER: usize = 64;
@@ -226,9 +226,7 @@ impl Query {
     #[inline]
     fn corrected(self, info: Info, object: Option<&Pinned>) -> Result<Option<Vec<u8>>> {
         match (self.topic(), self.name, object) {
-            (Topic::Mem, cl::CL_MEM_FLAGS, Some(mem)) => {
-                Ok(mem.state::<Mem>().map(|mem| mem.flags.to_ne_bytes().into()))
-            }
+            (Topic::Mem, name, Some(mem)) => Ok(mem.state::<Mem>().and_then(|mem| mem.own_answer(name))),
             (Topic::Queue, cl::CL_QUEUE_PROPERTIES, Some(queue)) if trace::is_on() => {
                 Ok(queue.state::<handle::Queue>().map(|queue| queue.properties.to_ne_bytes().into()))
             }
@@ -303,7 +301,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
             })
         });
         if query.topic() == Topic::Event {
-            refresh_mapped_arrays();
+            after_event_query(query.object);
         }
         answered.diagnose(|| query.diagnosis(size))
     })
@@ -333,9 +331,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
         let length = unsafe {
             match topic {
                 Topic::Device => Info::new(Subject::Device(object.raw())).ask(query.name, room),
-                Topic::Event => {
-                    Info::new(Subject::Event(object.raw())).ask(query.name, room).inspect(|_| refresh_mapped_arrays())
-                }
+                Topic::Event => Info::new(Subject::Event(object.raw()))
+                    .ask(query.name, room)
+                    .inspect(|_| after_event_query(query.object)),
                 Topic::Profiling => Info::new(Subject::Profiling(object.raw())).ask(query.name, room),
                 _ => unreachable!("Java asks for numbers of these topics only"),
             }

@@ -179,7 +179,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
             refuse!(cl::CL_INVALID_MEM_OBJECT, "mem_list[{index}] is not a buffer");
         }
         // The function never sees the addresses, and PoCL crashes on buffers that involve sub-buffers.
-        let buffers: Vec<_> = objects.iter().map(Ref::raw).filter(|_| device.platform.pocl.is_none()).collect();
+        let buffers: Vec<_> = objects
+            .iter()
+            .map(Ref::raw)
+            .filter(|_| !device.platform.has(Defect::CrashesOnNativeKernelBuffers))
+            .collect();
         // The driver copies this block, and replaces the handles in its copy with addresses.
         let mut block: Vec<Raw> = std::iter::once(callback.user_data()).chain(buffers.iter().copied()).collect();
         let (start, size) = (block.as_mut_ptr(), size_of_val(&block[..]));
@@ -195,7 +199,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
                     size,
                     buffers.len() as u32,
                     array_or_null(&buffers),
-                    array_or_null(&places)
+                    array_or_null(&places).cast_mut()
                 )
             )
         })?;

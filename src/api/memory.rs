@@ -239,7 +239,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                 2 => create!(clCreateImage2D(
                     raw,
                     flags,
-                    std::ptr::from_ref(format).cast_mut(),
+                    format,
                     it.image_width,
                     it.image_height,
                     it.image_row_pitch,
@@ -248,7 +248,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                 _ => create!(clCreateImage3D(
                     raw,
                     flags,
-                    std::ptr::from_ref(format).cast_mut(),
+                    format,
                     it.image_width,
                     it.image_height,
                     it.image_depth,

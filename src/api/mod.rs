@@ -35,7 +35,7 @@ mod prelude {
     pub(crate) use crate::check;
     pub use crate::command::{Command, command};
     pub(crate) use crate::diagnose;
-    pub use crate::driver::{Raw, Version, cl};
+    pub use crate::driver::{Defect, Raw, Version, cl};
     pub use crate::error::{Diagnose, Result};
     pub use crate::handle::{Context, Device, Parent, Ref, Token};
     pub use crate::trace::Work;

@@ -78,7 +78,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithSource(
         // SAFETY: the context is pinned, there are `count` C strings, and the new program's reference is ours.
         unsafe {
             enter(
-                create!(clCreateProgramWithSource(context.raw(), count as u32, pointers.as_ptr(), std::ptr::null()))?,
+                create!(clCreateProgramWithSource(
+                    context.raw(),
+                    count as u32,
+                    pointers.as_ptr().cast_mut(),
+                    std::ptr::null()
+                ))?,
                 &context,
                 true,
             )
@@ -122,7 +127,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithBinary(
                 devices.count(),
                 devices.as_ptr(),
                 lengths.as_ptr(),
-                pointers.as_ptr(),
+                pointers.as_ptr().cast_mut(),
                 statuses.as_mut_ptr()
             ))
         };
@@ -270,7 +275,7 @@ fn options_of(
         refuse!(invalid, "the options end with -{}, which needs a value", char::from(letter));
     }
     // Oclgrind takes any other word for a second source file, and crashes when that is missing.
-    if platform.is_oclgrind() && given.iter().filter(|&&byte| byte == b'"').count() < 2 {
+    if platform.has(Defect::CrashesOnStrayBuildText) && given.iter().filter(|&&byte| byte == b'"').count() < 2 {
         let takes_value = |word: &[u8]| matches!(word, b"-D" | b"-I" | b"-U" | b"-include");
         let mut pairs = std::iter::once(&b""[..]).chain(words.clone()).zip(words.clone());
         if let Some((_, word)) = pairs.find(|(before, word)| word[0] != b'-' && !takes_value(before)) {
@@ -298,8 +303,9 @@ fn run_build(
     let platform = program.context.platform();
     // With the added option, NVIDIA's compiler writes PTX that does not assemble for a kernel without
     // parameters. A build finds that out in time to do without; a compile would not.
-    let is_fragile = platform.name.starts_with("NVIDIA");
-    let has_info = program.is_from_source && platform.version >= Version::V1_2 || platform.pocl.is_some();
+    let is_fragile = platform.has(Defect::ArgumentInfoBreaksBuilds);
+    let has_info =
+        program.is_from_source && platform.version >= Version::V1_2 || platform.has(Defect::WithholdsArgumentInfo);
     let adds = has_info && (links || !is_fragile);
     let attempt = |adds: bool, notify, data| {
         let (passed, has_added) = options_of(java, platform, options, adds, invalid_options)?;
@@ -408,7 +414,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
                     options,
                     headers.count(),
                     headers.as_ptr(),
-                    array_or_null(&names),
+                    array_or_null(&names).cast_mut(),
                     notify,
                     data
                 ))
@@ -434,7 +440,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         let context = Ref::<Context>::resolve("context", context)?;
         context.platform().require(Version::V1_2)?;
         let devices = devices_of(java, &context, count, &devices)?;
-        let asks_for_info = context.platform().pocl.is_some() && !options.is_null();
+        let asks_for_info = context.platform().has(Defect::WithholdsArgumentInfo) && !options.is_null();
         let own_options = java.c_string(&options);
         let (options, adds) =
             options_of(java, context.platform(), &options, asks_for_info, cl::CL_INVALID_LINKER_OPTIONS)?;

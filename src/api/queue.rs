@@ -4,7 +4,6 @@ use super::prelude::*;
 use crate::check::Properties;
 use crate::handle::{self, Queue};
 use crate::trace;
-use crate::transfer::refresh_mapped_arrays;
 
 /// # Safety
 /// `create` must make a queue from the context and the device that it is given, with `flags`.
@@ -142,10 +141,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_finish(env: EnvUnowned, _: JCla
     guard(env, "clFinish", |_| {
         let queue = Ref::<Queue>::resolve("command_queue", queue)?;
         check::host_queue(&queue)?;
-        // SAFETY: the queue is pinned.
-        let finished = queue.pending.finish(|| unsafe { call!(clFinish(queue.raw())) });
-        refresh_mapped_arrays();
-        finished
+        crate::command::finish(&queue)
     })
 }
 
@@ -205,7 +201,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueOldBarrier(
             if waits { java.some_handles::<handle::Event>("event_list", count, &events)? } else { Default::default() };
         let mut command = Command::bare(java, "clEnqueueBarrier", queue, false)?;
         command.wait_for("event_list", events)?;
-        let (at, _entered) = (command.at(), crate::transfer::enter(&command.queue)?);
+        let at = command.at();
         // SAFETY: these have only the arguments in `at`.
         unsafe {
             match (waits, command.queue.context.platform().version >= Version::V1_2) {

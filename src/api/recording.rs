@@ -342,7 +342,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordNdRangeKernel(
         let check::InUse { pinned: held, mut keeps } = in_use;
         keeps.extend(held.into_iter().chain([kernel.pinned().clone()]).map(Keep::Object));
         let mut recorded = kernel.raw();
-        if device.platform.is_old_pocl() {
+        if device.platform.has(Defect::MishandlesRecordedLaunches) {
             // It crashes on its way out of a launch that it rejects.
             let explain = diagnose::launch_fault(&kernel, &arguments, device.token(), size);
             for status in [cl::CL_INVALID_KERNEL_ARGS, cl::CL_INVALID_GLOBAL_WORK_SIZE, cl::CL_INVALID_WORK_GROUP_SIZE]

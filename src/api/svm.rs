@@ -232,7 +232,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMigrateMem(
                 at,
                 clEnqueueSVMMigrateMem(
                     count as u32,
-                    addresses.as_ptr().cast(),
+                    addresses.as_ptr().cast_mut().cast(),
                     crate::driver::array_or_null(&sizes),
                     flags as u64
                 )

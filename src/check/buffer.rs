@@ -2,7 +2,7 @@
 
 use super::size;
 use crate::bridge::{Java, types::JLongArray};
-use crate::driver::{Version, cl};
+use crate::driver::{Defect, Version, cl};
 use crate::error::Result;
 use crate::handle::{Mem, Queue, Ref, Shape, Token};
 use crate::range::{self, Layout, LayoutFault};
@@ -112,7 +112,9 @@ impl BufferRect {
 /// The same place in the parent buffer, where the driver crashes on a sub-buffer in a rectangle or image copy.
 pub(super) fn for_box_copy(buffer: Ref<Mem>, offset: usize) -> (Ref<Mem>, usize) {
     match buffer.parent.as_deref() {
-        Some(parent) if buffer.context.platform().is_old_pocl() => (parent.clone(), buffer.origin + offset),
+        Some(parent) if buffer.context.platform().has(Defect::CrashesOnSubBufferBoxes) => {
+            (parent.clone(), buffer.origin + offset)
+        }
         _ => (buffer, offset),
     }
 }

@@ -193,12 +193,8 @@ pub fn set_usual_argument(kernel: Token, index: usize, size: usize, value: Value
             let arguments = &*state.arguments.data_ptr();
             // Replacing this may drop host memory, which is not for a moment that others wait for.
             (!matches!(arguments.get(index), Argument::Other)).then_some(())?;
-            let status = crate::driver::table().ok()?.clSetKernelArg(
-                alone.raw(),
-                index as u32,
-                size,
-                (&raw const word).cast(),
-            )?;
+            let status =
+                crate::driver::table().ok()?.clSetKernelArg?(alone.raw(), index as u32, size, (&raw const word).cast());
             if status == cl::CL_SUCCESS {
                 arguments.set(index, value.as_argument(size));
             }

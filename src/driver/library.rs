@@ -1,9 +1,8 @@
 //! Finds and opens the OpenCL library, on the first call that needs it.
 
-use super::Raw;
+use super::{Raw, table::Table};
 use crate::error::{Error, Result};
 use dlopen2::raw::{AddressInfoObtainer, Library};
-use dlopen2::wrapper::Container;
 use std::{env, fmt::Write, sync::OnceLock};
 
 #[cfg(target_os = "windows")]
@@ -19,8 +18,8 @@ const SYSTEM: (&[&str], &str) = (
 );
 
 struct Opened {
-    table: Container<cl3::OpenCl>,
-    path: String,
+    table: Table,
+    library: Library,
 }
 
 static NAMED: OnceLock<String> = OnceLock::new();
@@ -40,15 +39,20 @@ fn candidates() -> Vec<String> {
     listed.chain(SYSTEM.0.iter().copied()).map(str::to_owned).collect()
 }
 
-// `cl3::load_library` would do, but it cannot be told a path and hides why an attempt failed.
 #[cold]
 fn open() -> std::result::Result<Opened, String> {
     let mut report = String::from("No OpenCL library could be opened. Tried:");
     for path in candidates() {
-        // SAFETY: a library that exports OpenCL's names gives them OpenCL's signatures.
-        let reason = match unsafe { Container::<cl3::OpenCl>::load(&path) } {
-            Ok(table) if table.has_clGetPlatformIDs() => return Ok(Opened { table, path }),
-            Ok(_) => "it does not export clGetPlatformIDs".to_owned(),
+        let reason = match Library::open(&path) {
+            Ok(library) => {
+                // SAFETY: a library that exports OpenCL's names gives them OpenCL's signatures, and
+                // `Opened` keeps the two together.
+                let table = unsafe { Table::of(&library) };
+                if table.clGetPlatformIDs.is_some() {
+                    return Ok(Opened { table, library });
+                }
+                "it does not export clGetPlatformIDs".to_owned()
+            }
             Err(error) => error.to_string(),
         };
         let _ = write!(report, "\n  {path}: {reason}");
@@ -61,21 +65,16 @@ fn opened() -> Result<&'static Opened> {
     OPENED.get_or_init(open).as_ref().map_err(|report| Error::NoLibrary(report))
 }
 
-/// cl3's table of functions.
-///
-/// # Safety
-/// cl3 does not mark the table's methods `unsafe`, so this stands in: the caller answers for the
-/// arguments of the call that it makes.
 #[inline]
-pub unsafe fn table() -> Result<&'static cl3::OpenCl> {
-    opened().map(|opened| &*opened.table)
+pub fn table() -> Result<&'static Table> {
+    opened().map(|opened| &opened.table)
 }
 
-/// The address of a function that the table lacks.
+/// The address of a function that the Khronos headers do not have.
 pub fn symbol(name: &'static str) -> Result<Raw> {
-    let library = Library::open(&opened()?.path).map_err(|_| Error::Unsupported(name))?;
-    // SAFETY: only the address is taken, and the table keeps the library loaded.
-    unsafe { library.symbol::<Raw>(name) }.ok().filter(|address| !address.is_null()).ok_or(Error::Unsupported(name))
+    // SAFETY: only the address is taken, and the library stays loaded.
+    let address = unsafe { opened()?.library.symbol::<Raw>(name) };
+    address.ok().filter(|address| !address.is_null()).ok_or(Error::Unsupported(name))
 }
 
 /// The dynamic linker's reason for not opening a library, if it has one.

@@ -3,10 +3,9 @@
 /// Calls a function of the library, and gives its bare result.
 macro_rules! invoke {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        match $crate::driver::table() {
-            Ok(table) => table
-                .$function($($argument),*)
-                .ok_or($crate::error::Error::Unsupported(stringify!($function))),
+        match $crate::driver::table().map(|table| table.$function) {
+            Ok(Some(function)) => Ok(function($($argument),*)),
+            Ok(None) => Err($crate::error::Error::Unsupported(stringify!($function))),
             Err(error) => Err(error),
         }
     };
@@ -47,12 +46,15 @@ macro_rules! extension {
     };
 }
 
+mod defects;
 mod event;
 mod facts;
 mod info;
 mod library;
 mod signals;
+mod table;
 
+pub use defects::{Defect, Defects};
 pub use event::OwnedEvent;
 pub use facts::{DeviceFacts, Version};
 pub use info::{Info, Plain, Subject};

@@ -5,7 +5,7 @@ use super::{
     Context, Device, Event, Kernel, Kind, Mem, Parent, Pinned, Platform, Program, Queue, Ref, Sampler, State, retain,
 };
 use crate::callback::Registration;
-use crate::driver::{DeviceFacts, Info, Raw, Version, cl};
+use crate::driver::{Defects, DeviceFacts, Info, Raw, Version, cl};
 use crate::error::Result;
 use parking_lot::ReentrantMutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -71,11 +71,8 @@ impl Adopt for Platform {
         // SAFETY: passed on to the caller.
         let platform = unsafe { info::<Self>(raw) };
         let version = platform.text(cl::CL_PLATFORM_VERSION)?;
-        let pocl = version
-            .to_lowercase()
-            .split_once(" pocl ")
-            .and_then(|(_, release)| release.split('.').next()?.parse().ok());
-        Ok(Self { name: platform.text(cl::CL_PLATFORM_NAME)?, version: Version::parse(&version), pocl })
+        let name = platform.text(cl::CL_PLATFORM_NAME)?;
+        Ok(Self { defects: Defects::of(&name, &version), version: Version::parse(&version), name })
     }
 
     fn is_permanent(&self) -> bool {

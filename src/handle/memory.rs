@@ -107,6 +107,11 @@ impl Mem {
         })
     }
 
+    /// The answer to a query that the driver would answer by what Ochre gave it, not by what the user did.
+    pub fn own_answer(&self, query: u32) -> Option<Vec<u8>> {
+        (query == cl::CL_MEM_FLAGS).then(|| self.flags.to_ne_bytes().into())
+    }
+
     /// Gives up the object's own reference, which waits for any view of a mapping in host memory.
     pub(super) fn release(&self, raw: Raw) -> Result<()> {
         let Some(keeper) = self.mappings.close(&self.context.regions) else {

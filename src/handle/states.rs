@@ -2,7 +2,7 @@
 
 use super::{Parent, Ref};
 use crate::callback::Registration;
-use crate::driver::{DeviceFacts, Info, Raw, Subject, Version, cl};
+use crate::driver::{Defect, Defects, DeviceFacts, Info, Raw, Subject, Version, cl};
 use crate::error::{Error, Result};
 use crate::trace::QueueTrace;
 use crate::transfer::{Keep, PendingList, Regions, Staging, Turns, is_discrete};
@@ -14,18 +14,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 pub struct Platform {
     pub name: String,
     pub version: Version,
-    /// The major release, if this is PoCL, for the defects that `docs/safety.md` lists.
-    pub pocl: Option<u32>,
+    pub defects: Defects,
 }
 
 impl Platform {
-    pub fn is_oclgrind(&self) -> bool {
-        self.name == "Oclgrind"
-    }
-
-    /// Whether it may have the defects that were seen in PoCL 3.1 and not in 7.1.
-    pub fn is_old_pocl(&self) -> bool {
-        self.pocl.is_some_and(|major| major < 7)
+    #[inline]
+    pub fn has(&self, defect: Defect) -> bool {
+        self.defects.has(defect)
     }
 
     /// Refuses a function that is newer than the platform, whose dispatch table would not have it.
@@ -140,8 +135,9 @@ impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
         context.queues_made.fetch_add(1, Relaxed);
         let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
-        let pending = PendingList::new(in_order, !device.platform.is_oclgrind());
-        let trusts_markers = in_order && !device.platform.is_oclgrind() && device.platform.version >= Version::V1_2;
+        let pending = PendingList::new(in_order, !device.platform.has(Defect::IsNotThreadSafe));
+        let trusts_markers =
+            in_order && !device.platform.has(Defect::IsNotThreadSafe) && device.platform.version >= Version::V1_2;
         Self {
             context,
             device,
@@ -198,8 +194,7 @@ impl Ref<Program> {
 
     /// Intel's CPU runtime crashes when it lists the kernels of a program that is not an executable.
     pub fn require_kernel_list(&self) -> Result<()> {
-        if self.context.platform().name.starts_with("Intel")
-            && self.context.is_on_host()
+        if self.context.platform().has(Defect::CrashesListingUnbuiltKernels)
             && (self.is_unbuilt_binary.load(Relaxed)
                 || !self.built_types().any(|kind| kind == cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE))
         {

@@ -19,3 +19,9 @@ pub use route::{fill_new_buffer, transfer, transfer_buffer, wants_own_fill};
 pub use span::{Direction, Span};
 pub use staging::{Staging, configure, is_discrete};
 pub use turn::{Turns, enter};
+
+/// Follows a query that may have told the user that the event's command has ended.
+#[inline]
+pub fn after_event_query(_event: crate::handle::Token) {
+    refresh_mapped_arrays();
+}

@@ -1,0 +1,149 @@
+//! Every known defect of a driver, and the only place that tells drivers apart.
+//!
+//! `tests/defects.rs` checks the table in `docs/drivers.md` against this one.
+
+/// A driver, or those of its releases that share defects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Driver {
+    Pocl,
+    /// Seen in 3.1 and not in 7.1, and so assumed of every release before 7.
+    OldPocl,
+    NewPocl,
+    IntelCpu,
+    Oclgrind,
+    Nvidia,
+}
+
+impl Driver {
+    /// Whether a platform with this `CL_PLATFORM_NAME` and `CL_PLATFORM_VERSION` is this driver.
+    fn is(self, name: &str, version: &str) -> bool {
+        match self {
+            Self::Pocl => pocl_release(version).is_some(),
+            Self::OldPocl => pocl_release(version).is_some_and(|major| major < 7),
+            Self::NewPocl => pocl_release(version).is_some_and(|major| major >= 7),
+            Self::IntelCpu => name.starts_with("Intel") && !name.contains("Graphics"),
+            Self::Oclgrind => name == "Oclgrind",
+            Self::Nvidia => name.starts_with("NVIDIA"),
+        }
+    }
+}
+
+fn pocl_release(version: &str) -> Option<u32> {
+    let version = version.to_lowercase();
+    let (_, release) = version.split_once(" pocl ")?;
+    release.split('.').next()?.parse().ok()
+}
+
+macro_rules! defects {
+    ($($name:ident in $($driver:ident)|+: $description:literal => $remedy:literal;)+) => {
+        #[derive(Clone, Copy)]
+        pub enum Defect { $(#[doc = $description] $name),+ }
+
+        const AFFECTED: &[(Defect, &[Driver])] = &[$((Defect::$name, &[$(Driver::$driver),+])),+];
+
+        /// The drivers, the defect, and what Ochre does about it.
+        #[cfg(test)]
+        pub const MANUAL: &[(&[Driver], &str, &str)] = &[$((&[$(Driver::$driver),+], $description, $remedy)),+];
+    };
+}
+
+defects! {
+    ReplacesSignalHandlers in Pocl | IntelCpu:
+        "Replace the JVM's signal handlers on start-up, so that a later null check or safepoint ends the process"
+        => "Puts them back; see [the process](safety.md#the-process)";
+    WithholdsArgumentInfo in Pocl:
+        "Gives no argument info for a program built with other options, even from a binary or a link"
+        => "Adds `-cl-kernel-arg-info`; options read back as given";
+    SkipsCallbacksOfFailedCommands in Pocl:
+        "Never calls back for a command whose user event failed"
+        => "Delivers the callback";
+    ReportsSuccessAfterFailure in Pocl:
+        "Reports success after waiting for a command that failed"
+        => "Reports the failure";
+    HangsOnFailedWaitList in Pocl:
+        "Never starts a command that waits for an event that has failed already"
+        => "Refuses the command with `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`";
+    ConfusesMappings in Pocl:
+        "An unmap ends the oldest mapping at its address, and crashes if that one's map has not run yet"
+        => "Makes the unmap wait for that map";
+    LacksEnqueueWaitForEvents in Pocl:
+        "Ends the process on `clEnqueueWaitForEvents`"
+        => "Enqueues the equivalent barrier";
+    CrashesOnNativeKernelBuffers in Pocl:
+        "Crashes on a sub-buffer, or its parent, in a native kernel's list"
+        => "Passes no buffers, which a Java function cannot see anyway";
+    CrashesOnUnbuiltDevice in Pocl:
+        "Reports a build for one device as a build for all, and crashes in a launch on another"
+        => "Refuses first";
+    UsesFreedFailedEvents in OldPocl:
+        "Frees a failed command's event while other events still point to it"
+        => "Never releases that event, so it and its queue's and context's driver objects leak";
+    CrashesOnSubBufferBoxes in OldPocl:
+        "Crashes on a sub-buffer in a rectangle or image copy"
+        => "Passes the parent buffer";
+    OverrunsBuildText in OldPocl:
+        "Crashes on options that end in `-D` or `-I`, and on a very long header name"
+        => "Refuses first";
+    MishandlesRecordedLaunches in OldPocl:
+        "Crashes when it rejects a recorded launch, and reads a launch's arguments at each replay"
+        => "Refuses first, and records a clone of the kernel";
+    CrashesOnUnmappedSvm in NewPocl:
+        "Crashes on unmapping SVM that is not mapped"
+        => "Refuses first";
+    MiscompilesIndexedOffsets in NewPocl:
+        "Gives wrong values when `get_global_offset` and its relatives take a loop's index"
+        => "Nothing: use constants";
+    ReordersSmallWrites in IntelCpu:
+        "A small blocking write can return before an earlier non-blocking read on the same in-order queue has run"
+        => "Nothing: wait for the read's event";
+    HangsAtExit in IntelCpu:
+        "Its exit handler waits for ever for a callback that the stopped JVM has frozen"
+        => "Ends the process; see [the process](safety.md#the-process)";
+    CrashesListingUnbuiltKernels in IntelCpu:
+        "Crashes on listing the kernels of a program that is not an executable"
+        => "Refuses first";
+    RefusesUnalignedSubBuffers in IntelCpu:
+        "Refuses commands on any sub-buffer of a `CL_MEM_USE_HOST_PTR` buffer over unaligned memory"
+        => "Nothing: use an aligned direct buffer, or an array";
+    CrashesOnStrayBuildText in Oclgrind:
+        "Crashes on a stray word in build options, an empty header name, and linking a program that is not compiled"
+        => "Refuses first";
+    SkipsLateCallbacks in Oclgrind:
+        "Never calls back for an event that has already completed"
+        => "Delivers the callback";
+    IsNotThreadSafe in Oclgrind:
+        "Is not thread-safe, and runs commands only inside a call that waits"
+        => "Keeps the housekeeping thread away from it. Use it from one thread";
+    OverflowsOnLongQueues in Oclgrind:
+        "Ends the process on a queue of 100,000 pending commands"
+        => "Nothing";
+    KeepsParentBuffers in Oclgrind:
+        "A buffer stays alive after its last sub-buffer is released"
+        => "Nothing: it leaks";
+    RefusesNullDevice in Oclgrind:
+        "Refuses a null device in `clGetKernelWorkGroupInfo`"
+        => "Passes the context's only device";
+    ArgumentInfoBreaksBuilds in Nvidia:
+        "With `-cl-kernel-arg-info`, fails to build a kernel that has no parameters"
+        => "Builds again without the option, and never adds it to `clCompileProgram`";
+    CrashesOnOverlappingSubBuffers in Nvidia:
+        "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
+        => "Nothing: keep sub-buffers, and the object API's aligned slices, from overlapping";
+}
+
+/// The defects of one platform.
+#[derive(Clone, Copy)]
+pub struct Defects(u128);
+
+impl Defects {
+    /// From a platform's `CL_PLATFORM_NAME` and `CL_PLATFORM_VERSION`.
+    pub fn of(name: &str, version: &str) -> Self {
+        let present = AFFECTED.iter().filter(|(_, drivers)| drivers.iter().any(|driver| driver.is(name, version)));
+        Self(present.map(|&(defect, _)| 1 << defect as u32).sum())
+    }
+
+    #[inline]
+    pub fn has(self, defect: Defect) -> bool {
+        self.0 >> defect as u32 & 1 != 0
+    }
+}
