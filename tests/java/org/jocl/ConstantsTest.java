@@ -3,11 +3,10 @@ package org.jocl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
+import dev.ochre.testing.Fork;
 import dev.ochre.testing.Reference;
-import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
@@ -111,12 +110,17 @@ class ConstantsTest {
                 .containsExactlyInAnyOrder("CL_DEVICE_QUEUE_PROPERTIES", "CL_DEVICE_HOST_UNIFIED_MEMORY");
     }
 
-    @Test
-    void clHasNoStaticInitialiser() throws Exception {
-        try (InputStream bytes = CL.class.getResourceAsStream("CL.class")) {
-            assertThat(new String(bytes.readAllBytes(), StandardCharsets.ISO_8859_1).contains("<clinit>"))
-                    .isFalse();
+    static final class Namer {
+        public static void main(String[] arguments) {
+            System.out.print(stringFor_errorCode(CL_INVALID_VALUE));
         }
+    }
+
+    @Test
+    void namesWorkWithoutTheNativeLibrary() {
+        Fork namer = Fork.of(Namer.class).property("ochre.library", "no-such-library");
+
+        assertThat(namer.run().succeeded().stdout()).isEqualTo("CL_INVALID_VALUE");
     }
 
     @Test

@@ -2,8 +2,10 @@ package dev.ochre.generator;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.ImportTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.SourcePositions;
 import com.sun.source.util.Trees;
@@ -11,74 +13,91 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.lang.model.element.Modifier;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
-/** The written parts of {@code CL}, merged: their imports, and the members of their classes without constructors. */
-record Facade(String imports, String members) {
+/** The methods by which {@code CL} forwards to the classes marked {@code @Topic}, and the imports that they need. */
+record Facade(String imports, String methods) {
 
     static Facade read(Path folder) throws IOException {
-        List<Path> parts = parts(folder);
-        if (parts.isEmpty()) {
-            return new Facade("", "");
-        }
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         DiagnosticCollector<JavaFileObject> problems = new DiagnosticCollector<>();
         Set<String> imports = new TreeSet<>();
-        StringBuilder members = new StringBuilder();
+        StringBuilder methods = new StringBuilder();
         try (StandardJavaFileManager files =
                 compiler.getStandardFileManager(problems, Locale.ROOT, StandardCharsets.UTF_8)) {
-            JavacTask task = (JavacTask)
-                    compiler.getTask(null, files, problems, null, null, files.getJavaFileObjectsFromPaths(parts));
+            JavacTask task = (JavacTask) compiler.getTask(
+                    null, files, problems, null, null, files.getJavaFileObjectsFromPaths(topics(folder)));
             Iterable<? extends CompilationUnitTree> units = task.parse();
             if (!problems.getDiagnostics().isEmpty()) {
                 throw new IOException(problems.getDiagnostics().get(0).toString());
             }
             for (CompilationUnitTree unit : units) {
-                unit.getImports().stream()
-                        .map(line -> line.toString().strip() + "\n")
-                        .filter(line -> !line.startsWith("import static org.jocl.CL."))
-                        .forEach(imports::add);
-                members.append(members(unit, Trees.instance(task).getSourcePositions()));
+                String forwarders = forwarders(unit, Trees.instance(task).getSourcePositions());
+                methods.append(forwarders);
+                for (ImportTree line : unit.getImports()) {
+                    if (isNeeded(line, forwarders)) {
+                        imports.add(line.toString().strip() + "\n");
+                    }
+                }
             }
         }
-        return new Facade(String.join("", imports), members.toString());
+        return new Facade(String.join("", imports), methods.toString());
     }
 
-    private static List<Path> parts(Path folder) throws IOException {
-        if (!Files.isDirectory(folder)) {
-            return List.of();
-        }
+    private static List<Path> topics(Path folder) throws IOException {
+        List<Path> topics = new ArrayList<>();
         try (Stream<Path> files = Files.list(folder)) {
-            return files.filter(file -> file.toString().endsWith(".java"))
-                    .sorted()
-                    .toList();
+            for (Path file : files.sorted().toList()) {
+                if (file.toString().endsWith(".java")
+                        && Files.readAllLines(file).contains("@Topic")) {
+                    topics.add(file);
+                }
+            }
         }
+        return topics;
     }
 
-    private static String members(CompilationUnitTree unit, SourcePositions positions) throws IOException {
-        if (unit.getTypeDecls().size() != 1 || !(unit.getTypeDecls().get(0) instanceof ClassTree part)) {
-            throw new IOException(unit.getSourceFile().getName() + ": a part of CL must hold exactly one class");
+    private static boolean isNeeded(ImportTree line, String forwarders) {
+        String name = line.getQualifiedIdentifier().toString();
+        String simpleName = name.substring(name.lastIndexOf('.') + 1);
+        return !line.isStatic() && !name.startsWith("org.jocl.") && forwarders.contains(simpleName);
+    }
+
+    private static String forwarders(CompilationUnitTree unit, SourcePositions positions) throws IOException {
+        if (unit.getTypeDecls().size() != 1 || !(unit.getTypeDecls().get(0) instanceof ClassTree topic)) {
+            throw new IOException(unit.getSourceFile().getName() + ": a topic must be the only class in its file");
         }
         String source = unit.getSourceFile().getCharContent(false).toString();
-        StringBuilder text = new StringBuilder("\n    // java/facade/" + part.getSimpleName() + ".java");
-        // A member's text starts where the one before it ends, so that its comments come along.
-        int start = source.indexOf('{', (int) Math.max(positions.getEndPosition(unit, part.getModifiers()), 0)) + 1;
-        for (Tree member : part.getMembers()) {
-            int end = (int) positions.getEndPosition(unit, member);
-            if (!(member instanceof MethodTree method && method.getReturnType() == null)) {
-                text.append(source, start, end);
+        StringBuilder text = new StringBuilder();
+        // A member's text starts where the one before it ends, so that its Javadoc comes along.
+        int start = source.indexOf('{', (int) positions.getEndPosition(unit, topic.getModifiers())) + 1;
+        for (Tree member : topic.getMembers()) {
+            if (member instanceof MethodTree method
+                    && method.getModifiers().getFlags().contains(Modifier.PUBLIC)) {
+                text.append(source, start, (int) positions.getStartPosition(unit, method.getBody()));
+                text.append(forwardingBody(topic, method));
             }
-            start = end;
+            start = (int) positions.getEndPosition(unit, member);
         }
         return text.append('\n').toString();
+    }
+
+    private static String forwardingBody(ClassTree topic, MethodTree method) {
+        String arguments =
+                method.getParameters().stream().map(VariableTree::getName).collect(Collectors.joining(", "));
+        String prefix = method.getReturnType().toString().equals("void") ? "" : "return ";
+        return "{\n        %s%s.%s(%s);\n    }".formatted(prefix, topic.getSimpleName(), method.getName(), arguments);
     }
 }

@@ -39,7 +39,7 @@ public final class Generate {
     private static void sources(Path project, SourceTree out) throws IOException {
         Path data = project.resolve("data");
         List<StatusEntry> statuses = StatusEntry.readAll(data);
-        JoclSources.write(out, Facade.read(project.resolve("java/facade")), Constant.readAll(data), statuses);
+        JoclSources.write(out, Facade.read(project.resolve("java/main/org/jocl")), Constant.readAll(data), statuses);
         SizeofSource.write(out);
         ErrorSources.write(out, statuses);
         NppSource.write(out, data);

@@ -29,7 +29,28 @@ final class JoclSources {
             public final class CL {
             %s
             %s
+                /** Programs written for JOCL read this by reflection, to learn whether they can go on. */
+                static boolean nativeLibraryLoaded = Settings.tryToLoadNativeLibrary();
+
                 private CL() {}
+
+                /** How much the native library writes to standard output. */
+                public enum LogLevel {
+                    /** Nothing. */
+                    LOG_QUIET,
+                    /** The default. Failures are returned or thrown, so this logs no calls. */
+                    LOG_ERROR,
+                    /** As {@link #LOG_ERROR}. */
+                    LOG_WARNING,
+                    /** As {@link #LOG_ERROR}. */
+                    LOG_INFO,
+                    /** Each failing call, with its diagnosis. */
+                    LOG_DEBUG,
+                    /** Each call. */
+                    LOG_TRACE,
+                    /** As {@link #LOG_TRACE}. */
+                    LOG_DEBUGTRACE
+                }
             %s
                 /**
                  * Names a status.
@@ -46,7 +67,7 @@ final class JoclSources {
                         facade.imports(),
                         SourceTree.join(statuses, JoclSources::statusConstants),
                         SourceTree.join(constants, Constant::declaration),
-                        facade.members(),
+                        facade.methods(),
                         SourceTree.join(groups, NameGroup::facadeMethod)));
         out.write("org.jocl.ConstantNames", """
             /** The bodies of {@code CL.stringFor_*}, kept apart so that programs that never ask do not load them. */

@@ -5,15 +5,18 @@ import dev.ochre.internal.Native;
 import org.jspecify.annotations.Nullable;
 
 /** Platforms and devices. */
+@Topic
 final class Devices {
+    private Devices() {}
+
     /**
      * Lists the platforms.
      *
      * @param num_entries the room in the list
      * @param platforms receives the platforms, or null
      * @param num_platforms receives their number, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformIDs.html">Specification</a>
      */
     public static int clGetPlatformIDs(
@@ -31,8 +34,8 @@ final class Devices {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html">Specification</a>
      */
     public static int clGetPlatformInfo(
@@ -52,8 +55,8 @@ final class Devices {
      * @param num_entries the room in the list
      * @param devices receives the devices, or null
      * @param num_devices receives their number, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDs.html">Specification</a>
      */
     public static int clGetDeviceIDs(
@@ -78,8 +81,8 @@ final class Devices {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html">Specification</a>
      */
     public static int clGetDeviceInfo(
@@ -99,8 +102,8 @@ final class Devices {
      * @param num_devices the room in {@code out_devices}
      * @param out_devices receives the sub-devices, or null
      * @param num_devices_ret receives their number, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html">Specification</a>
      */
     public static int clCreateSubDevices(
@@ -122,8 +125,8 @@ final class Devices {
      * Adds a reference to a sub-device.
      *
      * @param device the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainDevice.html">Specification</a>
      */
     public static int clRetainDevice(cl_device_id device) {
@@ -134,8 +137,8 @@ final class Devices {
      * Gives up a reference to a sub-device. After the last one, calls refuse the handle.
      *
      * @param device the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseDevice.html">Specification</a>
      */
     public static int clReleaseDevice(cl_device_id device) {
@@ -148,8 +151,8 @@ final class Devices {
      * @param device the device
      * @param device_timestamp receives the device's time in nanoseconds
      * @param host_timestamp receives the host's time in nanoseconds
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html">Specification</a>
      */
     public static int clGetDeviceAndHostTimer(cl_device_id device, long[] device_timestamp, long[] host_timestamp) {
@@ -161,8 +164,8 @@ final class Devices {
      *
      * @param device the device
      * @param host_timestamp receives the host's time in nanoseconds
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html">Specification</a>
      */
     public static int clGetHostTimer(cl_device_id device, long[] host_timestamp) {
@@ -176,7 +179,7 @@ final class Devices {
      * @param platform the platform
      * @param func_name the function's name
      * @return the address, or 0 if there is no such function or the call fails
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html">Specification</a>
      */
     public static long clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, String func_name) {
@@ -190,9 +193,9 @@ final class Devices {
      *
      * @param func_name the function's name
      * @return the address, or 0 if there is no such function or the call fails
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html">Specification</a>
-     * @deprecated since OpenCL 1.2: use {@link #clGetExtensionFunctionAddressForPlatform}
+     * @deprecated since OpenCL 1.2: use {@link CL#clGetExtensionFunctionAddressForPlatform}
      */
     @Deprecated
     public static long clGetExtensionFunctionAddress(String func_name) {

@@ -5,7 +5,10 @@ import dev.ochre.internal.Native;
 import org.jspecify.annotations.Nullable;
 
 /** Contexts. */
+@Topic
 final class Contexts {
+    private Contexts() {}
+
     /**
      * Creates a context with the given devices.
      *
@@ -16,7 +19,7 @@ final class Contexts {
      * @param user_data handed to the callback; may be null
      * @param errcode_ret receives the status, or null
      * @return the context, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html">Specification</a>
      */
     public static cl_context clCreateContext(
@@ -44,7 +47,7 @@ final class Contexts {
      * @param user_data handed to the callback; may be null
      * @param errcode_ret receives the status, or null
      * @return the context, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html">Specification</a>
      */
     public static cl_context clCreateContextFromType(
@@ -62,8 +65,8 @@ final class Contexts {
      * Adds a reference to a context.
      *
      * @param context the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainContext.html">Specification</a>
      */
     public static int clRetainContext(cl_context context) {
@@ -74,8 +77,8 @@ final class Contexts {
      * Gives up a reference to a context. After the last one, calls refuse the handle.
      *
      * @param context the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseContext.html">Specification</a>
      */
     public static int clReleaseContext(cl_context context) {
@@ -90,8 +93,8 @@ final class Contexts {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html">Specification</a>
      */
     public static int clGetContextInfo(
@@ -109,8 +112,8 @@ final class Contexts {
      * @param context the context
      * @param pfn_notify the callback
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html">Specification</a>
      */
     public static int clSetContextDestructorCallback(
@@ -123,8 +126,8 @@ final class Contexts {
      * Ends all of a context's work ({@code cl_khr_terminate_context}).
      *
      * @param context the context
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html">Specification</a>
      */
     public static int clTerminateContextKHR(cl_context context) {
@@ -137,7 +140,7 @@ final class Contexts {
      * @param context the context
      * @param pfn_notify the callback
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
+     * @return {@link CL#CL_SUCCESS}, or the error code
      * @deprecated No released version of OpenCL has this function.
      */
     @Deprecated

@@ -6,7 +6,10 @@ import dev.ochre.internal.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Kernels. */
+@Topic
 final class Kernels {
+    private Kernels() {}
+
     /**
      * Creates a kernel of a built program.
      *
@@ -14,7 +17,7 @@ final class Kernels {
      * @param kernel_name the kernel function's name
      * @param errcode_ret receives the status, or null
      * @return the kernel, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html">Specification</a>
      */
     public static cl_kernel clCreateKernel(cl_program program, String kernel_name, int @Nullable [] errcode_ret) {
@@ -29,8 +32,8 @@ final class Kernels {
      * @param num_kernels the room in {@code kernels}
      * @param kernels receives the kernels, or null
      * @param num_kernels_ret receives their number, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernelsInProgram.html">Specification</a>
      */
     public static int clCreateKernelsInProgram(
@@ -49,7 +52,7 @@ final class Kernels {
      * @param source_kernel the kernel to copy
      * @param errcode_ret receives the status, or null
      * @return the kernel, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html">Specification</a>
      */
     public static cl_kernel clCloneKernel(cl_kernel source_kernel, int @Nullable [] errcode_ret) {
@@ -61,8 +64,8 @@ final class Kernels {
      * Adds a reference to a kernel.
      *
      * @param kernel the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainKernel.html">Specification</a>
      */
     public static int clRetainKernel(cl_kernel kernel) {
@@ -73,8 +76,8 @@ final class Kernels {
      * Gives up a reference to a kernel. After the last one, calls refuse the handle.
      *
      * @param kernel the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseKernel.html">Specification</a>
      */
     public static int clReleaseKernel(cl_kernel kernel) {
@@ -88,8 +91,8 @@ final class Kernels {
      * @param arg_index the argument's index
      * @param arg_size the value's size in bytes, or the size of local memory
      * @param arg_value a pointer to the value or to a handle; null for local memory or a NULL buffer
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html">Specification</a>
      */
     public static int clSetKernelArg(cl_kernel kernel, int arg_index, long arg_size, @Nullable Pointer arg_value) {
@@ -102,8 +105,8 @@ final class Kernels {
      * @param kernel the kernel
      * @param arg_index the argument's index
      * @param arg_value a pointer into the memory, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html">Specification</a>
      */
     public static int clSetKernelArgSVMPointer(cl_kernel kernel, int arg_index, @Nullable Pointer arg_value) {
@@ -123,8 +126,8 @@ final class Kernels {
      * @param param_name a {@code CL_KERNEL_EXEC_INFO_*} constant
      * @param param_value_size the value's size in bytes
      * @param param_value the value
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html">Specification</a>
      */
     public static int clSetKernelExecInfo(
@@ -146,8 +149,8 @@ final class Kernels {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html">Specification</a>
      */
     public static int clGetKernelInfo(
@@ -168,8 +171,8 @@ final class Kernels {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html">Specification</a>
      */
     public static int clGetKernelArgInfo(
@@ -192,8 +195,8 @@ final class Kernels {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html">Specification</a>
      */
     public static int clGetKernelWorkGroupInfo(
@@ -224,8 +227,8 @@ final class Kernels {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html">Specification</a>
      */
     public static int clGetKernelSubGroupInfo(
@@ -265,8 +268,8 @@ final class Kernels {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html">Specification</a>
      */
     public static int clGetKernelSubGroupInfoKHR(
@@ -304,8 +307,8 @@ final class Kernels {
      * @param global_work_offset the first global ID in each dimension, or null
      * @param global_work_size the work-items in each dimension
      * @param suggested_local_work_size receives the size in each dimension
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/latest/docs/man/html/clGetKernelSuggestedLocalWorkSize.html">Specification</a>
      */
     public static int clGetKernelSuggestedLocalWorkSize(
@@ -334,8 +337,8 @@ final class Kernels {
      * @param global_work_offset the first global ID in each dimension, or null
      * @param global_work_size the work-items in each dimension
      * @param suggested_local_work_size receives the size in each dimension
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSuggestedLocalWorkSizeKHR.html">Specification</a>
      */
     public static int clGetKernelSuggestedLocalWorkSizeKHR(
@@ -367,8 +370,8 @@ final class Kernels {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html">Specification</a>
      */
     public static int clEnqueueNDRangeKernel(
@@ -402,10 +405,10 @@ final class Kernels {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html">Specification</a>
-     * @deprecated Use {@link #clEnqueueNDRangeKernel} with sizes of 1.
+     * @deprecated Use {@link CL#clEnqueueNDRangeKernel} with sizes of 1.
      */
     @Deprecated
     public static int clEnqueueTask(
@@ -436,8 +439,8 @@ final class Kernels {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html">Specification</a>
      */
     public static int clEnqueueNativeKernel(

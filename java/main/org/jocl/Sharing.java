@@ -6,7 +6,10 @@ import dev.ochre.internal.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Sharing with OpenGL and other APIs. */
+@Topic
 final class Sharing {
+    private Sharing() {}
+
     /**
      * Creates a buffer over an OpenGL buffer.
      *
@@ -15,7 +18,7 @@ final class Sharing {
      * @param bufobj the OpenGL buffer's name
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLBuffer.html">Specification</a>
      */
     public static cl_mem clCreateFromGLBuffer(
@@ -32,7 +35,7 @@ final class Sharing {
      * @param renderbuffer the renderbuffer's name
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLRenderbuffer.html">Specification</a>
      */
     public static cl_mem clCreateFromGLRenderbuffer(
@@ -51,8 +54,8 @@ final class Sharing {
      * @param texture the texture's name
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
-     * @deprecated OpenCL 1.2 has {@link #clCreateFromGLTexture}.
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
+     * @deprecated OpenCL 1.2 has {@link CL#clCreateFromGLTexture}.
      */
     @Deprecated
     public static cl_mem clCreateFromGLTexture2D(
@@ -71,8 +74,8 @@ final class Sharing {
      * @param texture the texture's name
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
-     * @deprecated OpenCL 1.2 has {@link #clCreateFromGLTexture}.
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
+     * @deprecated OpenCL 1.2 has {@link CL#clCreateFromGLTexture}.
      */
     @Deprecated
     public static cl_mem clCreateFromGLTexture3D(
@@ -91,7 +94,7 @@ final class Sharing {
      * @param texture the texture's name
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLTexture.html">Specification</a>
      */
     public static cl_mem clCreateFromGLTexture(
@@ -106,8 +109,8 @@ final class Sharing {
      * @param memobj the memory object
      * @param gl_object_type receives a {@code CL_GL_OBJECT_*} constant, or null
      * @param gl_object_name receives the object's name, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLObjectInfo.html">Specification</a>
      */
     public static int clGetGLObjectInfo(
@@ -123,8 +126,8 @@ final class Sharing {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html">Specification</a>
      */
     public static int clGetGLTextureInfo(
@@ -145,8 +148,8 @@ final class Sharing {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireGLObjects.html">Specification</a>
      */
     public static int clEnqueueAcquireGLObjects(
@@ -176,8 +179,8 @@ final class Sharing {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseGLObjects.html">Specification</a>
      */
     public static int clEnqueueReleaseGLObjects(
@@ -205,7 +208,7 @@ final class Sharing {
      * @param sync the {@code GLsync}
      * @param errcode_ret receives the status, or null
      * @return the event, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateEventFromGLsyncKHR.html">Specification</a>
      */
     public static cl_event clCreateEventFromGLsyncKHR(cl_context context, long sync, int @Nullable [] errcode_ret) {
@@ -222,8 +225,8 @@ final class Sharing {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      */
     public static int clGetGLContextInfoAPPLE(
             cl_context context,
@@ -248,10 +251,10 @@ final class Sharing {
      * Creates a semaphore ({@code cl_khr_semaphore}).
      *
      * @param context the context
-     * @param sema_props its properties, with at least {@link #CL_SEMAPHORE_TYPE_KHR}
+     * @param sema_props its properties, with at least {@link CL#CL_SEMAPHORE_TYPE_KHR}
      * @param errcode_ret receives the status, or null
      * @return the semaphore, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSemaphoreWithPropertiesKHR.html">Specification</a>
      */
     public static cl_semaphore_khr clCreateSemaphoreWithPropertiesKHR(
@@ -264,8 +267,8 @@ final class Sharing {
      * Adds a reference to a semaphore.
      *
      * @param sema_object the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSemaphoreKHR.html">Specification</a>
      */
     public static int clRetainSemaphoreKHR(cl_semaphore_khr sema_object) {
@@ -276,8 +279,8 @@ final class Sharing {
      * Gives up a reference to a semaphore. After the last one, calls refuse the handle.
      *
      * @param sema_object the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseSemaphoreKHR.html">Specification</a>
      */
     public static int clReleaseSemaphoreKHR(cl_semaphore_khr sema_object) {
@@ -294,8 +297,8 @@ final class Sharing {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitSemaphoresKHR.html">Specification</a>
      */
     public static int clEnqueueWaitSemaphoresKHR(
@@ -328,8 +331,8 @@ final class Sharing {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSignalSemaphoresKHR.html">Specification</a>
      */
     public static int clEnqueueSignalSemaphoresKHR(
@@ -360,8 +363,8 @@ final class Sharing {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html">Specification</a>
      */
     public static int clGetSemaphoreInfoKHR(
@@ -383,8 +386,8 @@ final class Sharing {
      * @param handle_size the room at {@code handle_ptr} in bytes
      * @param handle_ptr receives the handle, such as a file descriptor, or null
      * @param handle_size_ret receives the handle's size, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreHandleForTypeKHR.html">Specification</a>
      */
     public static int clGetSemaphoreHandleForTypeKHR(
@@ -412,8 +415,8 @@ final class Sharing {
      * @param sema_object the semaphore
      * @param reimport_props the properties, or null
      * @param fd the file descriptor
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReImportSemaphoreSyncFdKHR.html">Specification</a>
      */
     public static int clReImportSemaphoreSyncFdKHR(
@@ -430,8 +433,8 @@ final class Sharing {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireExternalMemObjectsKHR.html">Specification</a>
      */
     public static int clEnqueueAcquireExternalMemObjectsKHR(
@@ -461,8 +464,8 @@ final class Sharing {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseExternalMemObjectsKHR.html">Specification</a>
      */
     public static int clEnqueueReleaseExternalMemObjectsKHR(

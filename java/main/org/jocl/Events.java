@@ -5,14 +5,17 @@ import dev.ochre.internal.Native;
 import org.jspecify.annotations.Nullable;
 
 /** Events. */
+@Topic
 final class Events {
+    private Events() {}
+
     /**
      * Blocks until the commands behind the given events have ended.
      *
      * @param num_events how many leading elements of {@code event_list} to wait for
      * @param event_list events of one context
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html">Specification</a>
      */
     public static int clWaitForEvents(int num_events, cl_event[] event_list) {
@@ -25,7 +28,7 @@ final class Events {
      * @param context the context
      * @param errcode_ret receives the status, or null
      * @return the event; after a failure, a blank handle
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html">Specification</a>
      */
     public static cl_event clCreateUserEvent(cl_context context, int @Nullable [] errcode_ret) {
@@ -37,9 +40,9 @@ final class Events {
      * Completes or fails a user event, once.
      *
      * @param event the user event
-     * @param execution_status {@link #CL_COMPLETE}, or a negative number to fail the commands that wait for it
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @param execution_status {@link CL#CL_COMPLETE}, or a negative number to fail the commands that wait for it
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html">Specification</a>
      */
     public static int clSetUserEventStatus(cl_event event, int execution_status) {
@@ -50,11 +53,11 @@ final class Events {
      * Registers a callback for when a command reaches a status, or fails.
      *
      * @param event the command's event
-     * @param command_exec_callback_type {@link #CL_SUBMITTED}, {@link #CL_RUNNING} or {@link #CL_COMPLETE}
+     * @param command_exec_callback_type {@link CL#CL_SUBMITTED}, {@link CL#CL_RUNNING} or {@link CL#CL_COMPLETE}
      * @param pfn_notify the callback
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html">Specification</a>
      */
     public static int clSetEventCallback(
@@ -70,8 +73,8 @@ final class Events {
      * Adds a reference to an event.
      *
      * @param event the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainEvent.html">Specification</a>
      */
     public static int clRetainEvent(cl_event event) {
@@ -82,8 +85,8 @@ final class Events {
      * Gives up a reference to an event. After the last one, calls refuse the handle.
      *
      * @param event the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseEvent.html">Specification</a>
      */
     public static int clReleaseEvent(cl_event event) {
@@ -98,8 +101,8 @@ final class Events {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html">Specification</a>
      */
     public static int clGetEventInfo(
@@ -112,15 +115,15 @@ final class Events {
     }
 
     /**
-     * Asks for a time in the life of a completed command, whose queue has {@link #CL_QUEUE_PROFILING_ENABLE}.
+     * Asks for a time in the life of a completed command, whose queue has {@link CL#CL_QUEUE_PROFILING_ENABLE}.
      *
      * @param event the command's event
      * @param param_name what to ask for
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html">Specification</a>
      */
     public static int clGetEventProfilingInfo(

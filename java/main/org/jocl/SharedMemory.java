@@ -6,7 +6,10 @@ import dev.ochre.internal.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Shared virtual memory, and Intel's unified shared memory. */
+@Topic
 final class SharedMemory {
+    private SharedMemory() {}
+
     /**
      * Allocates shared virtual memory (OpenCL 2.0). The host reaches it through {@link Pointer#getByteBuffer}.
      *
@@ -15,7 +18,7 @@ final class SharedMemory {
      * @param size the size in bytes
      * @param alignment a power of two, or 0 for the default
      * @return the pointer, or null after a failure, whose status is -1
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html">Specification</a>
      */
     public static Pointer clSVMAlloc(cl_context context, long flags, long size, int alignment) {
@@ -27,8 +30,8 @@ final class SharedMemory {
      * Frees shared virtual memory once no command uses it, and blanks the pointer.
      *
      * @param context the context
-     * @param svm_pointer what {@link #clSVMAlloc} returned, or null
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @param svm_pointer what {@link CL#clSVMAlloc} returned, or null
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html">Specification</a>
      */
     public static void clSVMFree(cl_context context, @Nullable Pointer svm_pointer) {
@@ -53,8 +56,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html">Specification</a>
      */
     public static int clEnqueueSVMFree(
@@ -90,8 +93,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html">Specification</a>
      */
     public static int clEnqueueSVMMemcpy(
@@ -131,8 +134,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html">Specification</a>
      */
     public static int clEnqueueSVMMemFill(
@@ -172,8 +175,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html">Specification</a>
      */
     public static int clEnqueueSVMMap(
@@ -207,8 +210,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html">Specification</a>
      */
     public static int clEnqueueSVMUnmap(
@@ -239,8 +242,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html">Specification</a>
      */
     public static int clEnqueueSVMMigrateMem(
@@ -275,7 +278,7 @@ final class SharedMemory {
      * @param alignment a power of two, or 0 for the default
      * @param errcode_ret receives the status, or null
      * @return the pointer, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static Pointer clHostMemAllocINTEL(
@@ -298,7 +301,7 @@ final class SharedMemory {
      * @param alignment a power of two, or 0 for the default
      * @param errcode_ret receives the status, or null
      * @return the pointer, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static Pointer clSharedMemAllocINTEL(
@@ -323,7 +326,7 @@ final class SharedMemory {
      * @param alignment a power of two, or 0 for the default
      * @param errcode_ret receives the status, or null
      * @return the pointer, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static Pointer clDeviceMemAllocINTEL(
@@ -343,8 +346,8 @@ final class SharedMemory {
      *
      * @param context the context
      * @param ptr what the allocation returned, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clMemFreeINTEL(cl_context context, @Nullable Pointer ptr) {
@@ -359,8 +362,8 @@ final class SharedMemory {
      *
      * @param context the context
      * @param ptr what the allocation returned, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clMemBlockingFreeINTEL(cl_context context, @Nullable Pointer ptr) {
@@ -379,8 +382,8 @@ final class SharedMemory {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clGetMemAllocInfoINTEL(
@@ -410,8 +413,8 @@ final class SharedMemory {
      * @param kernel the kernel
      * @param arg_index the argument's index
      * @param arg_value a pointer into the memory, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clSetKernelArgMemPointerINTEL(cl_kernel kernel, int arg_index, @Nullable Pointer arg_value) {
@@ -435,8 +438,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clEnqueueMemFillINTEL(
@@ -476,8 +479,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clEnqueueMemcpyINTEL(
@@ -516,8 +519,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clEnqueueMigrateMemINTEL(
@@ -552,8 +555,8 @@ final class SharedMemory {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html">Specification</a>
      */
     public static int clEnqueueMemAdviseINTEL(

@@ -6,7 +6,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Commands on buffers. */
+@Topic
 final class BufferCommands {
+    private BufferCommands() {}
+
     /**
      * Reads from a buffer into host memory.
      *
@@ -19,8 +22,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html">Specification</a>
      */
     public static int clEnqueueReadBuffer(
@@ -61,8 +64,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html">Specification</a>
      */
     public static int clEnqueueWriteBuffer(
@@ -108,8 +111,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">Specification</a>
      */
     public static int clEnqueueReadBufferRect(
@@ -165,8 +168,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">Specification</a>
      */
     public static int clEnqueueWriteBufferRect(
@@ -217,8 +220,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html">Specification</a>
      */
     public static int clEnqueueCopyBuffer(
@@ -260,8 +263,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html">Specification</a>
      */
     public static int clEnqueueCopyBufferRect(
@@ -307,8 +310,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html">Specification</a>
      */
     public static int clEnqueueFillBuffer(
@@ -350,7 +353,7 @@ final class BufferCommands {
      * @param event receives the command's event, or null
      * @param errcode_ret receives the status, or null
      * @return a direct, big-endian buffer, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html">Specification</a>
      */
     public static ByteBuffer clEnqueueMapBuffer(
@@ -391,8 +394,8 @@ final class BufferCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueUnmapMemObject.html">Specification</a>
      */
     public static int clEnqueueUnmapMemObject(

@@ -5,7 +5,10 @@ import dev.ochre.internal.Native;
 import org.jspecify.annotations.Nullable;
 
 /** Programs. */
+@Topic
 final class Programs {
+    private Programs() {}
+
     /**
      * Creates a program from source text, which the compiler gets as UTF-8.
      *
@@ -15,7 +18,7 @@ final class Programs {
      * @param lengths how many bytes of each string to use, with 0 for all; or null
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithSource.html">Specification</a>
      */
     public static cl_program clCreateProgramWithSource(
@@ -33,7 +36,7 @@ final class Programs {
      * @param source the file's bytes
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      */
     public static cl_program clCreateProgramWithSourceBytes(
             cl_context context, byte[] source, int @Nullable [] errcode_ret) {
@@ -42,7 +45,7 @@ final class Programs {
     }
 
     /**
-     * Creates a program from binaries that {@link #CL_PROGRAM_BINARIES} gave.
+     * Creates a program from binaries that {@link CL#CL_PROGRAM_BINARIES} gave.
      *
      * @param context the context
      * @param num_devices how many leading elements of {@code device_list} to use
@@ -52,7 +55,7 @@ final class Programs {
      * @param binary_status receives each binary's status, or null
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBinary.html">Specification</a>
      */
     public static cl_program clCreateProgramWithBinary(
@@ -83,7 +86,7 @@ final class Programs {
      * @param kernel_names the kernels' names, with semicolons between
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html">Specification</a>
      */
     public static cl_program clCreateProgramWithBuiltInKernels(
@@ -109,7 +112,7 @@ final class Programs {
      * @param length how many of its bytes to use
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithIL.html">Specification</a>
      */
     public static cl_program clCreateProgramWithIL(
@@ -126,7 +129,7 @@ final class Programs {
      * @param length how many of its bytes to use
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithILKHR.html">Specification</a>
      */
     public static cl_program clCreateProgramWithILKHR(
@@ -142,8 +145,8 @@ final class Programs {
      * @param spec_id the constant's ID in the module
      * @param spec_size its size in bytes
      * @param spec_value its value
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramSpecializationConstant.html">Specification</a>
      */
     public static int clSetProgramSpecializationConstant(
@@ -163,8 +166,8 @@ final class Programs {
      * @param program the program
      * @param pfn_notify the callback
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html">Specification</a>
      * @deprecated OpenCL 3.0 made it optional, and few drivers have it.
      */
@@ -179,8 +182,8 @@ final class Programs {
      * Adds a reference to a program.
      *
      * @param program the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainProgram.html">Specification</a>
      */
     public static int clRetainProgram(cl_program program) {
@@ -191,8 +194,8 @@ final class Programs {
      * Gives up a reference to a program. After the last one, calls refuse the handle.
      *
      * @param program the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseProgram.html">Specification</a>
      */
     public static int clReleaseProgram(cl_program program) {
@@ -208,8 +211,8 @@ final class Programs {
      * @param options the options, or null
      * @param pfn_notify called when the build has ended; with null, the call waits for that
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html">Specification</a>
      */
     public static int clBuildProgram(
@@ -228,7 +231,7 @@ final class Programs {
     }
 
     /**
-     * Compiles a program for {@link #clLinkProgram}. The exception for a failed compile carries the log.
+     * Compiles a program for {@link CL#clLinkProgram}. The exception for a failed compile carries the log.
      *
      * @param program the program
      * @param num_devices how many leading elements of {@code device_list} to use
@@ -239,8 +242,8 @@ final class Programs {
      * @param header_include_names the name by which each is included, or null
      * @param pfn_notify called when the compile has ended; with null, the call waits for that
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html">Specification</a>
      */
     public static int clCompileProgram(
@@ -277,7 +280,7 @@ final class Programs {
      * @param user_data handed to the callback; may be null
      * @param errcode_ret receives the status, or null
      * @return the program, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html">Specification</a>
      */
     public static cl_program clLinkProgram(
@@ -305,10 +308,10 @@ final class Programs {
     /**
      * Lets the default platform unload its compiler.
      *
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadCompiler.html">Specification</a>
-     * @deprecated OpenCL 1.2 has {@link #clUnloadPlatformCompiler}.
+     * @deprecated OpenCL 1.2 has {@link CL#clUnloadPlatformCompiler}.
      */
     @Deprecated
     public static int clUnloadCompiler() {
@@ -319,8 +322,8 @@ final class Programs {
      * Lets a platform unload its compiler.
      *
      * @param platform the platform
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadPlatformCompiler.html">Specification</a>
      */
     public static int clUnloadPlatformCompiler(cl_platform_id platform) {
@@ -328,15 +331,15 @@ final class Programs {
     }
 
     /**
-     * Asks about a program. For {@link #CL_PROGRAM_BINARIES}, pass a pointer to one pointer for each device.
+     * Asks about a program. For {@link CL#CL_PROGRAM_BINARIES}, pass a pointer to one pointer for each device.
      *
      * @param program the program
      * @param param_name what to ask for
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html">Specification</a>
      */
     public static int clGetProgramInfo(
@@ -357,8 +360,8 @@ final class Programs {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html">Specification</a>
      */
     public static int clGetProgramBuildInfo(

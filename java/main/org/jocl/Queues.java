@@ -6,7 +6,10 @@ import dev.ochre.internal.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Command queues, markers and barriers. */
+@Topic
 final class Queues {
+    private Queues() {}
+
     /**
      * Creates a command queue.
      *
@@ -15,9 +18,9 @@ final class Queues {
      * @param properties a set of {@code CL_QUEUE_*} flags
      * @param errcode_ret receives the status, or null
      * @return the queue, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html">Specification</a>
-     * @deprecated OpenCL 2.0 has {@link #clCreateCommandQueueWithProperties}.
+     * @deprecated OpenCL 2.0 has {@link CL#clCreateCommandQueueWithProperties}.
      */
     @Deprecated
     public static cl_command_queue clCreateCommandQueue(
@@ -34,7 +37,7 @@ final class Queues {
      * @param properties the properties, or null
      * @param errcode_ret receives the status, or null
      * @return the queue, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html">Specification</a>
      */
     public static cl_command_queue clCreateCommandQueueWithProperties(
@@ -55,7 +58,7 @@ final class Queues {
      * @param properties the properties, or null
      * @param errcode_ret receives the status, or null
      * @return the queue, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithPropertiesKHR.html">Specification</a>
      */
     public static cl_command_queue clCreateCommandQueueWithPropertiesKHR(
@@ -72,8 +75,8 @@ final class Queues {
      * Adds a reference to a queue.
      *
      * @param command_queue the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainCommandQueue.html">Specification</a>
      */
     public static int clRetainCommandQueue(cl_command_queue command_queue) {
@@ -84,8 +87,8 @@ final class Queues {
      * Gives up a reference to a queue. After the last one, calls refuse the handle.
      *
      * @param command_queue the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseCommandQueue.html">Specification</a>
      */
     public static int clReleaseCommandQueue(cl_command_queue command_queue) {
@@ -100,8 +103,8 @@ final class Queues {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html">Specification</a>
      */
     public static int clGetCommandQueueInfo(
@@ -115,14 +118,14 @@ final class Queues {
     }
 
     /**
-     * Always fails with {@link #CL_INVALID_OPERATION}.
+     * Always fails with {@link CL#CL_INVALID_OPERATION}.
      *
      * @param command_queue the queue
      * @param properties ignored
      * @param enable ignored
      * @param old_properties ignored
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetCommandQueueProperty.html">Specification</a>
      * @deprecated OpenCL 1.1 removed it. Give the properties when creating the queue.
      */
@@ -138,8 +141,8 @@ final class Queues {
      * @param context the context
      * @param device the device
      * @param command_queue the queue
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html">Specification</a>
      */
     public static int clSetDefaultDeviceCommandQueue(
@@ -152,8 +155,8 @@ final class Queues {
      * Sends a queue's commands to its device, without waiting for them.
      *
      * @param command_queue the queue
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html">Specification</a>
      */
     public static int clFlush(cl_command_queue command_queue) {
@@ -164,8 +167,8 @@ final class Queues {
      * Blocks until all of a queue's commands have ended.
      *
      * @param command_queue the queue
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html">Specification</a>
      */
     public static int clFinish(cl_command_queue command_queue) {
@@ -179,8 +182,8 @@ final class Queues {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarkerWithWaitList.html">Specification</a>
      */
     public static int clEnqueueMarkerWithWaitList(
@@ -204,8 +207,8 @@ final class Queues {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrierWithWaitList.html">Specification</a>
      */
     public static int clEnqueueBarrierWithWaitList(
@@ -227,10 +230,10 @@ final class Queues {
      *
      * @param command_queue the queue
      * @param event receives the command's event
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html">Specification</a>
-     * @deprecated OpenCL 1.2 has {@link #clEnqueueMarkerWithWaitList}.
+     * @deprecated OpenCL 1.2 has {@link CL#clEnqueueMarkerWithWaitList}.
      */
     @Deprecated
     public static int clEnqueueMarker(cl_command_queue command_queue, cl_event event) {
@@ -242,10 +245,10 @@ final class Queues {
      * Makes later commands wait for all earlier ones.
      *
      * @param command_queue the queue
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html">Specification</a>
-     * @deprecated OpenCL 1.2 has {@link #clEnqueueBarrierWithWaitList}.
+     * @deprecated OpenCL 1.2 has {@link CL#clEnqueueBarrierWithWaitList}.
      */
     @Deprecated
     public static int clEnqueueBarrier(cl_command_queue command_queue) {
@@ -258,10 +261,10 @@ final class Queues {
      * @param command_queue the queue
      * @param num_events how many leading elements of {@code event_list} to wait for
      * @param event_list events of one context
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html">Specification</a>
-     * @deprecated OpenCL 1.2 has {@link #clEnqueueBarrierWithWaitList}.
+     * @deprecated OpenCL 1.2 has {@link CL#clEnqueueBarrierWithWaitList}.
      */
     @Deprecated
     public static int clEnqueueWaitForEvents(cl_command_queue command_queue, int num_events, cl_event[] event_list) {

@@ -6,7 +6,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Commands on images. */
+@Topic
 final class ImageCommands {
+    private ImageCommands() {}
+
     /**
      * Reads from an image into host memory.
      *
@@ -21,8 +24,8 @@ final class ImageCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">Specification</a>
      */
     public static int clEnqueueReadImage(
@@ -69,8 +72,8 @@ final class ImageCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">Specification</a>
      */
     public static int clEnqueueWriteImage(
@@ -115,8 +118,8 @@ final class ImageCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html">Specification</a>
      */
     public static int clEnqueueCopyImage(
@@ -154,8 +157,8 @@ final class ImageCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html">Specification</a>
      */
     public static int clEnqueueCopyImageToBuffer(
@@ -194,8 +197,8 @@ final class ImageCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html">Specification</a>
      */
     public static int clEnqueueCopyBufferToImage(
@@ -233,8 +236,8 @@ final class ImageCommands {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">Specification</a>
      */
     public static int clEnqueueFillImage(
@@ -276,7 +279,7 @@ final class ImageCommands {
      * @param event receives the command's event, or null
      * @param errcode_ret receives the status, or null
      * @return a direct, big-endian buffer that ends with the last pixel, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html">Specification</a>
      */
     public static ByteBuffer clEnqueueMapImage(

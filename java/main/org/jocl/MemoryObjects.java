@@ -1,16 +1,22 @@
 package org.jocl;
 
+import static org.jocl.CL.CL_MEM_OBJECT_IMAGE2D;
+import static org.jocl.CL.CL_MEM_OBJECT_IMAGE3D;
+
 import dev.ochre.internal.Failures;
 import dev.ochre.internal.Native;
 import dev.ochre.internal.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Creating memory objects and samplers. */
+@Topic
 final class MemoryObjects {
+    private MemoryObjects() {}
+
     /**
      * Creates a buffer.
      *
-     * <p>With {@link #CL_MEM_USE_HOST_PTR}, a direct buffer is used in place and kept alive. An array is copied, and
+     * <p>With {@link CL#CL_MEM_USE_HOST_PTR}, a direct buffer is used in place and kept alive. An array is copied, and
      * kept in step by each map and unmap.
      *
      * @param context the context
@@ -19,7 +25,7 @@ final class MemoryObjects {
      * @param host_ptr the memory to use or copy, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html">Specification</a>
      */
     public static cl_mem clCreateBuffer(
@@ -38,7 +44,7 @@ final class MemoryObjects {
     }
 
     /**
-     * Creates a buffer, as {@link #clCreateBuffer} does, with properties (OpenCL 3.0).
+     * Creates a buffer, as {@link CL#clCreateBuffer} does, with properties (OpenCL 3.0).
      *
      * @param context the context
      * @param properties the properties, or null
@@ -47,7 +53,7 @@ final class MemoryObjects {
      * @param host_ptr the memory to use or copy, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html">Specification</a>
      */
     public static cl_mem clCreateBufferWithProperties(
@@ -75,11 +81,11 @@ final class MemoryObjects {
      *
      * @param buffer the buffer
      * @param flags a set of {@code CL_MEM_*} flags
-     * @param buffer_create_type {@link #CL_BUFFER_CREATE_TYPE_REGION}
+     * @param buffer_create_type {@link CL#CL_BUFFER_CREATE_TYPE_REGION}
      * @param buffer_create_info a pointer to two longs: the origin and the size
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html">Specification</a>
      * @deprecated Use the form that takes a {@link cl_buffer_region}.
      */
@@ -106,12 +112,12 @@ final class MemoryObjects {
      *
      * @param buffer the buffer
      * @param flags a set of {@code CL_MEM_*} flags
-     * @param buffer_create_type {@link #CL_BUFFER_CREATE_TYPE_REGION}
+     * @param buffer_create_type {@link CL#CL_BUFFER_CREATE_TYPE_REGION}
      * @param buffer_create_info the part, whose origin is a multiple of the device's {@link
-     *     #CL_DEVICE_MEM_BASE_ADDR_ALIGN} bits
+     *     CL#CL_DEVICE_MEM_BASE_ADDR_ALIGN} bits
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html">Specification</a>
      */
     public static cl_mem clCreateSubBuffer(
@@ -127,7 +133,7 @@ final class MemoryObjects {
     }
 
     /**
-     * Creates an image or an image array. Host memory is treated as by {@link #clCreateBuffer}.
+     * Creates an image or an image array. Host memory is treated as by {@link CL#clCreateBuffer}.
      *
      * @param context the context
      * @param flags a set of {@code CL_MEM_*} flags
@@ -136,7 +142,7 @@ final class MemoryObjects {
      * @param host_ptr the memory to use or copy, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">Specification</a>
      */
     public static cl_mem clCreateImage(
@@ -161,7 +167,7 @@ final class MemoryObjects {
     }
 
     /**
-     * Creates an image, as {@link #clCreateImage} does, with properties (OpenCL 3.0).
+     * Creates an image, as {@link CL#clCreateImage} does, with properties (OpenCL 3.0).
      *
      * @param context the context
      * @param properties the properties, or null
@@ -171,7 +177,7 @@ final class MemoryObjects {
      * @param host_ptr the memory to use or copy, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">Specification</a>
      */
     public static cl_mem clCreateImageWithProperties(
@@ -208,9 +214,9 @@ final class MemoryObjects {
      * @param host_ptr the memory to use or copy, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">Specification</a>
-     * @deprecated OpenCL 1.2 has {@link #clCreateImage}.
+     * @deprecated OpenCL 1.2 has {@link CL#clCreateImage}.
      */
     @Deprecated
     public static cl_mem clCreateImage2D(
@@ -251,9 +257,9 @@ final class MemoryObjects {
      * @param host_ptr the memory to use or copy, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">Specification</a>
-     * @deprecated OpenCL 1.2 has {@link #clCreateImage}.
+     * @deprecated OpenCL 1.2 has {@link CL#clCreateImage}.
      */
     @Deprecated
     public static cl_mem clCreateImage3D(
@@ -293,7 +299,7 @@ final class MemoryObjects {
      * @param properties the properties, or null
      * @param errcode_ret receives the status, or null
      * @return the memory object, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreatePipe.html">Specification</a>
      */
     public static cl_mem clCreatePipe(
@@ -312,8 +318,8 @@ final class MemoryObjects {
      * Adds a reference to a memory object.
      *
      * @param memobj the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainMemObject.html">Specification</a>
      */
     public static int clRetainMemObject(cl_mem memobj) {
@@ -324,8 +330,8 @@ final class MemoryObjects {
      * Gives up a reference to a memory object. After the last one, calls refuse the handle.
      *
      * @param memobj the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseMemObject.html">Specification</a>
      */
     public static int clReleaseMemObject(cl_mem memobj) {
@@ -337,12 +343,12 @@ final class MemoryObjects {
      *
      * @param context the context
      * @param flags a set of {@code CL_MEM_*} flags
-     * @param image_type such as {@link #CL_MEM_OBJECT_IMAGE2D}
+     * @param image_type such as {@link CL#CL_MEM_OBJECT_IMAGE2D}
      * @param num_entries the room in the list
      * @param image_formats receives the formats, or null
      * @param num_image_formats receives their number, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html">Specification</a>
      */
     public static int clGetSupportedImageFormats(
@@ -368,8 +374,8 @@ final class MemoryObjects {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html">Specification</a>
      */
     public static int clGetMemObjectInfo(
@@ -389,8 +395,8 @@ final class MemoryObjects {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html">Specification</a>
      */
     public static int clGetImageInfo(
@@ -410,8 +416,8 @@ final class MemoryObjects {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html">Specification</a>
      */
     public static int clGetPipeInfo(
@@ -429,8 +435,8 @@ final class MemoryObjects {
      * @param memobj the memory object
      * @param pfn_notify the callback
      * @param user_data handed to the callback; may be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetMemObjectDestructorCallback.html">Specification</a>
      */
     public static int clSetMemObjectDestructorCallback(
@@ -449,8 +455,8 @@ final class MemoryObjects {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html">Specification</a>
      */
     public static int clEnqueueMigrateMemObjects(
@@ -481,9 +487,9 @@ final class MemoryObjects {
      * @param filter_mode a {@code CL_FILTER_*} constant
      * @param errcode_ret receives the status, or null
      * @return the sampler, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html">Specification</a>
-     * @deprecated OpenCL 2.0 has {@link #clCreateSamplerWithProperties}.
+     * @deprecated OpenCL 2.0 has {@link CL#clCreateSamplerWithProperties}.
      */
     @Deprecated
     public static cl_sampler clCreateSampler(
@@ -504,7 +510,7 @@ final class MemoryObjects {
      * @param properties the properties, or null
      * @param errcode_ret receives the status, or null
      * @return the sampler, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html">Specification</a>
      */
     public static cl_sampler clCreateSamplerWithProperties(
@@ -517,8 +523,8 @@ final class MemoryObjects {
      * Adds a reference to a sampler.
      *
      * @param sampler the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSampler.html">Specification</a>
      */
     public static int clRetainSampler(cl_sampler sampler) {
@@ -529,8 +535,8 @@ final class MemoryObjects {
      * Gives up a reference to a sampler. After the last one, calls refuse the handle.
      *
      * @param sampler the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseSampler.html">Specification</a>
      */
     public static int clReleaseSampler(cl_sampler sampler) {
@@ -545,8 +551,8 @@ final class MemoryObjects {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html">Specification</a>
      */
     public static int clGetSamplerInfo(

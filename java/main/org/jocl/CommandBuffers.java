@@ -6,7 +6,10 @@ import dev.ochre.internal.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Command buffers. */
+@Topic
 final class CommandBuffers {
+    private CommandBuffers() {}
+
     /**
      * Creates a command buffer, which records commands to be run many times.
      *
@@ -17,7 +20,7 @@ final class CommandBuffers {
      * @param properties the properties, or null
      * @param errcode_ret receives the status, or null
      * @return the command buffer, or null after a failure
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandBufferKHR.html">Specification</a>
      */
     public static cl_command_buffer_khr clCreateCommandBufferKHR(
@@ -36,8 +39,8 @@ final class CommandBuffers {
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
      * @param command_buffer the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainCommandBufferKHR.html">Specification</a>
      */
     public static int clRetainCommandBufferKHR(cl_command_buffer_khr command_buffer) {
@@ -50,8 +53,8 @@ final class CommandBuffers {
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
      * @param command_buffer the object
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseCommandBufferKHR.html">Specification</a>
      */
     public static int clReleaseCommandBufferKHR(cl_command_buffer_khr command_buffer) {
@@ -64,8 +67,8 @@ final class CommandBuffers {
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
      * @param command_buffer the command buffer
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinalizeCommandBufferKHR.html">Specification</a>
      */
     public static int clFinalizeCommandBufferKHR(cl_command_buffer_khr command_buffer) {
@@ -83,8 +86,8 @@ final class CommandBuffers {
      * @param num_events_in_wait_list how many leading elements of {@code event_wait_list} to wait for
      * @param event_wait_list events that must complete first, or null
      * @param event receives the command's event, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCommandBufferKHR.html">Specification</a>
      */
     public static int clEnqueueCommandBufferKHR(
@@ -114,8 +117,8 @@ final class CommandBuffers {
      * @param param_value_size the room at {@code param_value} in bytes
      * @param param_value receives the answer, or null
      * @param param_value_size_ret receives the answer's size in bytes, or null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html">Specification</a>
      */
     public static int clGetCommandBufferInfoKHR(
@@ -146,8 +149,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandBarrierWithWaitListKHR.html">Specification</a>
      */
     public static int clCommandBarrierWithWaitListKHR(
@@ -166,7 +169,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueCopyBuffer} does.
+     * Records what {@link CL#clEnqueueCopyBuffer} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -182,8 +185,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyBufferKHR.html">Specification</a>
      */
     public static int clCommandCopyBufferKHR(
@@ -212,7 +215,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueCopyBufferRect} does.
+     * Records what {@link CL#clEnqueueCopyBufferRect} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -232,8 +235,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyBufferRectKHR.html">Specification</a>
      */
     public static int clCommandCopyBufferRectKHR(
@@ -270,7 +273,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueCopyImage} does.
+     * Records what {@link CL#clEnqueueCopyImage} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -286,8 +289,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyImageKHR.html">Specification</a>
      */
     public static int clCommandCopyImageKHR(
@@ -316,7 +319,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueCopyImageToBuffer} does.
+     * Records what {@link CL#clEnqueueCopyImageToBuffer} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -332,8 +335,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyImageToBufferKHR.html">Specification</a>
      */
     public static int clCommandCopyImageToBufferKHR(
@@ -363,7 +366,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueCopyBufferToImage} does.
+     * Records what {@link CL#clEnqueueCopyBufferToImage} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -379,8 +382,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyBufferToImageKHR.html">Specification</a>
      */
     public static int clCommandCopyBufferToImageKHR(
@@ -410,7 +413,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueFillBuffer} does.
+     * Records what {@link CL#clEnqueueFillBuffer} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -426,8 +429,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandFillBufferKHR.html">Specification</a>
      */
     public static int clCommandFillBufferKHR(
@@ -458,7 +461,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueFillImage} does.
+     * Records what {@link CL#clEnqueueFillImage} does.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -473,8 +476,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandFillImageKHR.html">Specification</a>
      */
     public static int clCommandFillImageKHR(
@@ -519,8 +522,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandNDRangeKernelKHR.html">Specification</a>
      */
     public static int clCommandNDRangeKernelKHR(
@@ -563,8 +566,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandSVMMemcpyKHR.html">Specification</a>
      */
     public static int clCommandSVMMemcpyKHR(
@@ -593,7 +596,7 @@ final class CommandBuffers {
     }
 
     /**
-     * Records what {@link #clEnqueueSVMMemFill} does, from revision 0.9.4.
+     * Records what {@link CL#clEnqueueSVMMemFill} does, from revision 0.9.4.
      *
      * <p><b>Experimental:</b> {@code cl_khr_command_buffer} still changes between revisions.
      *
@@ -608,8 +611,8 @@ final class CommandBuffers {
      * @param sync_point_wait_list recorded commands that must complete first, or null
      * @param sync_point receives the command's sync point, or null
      * @param mutable_handle must be null
-     * @return {@link #CL_SUCCESS}, or the error code
-     * @throws CLException on an error, if {@linkplain #setExceptionsEnabled exceptions are enabled}
+     * @return {@link CL#CL_SUCCESS}, or the error code
+     * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandSVMMemFillKHR.html">Specification</a>
      */
     public static int clCommandSVMMemFillKHR(

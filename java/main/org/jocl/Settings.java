@@ -2,31 +2,28 @@ package org.jocl;
 
 import dev.ochre.internal.ExceptionSwitch;
 import dev.ochre.internal.Failures;
+import dev.ochre.internal.Loader;
 import dev.ochre.internal.Native;
 import java.nio.ByteBuffer;
+import org.jocl.CL.LogLevel;
 
 /** Ochre's switches, and what is not an OpenCL function. */
+@Topic
 final class Settings {
-    /** How much the native library writes to standard output. */
-    public enum LogLevel {
-        /** Nothing. */
-        LOG_QUIET,
-        /** The default. Failures are returned or thrown, so this logs no calls. */
-        LOG_ERROR,
-        /** As {@link #LOG_ERROR}. */
-        LOG_WARNING,
-        /** As {@link #LOG_ERROR}. */
-        LOG_INFO,
-        /** Each failing call, with its diagnosis. */
-        LOG_DEBUG,
-        /** Each call. */
-        LOG_TRACE,
-        /** As {@link #LOG_TRACE}. */
-        LOG_DEBUGTRACE
+    private Settings() {}
+
+    /** A failure must not break {@code CL}'s initialisation: the first function called tries again, and says why. */
+    static boolean tryToLoadNativeLibrary() {
+        try {
+            Loader.load();
+            return true;
+        } catch (UnsatisfiedLinkError e) {
+            return false;
+        }
     }
 
     /**
-     * Sets whether a status other than {@link #CL_SUCCESS} is thrown as a {@link CLException}, for all threads. By
+     * Sets whether a status other than {@link CL#CL_SUCCESS} is thrown as a {@link CLException}, for all threads. By
      * default it is only returned, or stored in {@code errcode_ret}.
      *
      * @param enabled whether to throw
@@ -62,7 +59,7 @@ final class Settings {
      * @param size the size in bytes
      * @param alignment a power of two
      * @return the buffer
-     * @deprecated Use {@link ByteBuffer#alignedSlice}, or a buffer with {@link #CL_MEM_ALLOC_HOST_PTR}.
+     * @deprecated Use {@link ByteBuffer#alignedSlice}, or a buffer with {@link CL#CL_MEM_ALLOC_HOST_PTR}.
      */
     @Deprecated
     public static synchronized ByteBuffer allocateAligned(int size, int alignment) {
