@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +18,10 @@ import java.util.concurrent.TimeUnit;
  * <pre>{@code String printed = Fork.of(Child.class).property("ochre.leaks", "true").run("arg").succeeded().output();}</pre>
  */
 public final class Fork {
+    /** Where output and crash logs go. The suite names a folder, so that it finds them after it has killed a test. */
+    private static final Path LOGS =
+            Path.of(System.getProperty("ochre.test.logs", System.getProperty("java.io.tmpdir")));
+
     private final List<String> options = new ArrayList<>();
     private final ProcessBuilder process = new ProcessBuilder();
     private final String mainClass;
@@ -32,7 +35,8 @@ public final class Fork {
                 .forEach(options::add);
         // These programs are short, so the optimising compiler would only delay them.
         options.add("-XX:TieredStopAtLevel=1");
-        options.add("-XX:ErrorFile=" + Path.of(System.getProperty("java.io.tmpdir"), "hs_err_pid%p.log"));
+        options.add(Processes.crashLogOption(LOGS));
+        options.add("-XX:-CreateCoredumpOnCrash");
     }
 
     public static Fork of(Class<?> mainClass) {
@@ -75,20 +79,24 @@ public final class Fork {
     /** Waits for the program to end. One that overruns the timeout is killed, and fails the test. */
     public Result run(String... arguments) {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Processes.JAVA);
         command.addAll(options);
         command.addAll(List.of("-cp", classPath, mainClass));
         command.addAll(List.of(arguments));
         try {
-            Path out = Files.createTempFile("fork", ".out");
-            Path err = Files.createTempFile("fork", ".err");
+            Path out = Files.createTempFile(LOGS, "fork", ".out");
+            Path err = Files.createTempFile(LOGS, "fork", ".err");
             Process child = process.command(command)
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile())
                     .start();
             try {
                 boolean ended = child.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
-                Result result = new Result(ended ? child.exitValue() : -1, read(out), read(err));
+                if (!ended) {
+                    Processes.printStacks(child.toHandle());
+                }
+                String errors = Processes.read(err) + Processes.topOfCrashLog(LOGS, child.pid());
+                Result result = new Result(ended ? child.exitValue() : -1, Processes.read(out), errors);
                 assertThat(ended)
                         .withFailMessage("%s still ran after %s:%n%s", mainClass, timeout, result.tail())
                         .isTrue();
@@ -96,7 +104,9 @@ public final class Fork {
                         .doesNotContain("WARNING in native method", "WARNING: JNI", "Calling other JNI functions");
                 return result;
             } finally {
-                child.destroyForcibly();
+                if (child.isAlive()) {
+                    Processes.kill(child.toHandle());
+                }
                 Files.delete(out);
                 Files.delete(err);
             }
@@ -108,11 +118,7 @@ public final class Fork {
         }
     }
 
-    private static String read(Path file) throws IOException {
-        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-    }
-
-    /** How a forked program ended, and what it printed. */
+    /** How a forked program ended, and what it printed. The top of a crash log follows its standard error. */
     public record Result(int exitCode, String stdout, String stderr) {
         /** Standard output, then standard error. */
         public String output() {
