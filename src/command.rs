@@ -2,47 +2,14 @@
 
 use crate::bridge::types::{EnvUnowned, JLongArray};
 use crate::bridge::{Java, guard_value};
-use crate::driver::{OwnedEvent, Raw, cl};
+pub use crate::driver::At;
+use crate::driver::{Defect, OwnedEvent, cl};
 use crate::error::Result;
 use crate::handle::{Event, List, Parent, Queue, Ref, State, Token};
 use crate::trace::{self, Work};
-use crate::transfer::{self, Keeps, PendingList};
+use crate::transfer::{Keeps, Reach};
 use crate::{check, diagnose};
 use std::cell::Cell;
-use std::ptr::null_mut;
-use std::sync::atomic::Ordering::Relaxed;
-
-/// Calls a function whose first parameter is the queue and whose last are the wait list and event.
-macro_rules! enqueue {
-    ($at:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        call!($function($at.queue, $($argument,)* $at.count, $at.waits, $at.event))
-    };
-    ($at:expr, $function:expr => ($($argument:expr),* $(,)?)) => {
-        call!($function => ($at.queue, $($argument,)* $at.count, $at.waits, $at.event))
-    };
-}
-
-/// The arguments that all enqueues have. They are valid during the call that is given them.
-#[derive(Clone, Copy)]
-pub struct At {
-    pub queue: Raw,
-    pub count: u32,
-    pub waits: *const Raw,
-    pub event: *mut Raw,
-}
-
-impl At {
-    /// On `queue`, with no wait list and no event.
-    pub fn bare(queue: Raw) -> Self {
-        Self { queue, count: 0, waits: std::ptr::null(), event: null_mut() }
-    }
-
-    /// Runs `enqueue`, which must pass on the `event` that it is given, and takes that event.
-    pub fn with_event(self, enqueue: impl FnOnce(Self) -> Result<()>) -> Result<OwnedEvent> {
-        // SAFETY: an enqueue that succeeds stores a new event; a missing one is refused.
-        unsafe { OwnedEvent::from_enqueue(|event| enqueue(Self { event, ..self })) }
-    }
-}
 
 /// The end of a native enqueue method's parameters: the wait list, and whether an event is wanted.
 pub type Tail<'t, 'a> = (i32, &'t JLongArray<'a>, bool);
@@ -52,6 +19,7 @@ pub struct Command<'a> {
     pub function: &'static str,
     pub queue: Ref<Queue>,
     pub waits: List<Event>,
+    waits_name: &'static str,
     pub wants_event: bool,
     /// What a trace says of the command.
     pub work: Cell<Work>,
@@ -84,7 +52,15 @@ impl<'a> Command<'a> {
     #[inline(always)]
     pub fn bare(java: Java<'a>, function: &'static str, queue: Ref<Queue>, wants_event: bool) -> Result<Self> {
         check::host_queue(&queue)?;
-        Ok(Self { java, function, queue, waits: List::default(), wants_event, work: Cell::default() })
+        Ok(Self {
+            java,
+            function,
+            queue,
+            waits: List::default(),
+            waits_name: "event_wait_list",
+            wants_event,
+            work: Cell::default(),
+        })
     }
 
     #[inline(always)]
@@ -98,13 +74,19 @@ impl<'a> Command<'a> {
 
     pub fn wait_for(&mut self, name: &'static str, waits: List<Event>) -> Result<()> {
         waits.require_context(name, &self.queue.context, "command_queue")?;
-        // PoCL never starts a command that waits for an event that has failed already.
-        if self.queue.context.has_failed_events.load(Relaxed)
-            && let Some(cause) = diagnose::failed_event(name, &waits)
+        (self.waits, self.waits_name) = (waits, name);
+        self.require_startable()
+    }
+
+    #[inline]
+    fn require_startable(&self) -> Result<()> {
+        let context = &self.queue.context;
+        if context.has_failed_events()
+            && context.platform().has(Defect::HangsOnFailedWaitList)
+            && let Some(cause) = diagnose::failed_event(self.waits_name, &self.waits)
         {
             refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
         }
-        self.waits = waits;
         Ok(())
     }
 
@@ -133,32 +115,53 @@ impl<'a> Command<'a> {
         self.wants_event || trace::is_on()
     }
 
-    /// Enqueues the command. All of the user's commands pass here, except staged transfers that
-    /// are not observed.
+    /// A number that commands share if they end in the order in which they were enqueued.
+    pub fn line(&self, event: &OwnedEvent) -> usize {
+        if self.queue.is_in_order() { self.queue.raw() as usize } else { event.raw() as usize }
+    }
+
+    /// Enqueues the command, and gives its event if it has one. All of the user's commands pass here.
     #[inline]
     pub fn run(&self, needs_event: bool, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
-        let _entered = transfer::enter(&self.queue)?;
-        let may_fail = self.queue.context.fragile_gates.load(Relaxed) != 0;
-        if needs_event || may_fail || self.is_observed() {
-            let enqueued = trace::is_on().then(trace::now);
-            let event = self.at().with_event(enqueue)?;
-            if may_fail && let Ok(spare) = event.try_clone() {
-                PendingList::push(&self.queue, spare, Keeps::new());
-            }
-            if let Some(enqueued) = enqueued {
-                trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);
-            }
-            Ok(Some(event))
+        if needs_event || self.is_observed() || self.queue.context.must_hold_events() {
+            self.run_with_event(enqueue).map(Some)
         } else {
             enqueue(self.at()).map(|()| None)
         }
     }
 
+    pub fn run_with_event(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<OwnedEvent> {
+        self.require_startable()?;
+        let (must_hold, enqueued) = (self.queue.context.must_hold_events(), trace::is_on().then(trace::now));
+        let event = self.at().with_event(enqueue)?;
+        if must_hold && let Ok(spare) = event.try_clone() {
+            self.keep_until(spare, Keeps::new());
+        }
+        if let Some(enqueued) = enqueued {
+            trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);
+        }
+        Ok(event)
+    }
+
     /// Enqueues a command that the driver has finished when `enqueue` returns.
     pub fn run_blocking(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
-        let outcome = self.run(self.queue.context.has_user_events.load(Relaxed), enqueue);
-        transfer::refresh_mapped_arrays();
+        let may_fail = self.queue.context.has_open_gates() || self.queue.context.has_failed_events();
+        let outcome = self.run(may_fail, |at| enqueue(At { blocks: true, ..at }));
+        self.queue.may_have_ended(Reach::Nearby);
         self.explained(outcome.and_then(|event| event.as_ref().map_or(Ok(()), OwnedEvent::outcome).map(|()| event)))
+    }
+
+    /// Waits for the command, whose event this is.
+    pub fn wait(&self, event: &OwnedEvent) -> Result<()> {
+        let outcome = event.wait();
+        self.queue.may_have_ended(Reach::Nearby);
+        self.explained(outcome)
+    }
+
+    /// Holds `keeps` until the command, whose event this is, has ended.
+    #[inline]
+    pub fn keep_until(&self, event: OwnedEvent, keeps: Keeps) {
+        self.queue.context.pending.push(&self.queue.pending, event, keeps);
     }
 
     /// Names the failed event, if one ended a wait.
@@ -190,14 +193,9 @@ impl<'a> Command<'a> {
         if keeps.is_empty() {
             return self.submit(enqueue);
         }
-        if self.queue.spares_events() && !self.is_observed() {
-            self.run(false, enqueue)?;
-            PendingList::push_loose(&self.queue, keeps);
-            return Ok(0);
-        }
-        let event = self.run(true, enqueue)?.expect("an event was asked for");
-        let for_user = self.wants_event.then(|| event.try_clone()).transpose();
-        PendingList::push(&self.queue, event, keeps);
+        let event = self.run_with_event(enqueue)?;
+        let for_user = if self.wants_event { event.try_clone().map(Some) } else { Ok(None) };
+        self.keep_until(event, keeps);
         self.hand_over(for_user?)
     }
 }
@@ -205,7 +203,7 @@ impl<'a> Command<'a> {
 /// Waits for all of a queue's commands, and lets go of what they held.
 pub fn finish(queue: &Ref<Queue>) -> Result<()> {
     // SAFETY: the queue is pinned.
-    let finished = queue.pending.finish(|| unsafe { call!(clFinish(queue.raw())) });
-    transfer::refresh_mapped_arrays();
+    let finished = unsafe { call!(clFinish(queue.raw())) };
+    queue.may_have_ended(Reach::All);
     finished
 }

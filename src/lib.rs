@@ -9,13 +9,12 @@ mod error;
 mod driver;
 #[macro_use]
 mod bridge;
-#[macro_use]
-mod command;
 
 mod allocations;
 mod api;
 mod callback;
 mod check;
+mod command;
 mod diagnose;
 mod handle;
 mod names;

@@ -94,7 +94,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
                         at,
                         clEnqueueReadBufferRect(
                             buffer,
-                            blocking.into(),
+                            at.blocks.into(),
                             origin,
                             zero.as_ptr(),
                             region,
@@ -110,7 +110,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
                         at,
                         clEnqueueWriteBufferRect(
                             buffer,
-                            blocking.into(),
+                            at.blocks.into(),
                             origin,
                             zero.as_ptr(),
                             region,

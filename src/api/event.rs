@@ -4,7 +4,8 @@ use super::prelude::*;
 use crate::callback::{self, About, Registration, entry};
 use crate::driver::OwnedEvent;
 use crate::handle::Event;
-use crate::transfer::refresh_mapped_arrays;
+use crate::transfer::{Keep, merge_waiting_unmaps};
+use smallvec::smallvec;
 use std::sync::atomic::Ordering::SeqCst;
 
 #[unsafe(no_mangle)]
@@ -20,10 +21,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_waitForEvents(
         events.require_context("event_list", context, "event_list[0]")?;
         // SAFETY: `events` keeps its handles valid.
         let waited = unsafe { call!(clWaitForEvents(events.count(), events.as_ptr())) };
-        refresh_mapped_arrays();
-        // PoCL reports success after waiting for a command that failed.
+        events.iter().for_each(|event| event.may_have_ended());
+        // Some drivers report success after waiting for a command that failed.
         if waited.is_ok()
-            && context.has_failed_events.load(SeqCst)
+            && context.has_failed_events()
             && let Some(cause) = diagnose::failed_event("event_list", &events)
         {
             refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
@@ -42,11 +43,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createUserEvent(
     guard_create(env, "clCreateUserEvent", &errcode_ret, |_| {
         let context = Ref::<Context>::resolve("context", context)?;
         context.platform().require(Version::V1_1)?;
-        context.has_user_events.store(true, SeqCst);
-        context.fragile_gates.fetch_add(context.platform().has(Defect::UsesFreedFailedEvents).into(), SeqCst);
         // SAFETY: the context is pinned, and the new event's reference is ours.
-        unsafe { Ref::register(create!(clCreateUserEvent(context.raw()))?, Ok(Event::Free(Parent::new(&context)))) }
-            .map(|event| event.token())
+        let event = unsafe {
+            Ref::register(create!(clCreateUserEvent(context.raw()))?, Ok(Event::User(Parent::new(&context))))
+        }?;
+        context.open_gates.fetch_add(1, SeqCst);
+        Ok(event.token())
     })
 }
 
@@ -57,25 +59,27 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
     event: jlong,
     status: jint,
 ) -> jint {
-    guard(env, "clSetUserEventStatus", |_| {
+    guard(env, "clSetUserEventStatus", |java| {
         let event = Ref::<Event>::resolve("event", event)?;
-        let Event::Free(context) = &*event else {
+        let (Event::User(context) | Event::Free(context)) = &*event else {
             refuse!(cl::CL_INVALID_EVENT, "event belongs to a command; it is not a user event");
         };
         if status > cl::CL_COMPLETE {
             refuse!(cl::CL_INVALID_VALUE, "execution_status is {status}, not CL_COMPLETE or negative");
         }
-        context.has_failed_events.fetch_or(status < 0, SeqCst);
+        merge_waiting_unmaps(java)?;
+        context.pending.has_failures.fetch_or(status < 0, SeqCst);
         if status < 0 && context.platform().has(Defect::UsesFreedFailedEvents) {
             OwnedEvent::spare_failed();
         }
         // SAFETY: the event is pinned.
         unsafe { call!(clSetUserEventStatus(event.raw(), status)) }
             .diagnose(|| diagnose::user_event_status(event.token()))?;
-        // An adopted event was not counted.
-        let _ = context.fragile_gates.fetch_update(SeqCst, SeqCst, |open| open.checked_sub(1));
+        if matches!(*event, Event::User(_)) {
+            context.open_gates.fetch_sub(1, SeqCst);
+        }
         if status < 0 {
-            callback::fire_for_failed_events(context.raw());
+            event.may_have_ended();
         }
         Ok(())
     })
@@ -99,15 +103,30 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
             );
         }
         let callback = Registration::required(java, "pfn_notify", &upcall, || About::live(event.pinned()))?;
-        if event.context().has_failed_events.load(SeqCst) {
-            // Before the driver, which may report an event that has failed as complete.
-            callback::fire_if_failed(callback.id(), &event);
+        let context = event.context();
+        let ask_status = || event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
+        // In this order, since a gate closes only after it has failed its commands.
+        let may_fail = context.has_open_gates();
+        // Before the driver, which may report an event that has failed as complete.
+        if context.has_failed_events()
+            && let Ok(failure @ ..0) = ask_status()
+        {
+            callback::fire(callback.id(), failure);
+            return Ok(());
         }
+        let watched = if may_fail && context.platform().has(Defect::SkipsCallbacksOfFailedCommands) {
+            // SAFETY: the event is pinned.
+            Some(unsafe { OwnedEvent::retain(event.raw()) }?)
+        } else {
+            None
+        };
         // SAFETY: the event is pinned, and `entry::event` takes any user data.
         unsafe { call!(clSetEventCallback(event.raw(), status, Some(entry::event), callback.user_data())) }?;
-        // Oclgrind never calls back for a status that was reached before the callback was set.
-        if event.context().platform().has(Defect::SkipsLateCallbacks) {
-            let now = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS)?;
+        if let Some(watched) = watched {
+            context.pending.push(&context.pending.unqueued, watched, smallvec![Keep::OnFailure(callback.id())]);
+        }
+        if context.platform().has(Defect::SkipsLateCallbacks) {
+            let now = ask_status()?;
             if now <= status {
                 callback::fire(callback.id(), if now < 0 { now } else { status });
             }

@@ -2,9 +2,10 @@
 
 use super::prelude::*;
 use crate::check::ImageBox;
-use crate::command::At;
+use crate::driver::At;
+use crate::error::Error;
 use crate::handle::Mem;
-use crate::transfer::{self, Mappings, View};
+use crate::transfer::{self, Mapped, Mappings, View};
 
 fn buffer_length(length: usize) -> Result<i32> {
     i32::try_from(length).map_err(|_| {
@@ -22,34 +23,26 @@ unsafe fn open(
     map: impl FnOnce(At) -> Result<(Raw, usize)>,
 ) -> Result<jobject> {
     let writes = check::map_access(Some((name, mem)), flags)?;
-    let mut mapped = None;
-    let map = |at| map(at).map(|mapping| mapped = Some(mapping));
-    let event = if blocking {
-        command.run_blocking(map)
-    } else {
-        command.run(mem.backing.as_ref().is_some_and(|backing| backing.has_array()), map)
-    };
+    let mut enqueued = None;
+    let event = transfer::map(command, mem, blocking, |at| Ok(enqueued.insert(map(at)?).0));
     let opened = event.and_then(|event| {
-        let (address, length) = mapped.expect("the map was enqueued");
+        let (address, length) = enqueued.expect("the map was enqueued");
+        let unfinished = match &event {
+            Some(event) if !blocking => Some((event.try_clone()?, command.line(event))),
+            _ => None,
+        };
+        let mapped = Mapped { address, length: buffer_length(length)?, writes, unfinished };
         // SAFETY: passed on to the caller.
-        let opened = unsafe {
-            Mappings::open(
-                command.java,
-                mem,
-                address,
-                buffer_length(length)?,
-                writes,
-                event.as_ref().filter(|_| !blocking),
-            )
-        }?;
-        Ok((opened, event))
+        Ok((unsafe { Mappings::open(command.java, mem, mapped) }?, event))
     });
-    if let (Err(_), Some((address, _))) = (&opened, mapped) {
+    // A map whose wait list failed mapped nothing, and an unmap would end another mapping at its address.
+    let was_mapped = |error: &Error| error.status() != Some(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    if let Some((address, _)) = enqueued.filter(|_| opened.as_ref().is_err_and(was_mapped)) {
         // SAFETY: the address is a mapping of `mem` that no one else knows of.
-        let _ = unsafe { enqueue!(At::bare(command.queue.raw()), clEnqueueUnmapMemObject(mem.raw(), address)) };
+        let _ = unsafe { transfer::unmap(command, mem, address, false) };
     }
     let ((buffer, view), event) = opened?;
-    command.java.store_longs(results, &[command.hand_over(event)?, view]);
+    command.java.store_longs(results, &[command.hand_over(event)?, view.map_or(0, View::into_java)]);
     Ok(buffer)
 }
 
@@ -88,7 +81,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapBuffer(
                     create!(clEnqueueMapBuffer(
                         at.queue,
                         buffer.raw(),
-                        blocking.into(),
+                        at.blocks.into(),
                         flags as u64,
                         offset,
                         size,
@@ -138,7 +131,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapImage(
                 let address = create!(clEnqueueMapImage(
                     at.queue,
                     raw,
-                    blocking.into(),
+                    at.blocks.into(),
                     flags as u64,
                     origin,
                     region,
@@ -170,12 +163,18 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUnmap(
 ) -> jlong {
     command(env, "clEnqueueUnmapMemObject", queue, (wait_count, &wait_list, wants_event), |command| {
         let mem = command.object::<Mem>("memobj", mem)?;
+        // Only then can the program know that the unmap has yet to run, and so go on using the mapping.
+        let may_be_held_up = mem.context.has_open_gates();
         // SAFETY: Java passes a `ByteBuffer` or null, and the address is an open mapping of the pinned object.
-        unsafe {
-            Mappings::unmap(command.java, &mem, buffer.as_raw(), |address| {
-                command.submit(|at| enqueue!(at, clEnqueueUnmapMemObject(mem.raw(), address)))
+        let (mapping, event) = unsafe {
+            Mappings::unmap(command.java, &mem, buffer.as_raw(), |mapping| {
+                transfer::unmap(command, &mem, mapping.address(), may_be_held_up && mapping.outlasts_enqueue())
             })
+        }?;
+        if let Some(event) = event.as_ref().filter(|_| may_be_held_up && mapping.outlasts_enqueue()) {
+            command.keep_until(event.try_clone()?, mapping.until(event)?);
         }
+        command.hand_over(event)
     })
 }
 

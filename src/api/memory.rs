@@ -5,10 +5,10 @@ use super::prelude::*;
 use crate::check::{ImageDescription, Properties};
 use crate::driver::enumerate;
 use crate::handle::{Mem, Shape};
-use crate::transfer::{self, Backing, Span};
+use crate::transfer::{Contents, NewMemory};
 
 /// The memory that `flags` ask for, which must have `length` bytes.
-fn host_memory<'a>(flags: u64, host: Host<'a>, length: usize) -> Result<Option<Span<'a>>> {
+fn host_memory<'a>(flags: u64, host: Host<'a>, length: usize) -> Result<Contents<'a>> {
     if flags & cl::CL_MEM_USE_HOST_PTR != 0 && flags & (cl::CL_MEM_COPY_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR) != 0 {
         refuse!(
             cl::CL_INVALID_VALUE,
@@ -16,7 +16,7 @@ fn host_memory<'a>(flags: u64, host: Host<'a>, length: usize) -> Result<Option<S
         );
     }
     match (flags & (cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR) != 0, host.is_null()) {
-        (false, true) => Ok(None),
+        (false, true) => Ok(Contents::Undefined),
         (false, false) => refuse!(
             cl::CL_INVALID_HOST_PTR,
             "host_ptr is given, but flags has neither CL_MEM_USE_HOST_PTR nor CL_MEM_COPY_HOST_PTR"
@@ -25,10 +25,16 @@ fn host_memory<'a>(flags: u64, host: Host<'a>, length: usize) -> Result<Option<S
             cl::CL_INVALID_HOST_PTR,
             "flags has CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, but host_ptr is null"
         ),
-        (true, false) => host
-            .span(Direction::FromHost, length, "the new object")
-            .map(Some)
-            .map_err(|error| error.with_status(cl::CL_INVALID_HOST_PTR)),
+        (true, false) => {
+            let span = host
+                .span(Direction::FromHost, length, "the new object")
+                .map_err(|error| error.with_status(cl::CL_INVALID_HOST_PTR))?;
+            if flags & cl::CL_MEM_USE_HOST_PTR != 0 {
+                Ok(Contents::Used { span, is_read_only: host.is_read_only() })
+            } else {
+                Ok(Contents::Copied(span))
+            }
+        }
     }
 }
 
@@ -49,41 +55,31 @@ pub unsafe fn enter(
     }
 }
 
-/// Creates an object that may use or copy `span`, which is `host`'s.
+/// Enters an object for which the user gave `flags`.
 ///
 /// # Safety
-/// `create` must make a memory object of `context` that takes no more of the address than `span` has.
-unsafe fn with_host_memory(
-    java: Java,
-    (context, parent): (&Ref<Context>, Option<&Ref<Mem>>),
+/// As for [`enter`], and the object must have been made with `memory`'s flags and address.
+unsafe fn enter_with(
+    raw: Raw,
+    context: &Ref<Context>,
+    parent: Option<&Ref<Mem>>,
     flags: u64,
-    (host, span): (Host, Option<Span>),
-    create: impl FnOnce(Raw) -> Result<Raw>,
+    memory: NewMemory,
 ) -> Result<Token> {
-    let (mut backing, copy);
-    backing = None;
-    let address = match span.as_ref().map(|span| (span, span.address())) {
-        None => null_mut(),
-        Some((span, _)) if flags & cl::CL_MEM_USE_HOST_PTR != 0 => {
-            context.platform().require(Version::V1_1)?;
-            backing.insert(Backing::new(java, span, host.is_read_only())?).address()
-        }
-        Some((_, Some(address))) => address,
-        Some((span, None)) => {
-            copy = span.read()?;
-            copy.as_ptr().cast_mut().cast()
-        }
-    };
-    let raw = create(address)?;
-    // SAFETY: the object is new. If it cannot be entered it is released while `backing` still lives.
-    let mem = unsafe {
-        enter(raw, context, parent, |state| {
-            backing.as_ref().map_or(Ok(()), |backing| backing.outlive(raw))?;
-            state.backing = backing.clone().or(state.backing.take());
+    // SAFETY: passed on to the caller. If the object cannot be entered it is released while `memory` still lives.
+    unsafe {
+        let mem = enter(raw, context, parent, |state| {
+            if parent.is_none() {
+                state.flags = Mem::with_host_flags(state.flags, flags);
+            }
+            if let Some(backing) = &memory.backing {
+                backing.outlive(raw)?;
+                state.backing = Some(backing.clone());
+            }
             Ok(())
-        })
-    };
-    mem.map(|mem| mem.token())
+        })?;
+        memory.complete(&mem).inspect_err(|_| mem.abandon()).map(|()| mem.token())
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -114,36 +110,25 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
             }
             let (properties, size) = (Properties::read_nested(java, &properties)?, size as usize);
             let host = Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent);
-            let span = host_memory(flags, host, size)?;
-            // SAFETY: the context is pinned, the list is terminated, and the address is NULL or has `size` bytes.
-            let create = |flags, address| unsafe {
-                if with_properties {
-                    create!(clCreateBufferWithProperties(context.raw(), properties.as_ptr(), flags, size, address))
-                } else {
-                    create!(clCreateBuffer(context.raw(), flags, size, address))
-                }
-                .diagnose(|| diagnose::buffer(context.token(), flags, size, &properties))
+            let contents = host_memory(flags, host, size)?;
+            // A property may say where the memory is.
+            let own_way = if properties.is_empty() {
+                NewMemory::on_host(&context, flags, &contents, size)
+                    .or_else(|| NewMemory::filled_later(&context, flags, &contents))
+            } else {
+                None
             };
-            match &span {
-                Some(span)
-                    if flags & cl::CL_MEM_COPY_HOST_PTR != 0
-                        && properties.is_empty()
-                        && transfer::wants_own_fill(&context, flags, span) =>
-                {
-                    let raw = create(flags & !cl::CL_MEM_COPY_HOST_PTR, null_mut())?;
-                    // SAFETY: the buffer is new, and its reference is ours.
-                    let buffer = unsafe {
-                        enter(raw, &context, None, |state| {
-                            state.flags |= cl::CL_MEM_COPY_HOST_PTR;
-                            Ok(())
-                        })
-                    }?;
-                    transfer::fill_new_buffer(&buffer, span).inspect_err(|_| buffer.abandon()).map(|()| buffer.token())
-                }
-                // SAFETY: the buffer takes `size` bytes, which the span has.
-                _ => unsafe {
-                    with_host_memory(java, (&context, None), flags, (host, span), |address| create(flags, address))
-                },
+            let memory = own_way.map_or_else(|| NewMemory::as_given(java, &context, flags, &contents), Ok)?;
+            let (raw, list) = (context.raw(), properties.as_ptr());
+            // SAFETY: the context is pinned, the list is terminated, and the address is NULL or has `size` bytes.
+            unsafe {
+                let made = if with_properties {
+                    create!(clCreateBufferWithProperties(raw, list, memory.flags, size, memory.address))
+                } else {
+                    create!(clCreateBuffer(raw, memory.flags, size, memory.address))
+                };
+                let made = made.diagnose(|| diagnose::buffer(context.token(), flags, size, &properties))?;
+                enter_with(made, &context, None, flags, memory)
             }
         },
     )
@@ -229,16 +214,20 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
             Some(cl::CL_INVALID_IMAGE_DESCRIPTOR) if form >= 2 => error.with_status(cl::CL_INVALID_IMAGE_SIZE),
             _ => error,
         })?;
-        let span = host_memory(flags, host, image.host_size)?;
+        let contents = host_memory(flags, host, image.host_size)?;
+        let is_plain = properties.is_empty() && image.parent.is_none() && image.description.num_mip_levels == 0;
+        let own_way = if is_plain { NewMemory::on_host(&context, flags, &contents, image.host_size) } else { None };
+        let memory = own_way.map_or_else(|| NewMemory::as_given(java, &context, flags, &contents), Ok)?;
         let (raw, format, it) = (context.raw(), &image.format, &image.description);
+        let (told, address) = (memory.flags, memory.address);
         // SAFETY: the handles are pinned, the list is terminated, and the image takes `host_size` bytes.
         unsafe {
-            with_host_memory(java, (&context, image.parent.as_ref()), flags, (host, span), |address| match form {
-                0 => create!(clCreateImage(raw, flags, format, it, address)),
-                1 => create!(clCreateImageWithProperties(raw, properties.as_ptr(), flags, format, it, address)),
+            let made = match form {
+                0 => create!(clCreateImage(raw, told, format, it, address)),
+                1 => create!(clCreateImageWithProperties(raw, properties.as_ptr(), told, format, it, address)),
                 2 => create!(clCreateImage2D(
                     raw,
-                    flags,
+                    told,
                     format,
                     it.image_width,
                     it.image_height,
@@ -247,7 +236,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                 )),
                 _ => create!(clCreateImage3D(
                     raw,
-                    flags,
+                    told,
                     format,
                     it.image_width,
                     it.image_height,
@@ -256,8 +245,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                     it.image_slice_pitch,
                     address
                 )),
-            })
-            .diagnose(|| diagnose::image(context.token(), flags, &image, &properties))
+            };
+            let made = made.diagnose(|| diagnose::image(context.token(), flags, &image, &properties))?;
+            enter_with(made, &context, image.parent.as_ref(), flags, memory)
         }
     })
 }

@@ -2,7 +2,8 @@
 
 use super::prelude::*;
 use crate::callback::{About, Registration, entry};
-use crate::handle::{self, Kind, MARK, Mem, Pinned};
+use crate::handle::{self, Kind, MARK, Pinned};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The retain function, the release function and their parameter.
 fn names(kind: Kind) -> [&'static str; 3] {
@@ -113,9 +114,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setDestructorCallback(
                 _ => call!(clSetProgramReleaseCallback(object.raw(), Some(entry::object), callback.user_data())),
             }
         }?;
-        let id = callback.leave();
-        if let Some(mem) = object.state::<Mem>() {
-            mem.destructors.lock().push(id);
+        callback.leave();
+        if let Some(context) = object.state::<Context>() {
+            context.has_destructor.store(true, Relaxed);
         }
         Ok(())
     })

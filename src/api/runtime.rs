@@ -15,9 +15,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_initialize(
     opencl_library: JByteArray,
     staging_bytes: jlong,
     forces_staging: jboolean,
+    guards_process: jboolean,
 ) {
     guard_quiet(env, "initialize", |java| {
         vm::remember(java);
+        driver::process::set_guarded(guards_process);
         driver::pin_own_library();
         text(java, &opencl_library).into_iter().for_each(driver::name_library);
         transfer::configure(staging_bytes as usize, forces_staging);

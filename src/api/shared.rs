@@ -36,19 +36,19 @@ impl Api {
 /// Enters a block that the driver has just allocated.
 ///
 /// # Safety
-/// `address` must be a new allocation of `size` bytes in `context`, which `free` or else `clSVMFree` frees.
+/// `address` must be a new allocation of `size` bytes in `context`, of this flavor.
 pub unsafe fn enter(
     context: &Ref<Context>,
     (address, size): (Raw, usize),
     flavor: Flavor,
-    free: Option<unsafe extern "C" fn(Raw, Raw) -> i32>,
+    _: Option<()>,
 ) -> Result<Token> {
     let block = Shared {
         context: Parent::new(context),
         address: address as usize,
         size,
         flavor,
-        free,
+        free: Default::default(),
         keeper: Default::default(),
         mapped: Default::default(),
     };
@@ -56,6 +56,13 @@ pub unsafe fn enter(
     let token = unsafe { Ref::register(address, Ok(block)) }?.token();
     context.regions.insert(address as usize, size, token);
     Ok(token)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Free {
+    Svm,
+    Usm,
+    UsmBlocking,
 }
 
 /// The block's token dies now. Its memory goes when the commands that use it have ended.
@@ -69,26 +76,32 @@ pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
     pointer_offset: jlong,
     pointer_extent: jlong,
 ) -> jint {
-    let (function, name, api) = [
-        ("clSVMFree", "svm_pointer", Api::Svm),
-        ("clMemFreeINTEL", "ptr", Api::Usm),
-        ("clMemBlockingFreeINTEL", "ptr", Api::Usm),
-    ][form as usize];
+    let form = [Free::Svm, Free::Usm, Free::UsmBlocking][form as usize];
+    let (function, name, api) = match form {
+        Free::Svm => ("clSVMFree", "svm_pointer", Api::Svm),
+        Free::Usm => ("clMemFreeINTEL", "ptr", Api::Usm),
+        Free::UsmBlocking => ("clMemBlockingFreeINTEL", "ptr", Api::Usm),
+    };
     guard(env, function, |java| {
-        let (context, pointer) = (
-            Ref::<Context>::resolve("context", context)?,
-            Host::new(java, name, pointer.as_raw(), pointer_offset, pointer_extent),
-        );
-        if api == Api::Usm {
-            context.device_with(usm::NAME, |facts| facts.extension(usm::NAME).is_some())?;
-        }
+        let context = Ref::<Context>::resolve("context", context)?;
+        let pointer = Host::new(java, name, pointer.as_raw(), pointer_offset, pointer_extent);
+        let free = match form {
+            Free::Svm => None,
+            Free::Usm => Some(extension!(context, usm::NAME, clMemFreeINTEL: clMemFreeINTEL_t)?),
+            Free::UsmBlocking => {
+                Some(extension!(context, usm::NAME, clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t)?)
+            }
+        };
         if pointer.is_null() {
             return Ok(());
         }
         let block = check::shared_block(&context, pointer)?;
         api.require_own(name, &block)?;
-        if function == "clMemBlockingFreeINTEL" {
-            crate::transfer::wait_until_unused(block.pinned());
+        if let Some(free) = free {
+            block.free.get_or_init(|| free);
+        }
+        if form == Free::UsmBlocking {
+            context.pending.wait_until_unused(block.pinned());
         }
         handle::release(block.into_pinned()).map(drop)
     })
@@ -115,7 +128,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_sharedWindow(
         // elsewhere the safety promise ends when the block is freed.
         let buffer = unsafe { java.new_direct_buffer((block.address + range.start) as Raw, length) }?;
         if block.context.is_on_host() {
-            java.store_longs(&view, &[View::into_java(block.keeper.clone())]);
+            java.store_longs(&view, &[View(block.keeper.clone()).into_java()]);
         }
         Ok(buffer)
     })
@@ -187,8 +200,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyShared(
             // SAFETY: both addresses have that many bytes until the command has ended.
             let enqueue = |at: At, to: Raw, from: Raw| unsafe {
                 match copy {
-                    Some(copy) => enqueue!(at, copy => (blocking.into(), to, from, layout.extent())),
-                    None => enqueue!(at, clEnqueueSVMMemcpy(blocking.into(), to, from, layout.extent())),
+                    Some(copy) => enqueue!(at, copy => (at.blocks.into(), to, from, layout.extent())),
+                    None => enqueue!(at, clEnqueueSVMMemcpy(at.blocks.into(), to, from, layout.extent())),
                 }
             };
             let (source, _) = from.lend(context, Direction::FromHost, &layout, &mut keeps)?;

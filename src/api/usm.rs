@@ -28,8 +28,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
         &errcode_ret,
         |java| {
             let context = Ref::<Context>::resolve("context", context)?;
-            // The blocking form is safe even if the user's kernels reach the block through other memory.
-            let free = extension!(context, NAME, clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t)?;
+            context.device_with(NAME, |facts| facts.extension(NAME).is_some())?;
             let device = if form == 2 {
                 Some(Ref::<Device>::resolve("device", device)?)
             } else {
@@ -61,7 +60,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
                     &context,
                     (address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, size),
                     if form == 2 { Flavor::DeviceOnly } else { Flavor::Unified },
-                    Some(free),
+                    None,
                 )
             }
         },

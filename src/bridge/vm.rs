@@ -4,6 +4,7 @@ use super::Java;
 use jni::sys::{JNI_EDETACHED, JNI_OK, JNI_VERSION_1_8, JavaVM, JavaVMAttachArgs};
 use parking_lot::Mutex;
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::SeqCst};
@@ -56,7 +57,7 @@ fn add_exit_handler() {
     unsafe { libc::atexit(exiting) };
 }
 
-/// A callback that was running when the JVM stopped never returns, and Intel's exit handler would
+/// A callback that was running when the JVM stopped never returns, and some drivers' exit handlers would
 /// wait for it for ever. Only then, the process ends without the remaining handlers.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn add_exit_handler() {
@@ -67,7 +68,7 @@ fn add_exit_handler() {
     extern "C" fn exiting_with(status: c_int, _: *mut c_void) {
         exiting();
         let start = std::time::Instant::now();
-        while VISITS.load(SeqCst) != 0 {
+        while crate::driver::process::exit_may_hang() && VISITS.load(SeqCst) != 0 {
             if start.elapsed() > EXIT_PATIENCE {
                 // SAFETY: NULL flushes every stream, and the process is ending with this status anyway.
                 unsafe {
@@ -82,10 +83,11 @@ fn add_exit_handler() {
     unsafe { on_exit(exiting_with, null_mut()) };
 }
 
-/// Runs work for a driver that may enter the JVM. It must not unwind.
-pub fn visiting(work: impl FnOnce()) {
+/// Runs work for a driver, which may enter the JVM. The panic hook reports a panic, and the driver can do
+/// nothing about one.
+pub fn contained(work: impl FnOnce()) {
     VISITS.fetch_add(1, SeqCst);
-    work();
+    drop(catch_unwind(AssertUnwindSafe(work)));
     VISITS.fetch_sub(1, SeqCst);
 }
 

@@ -1,14 +1,9 @@
 //! The C functions that drivers call. No panic leaves them.
 
 use super::{CallbackId, fire, notify};
+use crate::bridge::vm::contained;
 use crate::driver::Raw;
 use std::ffi::{CStr, c_char, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-/// The panic hook has already reported a panic, and the driver can do nothing about one.
-pub fn contained(body: impl FnOnce()) {
-    crate::bridge::vm::visiting(|| drop(catch_unwind(AssertUnwindSafe(body))));
-}
 
 /// For builds, and for the destruction of memory objects, programs and contexts.
 pub extern "C" fn object(_: Raw, id: Raw) {

@@ -7,7 +7,7 @@ pub mod entry;
 use crate::bridge::{self, Java, Kept, vm};
 use crate::driver::{Raw, cl};
 use crate::error::Result;
-use crate::handle::{Event, Held, Pinned, Ref, Token};
+use crate::handle::{Event, Held, Pinned, Token};
 use jni::objects::JObject;
 use jni::sys::jvalue;
 use parking_lot::Mutex;
@@ -106,26 +106,14 @@ fn notify(id: CallbackId, text: &str) {
     }
 }
 
-/// Fires the callback if its event has failed. PoCL never does.
-pub fn fire_if_failed(id: CallbackId, event: &Ref<Event>) {
-    if let Ok(status @ ..0) = event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS) {
-        fire(id, status);
-    }
-}
-
-/// As [`fire_if_failed`], for every callback that waits for an event of `context`.
-pub fn fire_for_failed_events(context: Raw) {
-    let watched = |(&id, callback): (&CallbackId, &Arc<Callback>)| match &callback.about {
-        About::Live(held) if held.object().context()?.raw() == context => Some((id, Ref::cast(held.object().clone())?)),
-        _ => None,
-    };
-    let events: Vec<_> = WAITING.lock().iter().filter_map(watched).collect();
-    events.iter().for_each(|(id, event)| fire_if_failed(*id, event));
-}
-
 impl Callback {
     fn run(&self, value: i32, text: Option<&str>) {
         crate::transfer::refresh_mapped_arrays();
+        if let About::Live(held) = &self.about
+            && let Some(event) = held.object().state::<Event>()
+        {
+            event.may_have_ended();
+        }
         vm::with_java(|java| {
             if java.frame(|| self.call(java, value, text)).is_err() {
                 // `invoke` catches what the user throws, so the JVM itself is short of memory or stack.

@@ -34,6 +34,14 @@ fn pocl_release(version: &str) -> Option<u32> {
     release.split('.').next()?.parse().ok()
 }
 
+/// Whether a library belongs to a driver that has [`Defect::ReplacesSignalHandlers`]. Drivers start up before
+/// they can be asked for their names.
+#[cfg(target_os = "linux")]
+pub fn is_of_intrusive_driver(library: &str) -> bool {
+    let file = library.rsplit('/').next().unwrap_or(library);
+    ["libLLVM", "libpocl", "libintelocl"].iter().any(|start| file.starts_with(start))
+}
+
 macro_rules! defects {
     ($($name:ident in $($driver:ident)|+: $description:literal => $remedy:literal;)+) => {
         #[derive(Clone, Copy)]
@@ -51,6 +59,9 @@ defects! {
     ReplacesSignalHandlers in Pocl | IntelCpu:
         "Replace the JVM's signal handlers on start-up, so that a later null check or safepoint ends the process"
         => "Puts them back; see [the process](safety.md#the-process)";
+    InstallsFatalHandlers in IntelCpu:
+        "Its signal handlers end the process even in the moment before they are put back"
+        => "Sets `CL_DISABLE_STACK_TRACE=1` if it is unset, which keeps them out";
     WithholdsArgumentInfo in Pocl:
         "Gives no argument info for a program built with other options, even from a binary or a link"
         => "Adds `-cl-kernel-arg-info`; options read back as given";
@@ -65,7 +76,7 @@ defects! {
         => "Refuses the command with `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`";
     ConfusesMappings in Pocl:
         "An unmap ends the oldest mapping at its address, and crashes if that one's map has not run yet"
-        => "Makes the unmap wait for that map";
+        => "Makes the unmap wait for that map. While a user event is open, a marker takes its place in the queue";
     LacksEnqueueWaitForEvents in Pocl:
         "Ends the process on `clEnqueueWaitForEvents`"
         => "Enqueues the equivalent barrier";

@@ -26,13 +26,6 @@ impl OwnedEvent {
         super::created(event, cl::CL_SUCCESS).map(|event| Self(event as usize))
     }
 
-    /// # Safety
-    /// `context` must be a valid context.
-    pub unsafe fn user(context: Raw) -> Result<Self> {
-        // SAFETY: the caller vouches for the context.
-        unsafe { create!(clCreateUserEvent(context)) }.map(|event| Self(event as usize))
-    }
-
     pub fn raw(&self) -> Raw {
         self.0 as Raw
     }
@@ -42,9 +35,16 @@ impl OwnedEvent {
         std::mem::ManuallyDrop::new(self).raw()
     }
 
+    /// # Safety
+    /// `event` must be valid.
+    pub unsafe fn retain(event: Raw) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe { call!(clRetainEvent(event)) }.map(|()| Self(event as usize))
+    }
+
     pub fn try_clone(&self) -> Result<Self> {
         // SAFETY: this reference keeps the event valid.
-        unsafe { call!(clRetainEvent(self.raw())) }.map(|()| Self(self.0))
+        unsafe { Self::retain(self.raw()) }
     }
 
     pub fn status(&self) -> Result<i32> {
@@ -69,12 +69,6 @@ impl OwnedEvent {
         // SAFETY: this reference keeps the event valid.
         unsafe { call!(clWaitForEvents(1, &self.raw())) }?;
         self.outcome()
-    }
-
-    /// Completes a user event.
-    pub fn complete(&self) -> Result<()> {
-        // SAFETY: this reference keeps the event valid.
-        unsafe { call!(clSetUserEventStatus(self.raw(), cl::CL_COMPLETE)) }
     }
 }
 

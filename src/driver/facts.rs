@@ -47,6 +47,7 @@ pub struct DeviceFacts {
     pub has_native_kernels: bool,
     pub svm: u64,
     pub local_memory: u64,
+    pub global_memory: u64,
     extensions: Vec<(String, Version)>,
 }
 
@@ -92,6 +93,7 @@ impl DeviceFacts {
                 != 0,
             svm: if version >= Version::V2_0 { optional(device.value(cl::CL_DEVICE_SVM_CAPABILITIES))? } else { 0 },
             local_memory: device.value(cl::CL_DEVICE_LOCAL_MEM_SIZE)?,
+            global_memory: device.value(cl::CL_DEVICE_GLOBAL_MEM_SIZE)?,
             extensions,
         })
     }

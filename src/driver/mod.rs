@@ -34,6 +34,16 @@ macro_rules! create {
     }};
 }
 
+/// Calls a function whose first parameter is the queue and whose last are the wait list and event.
+macro_rules! enqueue {
+    ($at:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        call!($function($at.queue, $($argument,)* $at.count, $at.waits, $at.event))
+    };
+    ($at:expr, $function:expr => ($($argument:expr),* $(,)?)) => {
+        call!($function => ($at.queue, $($argument,)* $at.count, $at.waits, $at.event))
+    };
+}
+
 /// An extension function of an `Extensions` source, typed by its `_t` alias.
 macro_rules! extension {
     ($source:expr, $extension:expr, $function:ident: $alias:ident) => {
@@ -47,18 +57,23 @@ macro_rules! extension {
 }
 
 mod defects;
+mod enqueue;
 mod event;
 mod facts;
 mod info;
 mod library;
+mod owned;
+pub mod process;
 mod signals;
 mod table;
 
 pub use defects::{Defect, Defects};
+pub use enqueue::{At, Direction};
 pub use event::OwnedEvent;
 pub use facts::{DeviceFacts, Version};
 pub use info::{Info, Plain, Subject};
 pub use library::{name_library, pin_own_library, symbol, table, try_library};
+pub use owned::{OwnedBuffer, OwnedQueue};
 pub use signals::keeping_handlers;
 
 use crate::error::{Error, Result};

@@ -13,14 +13,15 @@ pub use linux::keeping_handlers;
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use libc::{SIGFPE, c_int, c_void, sigaction, siginfo_t};
+    use crate::driver::{defects::is_of_intrusive_driver, process};
+    use libc::{SIG_DFL, SIGFPE, c_int, c_void, sigaction, siginfo_t};
     use parking_lot::Mutex;
+    use std::ffi::CStr;
     use std::ptr::{null, null_mut};
-    use std::sync::Once;
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-    /// The calls in progress, and the handlers from before the first of them, by signal less one.
-    static BEFORE: Mutex<(usize, Vec<sigaction>)> = Mutex::new((0, Vec::new()));
+    /// The last action seen for each signal, from 1 on, that was not a driver's.
+    static RIGHTFUL: Mutex<Vec<sigaction>> = Mutex::new(Vec::new());
     static JVM_HANDLER: AtomicUsize = AtomicUsize::new(0);
     static DRIVER_HANDLER: AtomicUsize = AtomicUsize::new(0);
 
@@ -30,6 +31,16 @@ mod linux {
             let mut action = std::mem::zeroed();
             sigaction(signal, null(), &mut action);
             action
+        }
+    }
+
+    fn is_drivers(action: &sigaction) -> bool {
+        // SAFETY: zeros are a valid `Dl_info`. `dladdr` only looks the address up, and names a loaded file.
+        unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(action.sa_sigaction as *const c_void, &mut found) != 0
+                && !found.dli_fname.is_null()
+                && is_of_intrusive_driver(&CStr::from_ptr(found.dli_fname).to_string_lossy())
         }
     }
 
@@ -52,10 +63,6 @@ mod linux {
 
     /// The action that serves both the JVM and the driver.
     fn shared_division(jvms: sigaction, drivers: sigaction) -> sigaction {
-        // With libjsig, the JVM's handler is hidden and already calls the driver's.
-        if jvms.sa_sigaction == libc::SIG_DFL {
-            return drivers;
-        }
         // SAFETY: the name is a C string.
         let jvm = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"JVM_handle_linux_signal".as_ptr()) };
         // A later driver's handler may call the one that it replaced, which would be this one.
@@ -67,27 +74,17 @@ mod linux {
         sigaction { sa_sigaction: on_division as *const () as usize, ..jvms }
     }
 
-    /// Runs a call in which a driver may start up, and then undoes what it did to the handlers.
-    pub fn keeping_handlers<R>(start_up: impl FnOnce() -> R) -> R {
-        static ASKED: Once = Once::new();
-        // Intel's handler is fatal even in the moment before it is removed, and this leaves it out.
-        // SAFETY: both are C strings. Drivers set variables during the same calls, so this adds no new race.
-        ASKED.call_once(|| unsafe {
-            libc::setenv(c"CL_DISABLE_STACK_TRACE".as_ptr(), c"1".as_ptr(), 0);
-        });
-        {
-            let (calls, actions) = &mut *BEFORE.lock();
-            if *calls == 0 {
-                *actions = (1..=libc::SIGSYS).map(action_of).collect();
-            }
-            *calls += 1;
+    /// Puts back each handler that a driver has replaced, and notes what anyone else has installed.
+    fn review() {
+        let mut rightful = RIGHTFUL.lock();
+        if rightful.is_empty() {
+            *rightful = (1..=libc::SIGSYS).map(action_of).collect();
         }
-        let result = start_up();
-        let (calls, actions) = &mut *BEFORE.lock();
-        *calls -= 1;
-        for (signal, before) in (1..).zip(actions) {
+        for (signal, before) in (1..).zip(rightful.iter_mut()) {
             let now = action_of(signal);
-            if now.sa_sigaction == before.sa_sigaction {
+            // A signal without a handler is no one's. With libjsig, the JVM's handlers look so too.
+            if now.sa_sigaction == before.sa_sigaction || before.sa_sigaction == SIG_DFL || !is_drivers(&now) {
+                *before = now;
                 continue;
             }
             if signal == SIGFPE {
@@ -96,6 +93,16 @@ mod linux {
             // SAFETY: the action was installed before, or is `on_division`, and this library is never unloaded.
             unsafe { sigaction(signal, before, null_mut()) };
         }
+    }
+
+    /// Runs a call in which a driver may start up, and then undoes what it did to the handlers.
+    pub fn keeping_handlers<R>(start_up: impl FnOnce() -> R) -> R {
+        if !process::is_guarded() {
+            return start_up();
+        }
+        review();
+        let result = start_up();
+        review();
         result
     }
 }

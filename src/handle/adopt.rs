@@ -5,10 +5,10 @@ use super::{
     Context, Device, Event, Kernel, Kind, Mem, Parent, Pinned, Platform, Program, Queue, Ref, Sampler, State, retain,
 };
 use crate::callback::Registration;
-use crate::driver::{Defects, DeviceFacts, Info, Raw, Version, cl};
+use crate::driver::{Defect, Defects, DeviceFacts, Info, Raw, Version, cl};
 use crate::error::Result;
+use crate::transfer::Pending;
 use parking_lot::ReentrantMutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 /// Two threads that meet one unknown address must end with one state.
 static ADOPTING: ReentrantMutex<()> = ReentrantMutex::new(());
@@ -72,7 +72,9 @@ impl Adopt for Platform {
         let platform = unsafe { info::<Self>(raw) };
         let version = platform.text(cl::CL_PLATFORM_VERSION)?;
         let name = platform.text(cl::CL_PLATFORM_NAME)?;
-        Ok(Self { defects: Defects::of(&name, &version), version: Version::parse(&version), name })
+        let defects = Defects::of(&name, &version);
+        crate::driver::process::prepare_for(defects);
+        Ok(Self { defects, version: Version::parse(&version), name })
     }
 
     fn is_permanent(&self) -> bool {
@@ -120,14 +122,13 @@ impl Context {
         let gl_keys = [cl::CL_GL_CONTEXT_KHR as usize, cl::CL_CGL_SHAREGROUP_KHR as usize, APPLE_SHARE_GROUP];
         let properties = context.list::<usize>(cl::CL_CONTEXT_PROPERTIES)?;
         Ok(Self {
+            pending: Pending::new(!devices[0].platform.has(Defect::IsNotThreadSafe)),
             devices,
             shares_gl: properties.chunks_exact(2).any(|pair| gl_keys.contains(&pair[0]) && pair[1] != 0),
             staging: Default::default(),
             regions: Default::default(),
-            has_user_events: AtomicBool::new(false),
-            has_failed_events: AtomicBool::new(false),
-            fragile_gates: AtomicUsize::new(0),
-            queues_made: AtomicUsize::new(0),
+            open_gates: 0.into(),
+            has_destructor: false.into(),
             callback,
         })
     }
@@ -137,8 +138,9 @@ impl Adopt for Context {
     unsafe fn ask_driver(raw: Raw) -> Result<Self> {
         // SAFETY: passed on to the caller.
         let context = unsafe { Self::ask(raw, &[], None) }?;
-        // The other library may make user events and queues.
-        Ok(Self { has_user_events: AtomicBool::new(true), queues_made: AtomicUsize::new(1), ..context })
+        // The other library may make user events.
+        context.add_foreign_gate();
+        Ok(context)
     }
 }
 
@@ -191,7 +193,11 @@ impl Adopt for Event {
         // An event need not keep its queue valid, so an unknown queue is left alone.
         Ok(match Ref::at(event.handle(cl::CL_EVENT_COMMAND_QUEUE)?) {
             Some(queue) => Self::Command(Parent::new(&queue)),
-            None => Self::Free(required(event, cl::CL_EVENT_CONTEXT)?),
+            None => {
+                let context = required::<Context>(event, cl::CL_EVENT_CONTEXT)?;
+                context.add_foreign_gate();
+                Self::Free(context)
+            }
         })
     }
 }

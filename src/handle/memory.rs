@@ -1,12 +1,11 @@
 //! The states of memory objects and of shared (SVM and USM) blocks.
 
 use super::{Context, Parent};
-use crate::callback::{self, CallbackId};
 use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::Result;
-use crate::transfer::{Backing, Keeper, Mappings};
+use crate::transfer::{Backing, Keeper, Mappings, UnfinishedMaps};
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy)]
 pub struct Image {
@@ -70,16 +69,25 @@ pub struct Mem {
     pub origin: usize,
     pub size: usize,
     pub shape: Shape,
-    /// As the user gave or inherited them, which includes `CL_MEM_COPY_HOST_PTR` where Ochre did the copy.
+    /// As the user gave or inherited them, whatever the driver was told about host memory.
     pub flags: u64,
     pub is_from_gl: bool,
-    /// The host memory behind `CL_MEM_USE_HOST_PTR`.
     pub backing: Option<Arc<Backing>>,
     pub mappings: Mappings,
-    pub destructors: Mutex<Vec<CallbackId>>,
+    pub unfinished_maps: UnfinishedMaps,
 }
 
 impl Mem {
+    /// `flags`, but with the bits about host memory from `given`.
+    pub fn with_host_flags(flags: u64, given: u64) -> u64 {
+        const HOST_FLAGS: u64 = cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR;
+        flags & !HOST_FLAGS | given & HOST_FLAGS
+    }
+
+    pub fn uses_host_ptr(&self) -> bool {
+        self.flags & cl::CL_MEM_USE_HOST_PTR != 0
+    }
+
     /// # Safety
     /// `raw` must be a valid memory object.
     pub unsafe fn ask(raw: Raw, context: Parent<Context>, parent: Option<Parent<Mem>>) -> Result<Self> {
@@ -92,41 +100,28 @@ impl Mem {
             None => Shape::Buffer,
         };
         let is_sub_buffer = parent.is_some() && matches!(shape, Shape::Buffer);
-        let inherited = parent.as_ref().map_or(0, |parent| parent.flags & cl::CL_MEM_COPY_HOST_PTR);
+        let flags = mem.value::<u64>(cl::CL_MEM_FLAGS)?;
         Ok(Self {
             origin: if is_sub_buffer { mem.value(cl::CL_MEM_OFFSET)? } else { 0 },
             size: mem.value(cl::CL_MEM_SIZE)?,
-            flags: mem.value::<u64>(cl::CL_MEM_FLAGS)? | inherited,
+            flags: parent.as_ref().map_or(flags, |parent| Self::with_host_flags(flags, parent.flags)),
             backing: parent.as_ref().and_then(|parent| parent.backing.clone()),
             context,
             parent,
             shape,
             is_from_gl: false,
             mappings: Mappings::default(),
-            destructors: Mutex::default(),
+            unfinished_maps: UnfinishedMaps::default(),
         })
     }
 
     /// The answer to a query that the driver would answer by what Ochre gave it, not by what the user did.
     pub fn own_answer(&self, query: u32) -> Option<Vec<u8>> {
-        (query == cl::CL_MEM_FLAGS).then(|| self.flags.to_ne_bytes().into())
-    }
-
-    /// Gives up the object's own reference, which waits for any view of a mapping in host memory.
-    pub(super) fn release(&self, raw: Raw) -> Result<()> {
-        let Some(keeper) = self.mappings.close(&self.context.regions) else {
-            // SAFETY: the state is being destroyed, and this is its reference.
-            return unsafe { call!(clReleaseMemObject(raw)) };
-        };
-        let address = raw as usize;
-        // SAFETY: as above; the keeper runs this once.
-        let waits = keeper.finish(self.size, move || unsafe { call!(clReleaseMemObject(address as Raw)) })?;
-        if waits {
-            // To the user the object is gone, and none of the user's memory is involved.
-            let destructors = std::mem::take(&mut *self.destructors.lock());
-            destructors.into_iter().rev().for_each(|id| callback::fire(id, 0));
+        match query {
+            cl::CL_MEM_FLAGS => Some(self.flags.to_ne_bytes().into()),
+            cl::CL_MEM_HOST_PTR if !self.uses_host_ptr() => Some(0usize.to_ne_bytes().into()),
+            _ => None,
         }
-        Ok(())
     }
 }
 
@@ -139,13 +134,15 @@ pub enum Flavor {
     DeviceOnly,
 }
 
+pub type FreeFunction = unsafe extern "C" fn(Raw, Raw) -> i32;
+
 pub struct Shared {
     pub context: Parent<Context>,
     pub address: usize,
     pub size: usize,
     pub flavor: Flavor,
-    /// Intel's free function. SVM has none.
-    pub free: Option<unsafe extern "C" fn(Raw, Raw) -> i32>,
+    /// The extension's function that the user freed the block with. SVM has none.
+    pub free: OnceLock<FreeFunction>,
     pub keeper: Arc<Keeper>,
     /// The address of each `clEnqueueSVMMap` that has had no unmap.
     pub mapped: Mutex<Vec<usize>>,
@@ -155,16 +152,15 @@ impl Shared {
     /// Frees the block, which waits for any view of it in host memory.
     pub(super) fn release(&self) -> Result<()> {
         self.context.regions.remove(self.address);
-        let (context, address, free) = (self.context.pinned().clone(), self.address, self.free);
-        let free = move || {
-            // SAFETY: the pin keeps the context valid, no command uses the block, and this runs once.
-            unsafe {
-                match free {
-                    Some(free) => call!(free => (context.raw(), address as Raw)),
-                    None => invoke!(clSVMFree(context.raw(), address as Raw)),
-                }
+        let (context, address, function) = (self.context.raw() as usize, self.address, self.free.get().copied());
+        // SAFETY: the keeper runs this once, while the context is valid, and no command uses the block.
+        let free = move || unsafe {
+            match function {
+                Some(function) => call!(function => (context as Raw, address as Raw)),
+                None => invoke!(clSVMFree(context as Raw, address as Raw)),
             }
         };
-        self.keeper.finish(self.size, free).map(drop)
+        // SAFETY: the context is pinned, and a command that used the block would have a pin on it.
+        unsafe { self.keeper.finish(self.context.raw(), address..address + self.size, free) }
     }
 }

@@ -5,6 +5,7 @@ use super::{
 };
 use crate::driver::{Raw, cl};
 use crate::error::Result;
+use crate::transfer::Keeper;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// What Ochre knows of one kind of object.
@@ -164,10 +165,14 @@ impl Object {
             return Ok(());
         }
         match &self.state {
-            AnyState::Context(context) => context.staging.free(),
-            // SAFETY: the object's own reference keeps the queue valid.
-            AnyState::Queue(queue) => unsafe { queue.pending.mark(self.raw()) },
-            AnyState::Mem(mem) => return mem.release(self.raw()),
+            AnyState::Context(context) => {
+                context.staging.free();
+                // The callback is due now, which outranks the safety of stale views.
+                if context.has_destructor.load(Relaxed) {
+                    Keeper::free_all(self.raw());
+                }
+            }
+            AnyState::Mem(mem) => mem.mappings.close(&mem.context.regions),
             AnyState::Shared(block) => return block.release(),
             _ => {}
         }

@@ -5,11 +5,14 @@ use crate::callback::Registration;
 use crate::driver::{Defect, Defects, DeviceFacts, Info, Raw, Subject, Version, cl};
 use crate::error::{Error, Result};
 use crate::trace::QueueTrace;
-use crate::transfer::{Keep, PendingList, Regions, Staging, Turns, is_discrete};
+use crate::transfer::{Keep, Pending, PendingList, Reach, Regions, Stage, Staging, refresh_mapped_arrays};
 use parking_lot::Mutex;
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicUsize,
+    Ordering::{Relaxed, SeqCst},
+};
 
 pub struct Platform {
     pub name: String,
@@ -77,12 +80,11 @@ pub struct Context {
     pub shares_gl: bool,
     pub staging: Staging,
     pub regions: Regions,
-    /// Set once there is a way for a command to be failed, which PoCL does not report by itself.
-    pub has_user_events: AtomicBool,
-    pub has_failed_events: AtomicBool,
-    /// The user events without a status yet, on a driver that needs `OwnedEvent::spare_failed`.
-    pub fragile_gates: AtomicUsize,
-    pub queues_made: AtomicUsize,
+    pub pending: Arc<Pending>,
+    /// What can hold a command up until the program acts: user events without a status, and for ever, whatever
+    /// Ochre cannot see into.
+    pub open_gates: AtomicUsize,
+    pub has_destructor: AtomicBool,
     pub callback: Option<Registration>,
 }
 
@@ -90,6 +92,27 @@ impl Context {
     #[inline]
     pub fn platform(&self) -> &Ref<Platform> {
         &self.devices[0].platform
+    }
+
+    #[inline]
+    pub fn has_open_gates(&self) -> bool {
+        self.open_gates.load(SeqCst) != 0
+    }
+
+    /// Notes something that can hold commands up, and whose opening Ochre will not see.
+    pub fn add_foreign_gate(&self) {
+        self.open_gates.fetch_add(1, SeqCst);
+    }
+
+    #[inline]
+    pub fn has_failed_events(&self) -> bool {
+        self.pending.has_failures.load(SeqCst)
+    }
+
+    /// Whether each command must have an event that Ochre holds, in case it fails; see `OwnedEvent::spare_failed`.
+    #[inline]
+    pub fn must_hold_events(&self) -> bool {
+        self.has_open_gates() && self.platform().has(Defect::UsesFreedFailedEvents)
     }
 
     /// The first device that has a feature, else a refusal that names it.
@@ -120,40 +143,37 @@ impl Context {
     }
 }
 
+impl Ref<Context> {
+    pub fn stage<'a>(&'a self, device: &'a Ref<Device>) -> Stage<'a> {
+        // SAFETY: both handles are pinned for as long as they are borrowed.
+        unsafe { self.staging.on(self.raw(), device.raw(), &device.facts) }
+    }
+}
+
 pub struct Queue {
     pub context: Parent<Context>,
     pub device: Parent<Device>,
     pub properties: u64,
     pub pending: Arc<PendingList>,
-    /// Whether a marker can stand for the commands before it.
-    trusts_markers: bool,
-    pub turns: Turns,
     pub trace: QueueTrace,
 }
 
 impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
-        context.queues_made.fetch_add(1, Relaxed);
-        let in_order = properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
-        let pending = PendingList::new(in_order, !device.platform.has(Defect::IsNotThreadSafe));
-        let trusts_markers =
-            in_order && !device.platform.has(Defect::IsNotThreadSafe) && device.platform.version >= Version::V1_2;
-        Self {
-            context,
-            device,
-            properties,
-            trusts_markers,
-            pending,
-            turns: Turns::default(),
-            trace: QueueTrace::default(),
-        }
+        let pending = PendingList::new(properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
+        Self { context, device, properties, pending, trace: QueueTrace::default() }
     }
 
-    /// Whether pending commands go without an event of their own; see [`PendingList`]. A failed user event
-    /// fails the markers too, so on a CPU, where events are cheap, each command then has its own.
     #[inline]
-    pub fn spares_events(&self) -> bool {
-        self.trusts_markers && (is_discrete(&self.device) || !self.context.has_user_events.load(Relaxed))
+    pub fn stage(&self) -> Stage<'_> {
+        self.context.stage(&self.device)
+    }
+
+    /// Follows every call that can show the user that one of the queue's commands has ended.
+    #[inline]
+    pub fn may_have_ended(&self, reach: Reach) {
+        refresh_mapped_arrays();
+        self.context.pending.let_go(&self.pending, reach);
     }
 
     pub fn is_in_order(&self) -> bool {
@@ -219,7 +239,8 @@ impl Program {
 
 pub enum Event {
     Command(Parent<Queue>),
-    /// A user event, or one made from a GL fence.
+    User(Parent<Context>),
+    /// One made from a GL fence, or another library's.
     Free(Parent<Context>),
 }
 
@@ -228,7 +249,18 @@ impl Event {
     pub fn context(&self) -> &Ref<Context> {
         match self {
             Self::Command(queue) => &queue.context,
-            Self::Free(context) => context,
+            Self::User(context) | Self::Free(context) => context,
+        }
+    }
+
+    /// Follows every call that can show the user that the event has ended.
+    pub fn may_have_ended(&self) {
+        match self {
+            Self::Command(queue) => queue.may_have_ended(Reach::Nearby),
+            Self::User(context) | Self::Free(context) => {
+                refresh_mapped_arrays();
+                context.pending.let_go(&context.pending.unqueued, Reach::Nearby);
+            }
         }
     }
 }

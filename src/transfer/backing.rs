@@ -1,69 +1,73 @@
-//! The host memory behind a `CL_MEM_USE_HOST_PTR` object.
+//! The host memory in which a memory object lives: the user's, a copy of an array, or Ochre's own.
 //!
-//! An array moves, so the driver gets a native copy of it. A completed map refreshes that range of
-//! the array, and a write unmap takes over the array's bytes that have changed since.
+//! The driver is given it through `CL_MEM_USE_HOST_PTR`, and says when it is done with it. Views of a
+//! mapping share it, so they stay harmless without holding up the object's deletion.
 
-use super::span::{Element, Memory};
-use super::{Direction, Keep, Span, staging};
-use crate::bridge::{Java, Kept, vm};
-use crate::callback::entry::contained;
-use crate::driver::{OwnedEvent, Raw, cl};
+use super::pages::{HeldBack, Pages};
+use super::span::Element;
+use crate::bridge::{Kept, vm};
+use crate::driver::Raw;
 use crate::error::Result;
-use parking_lot::Mutex;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 
-/// Drivers use memory in place only if it is aligned, some to a page.
-const ALIGNMENT: usize = 4096;
+/// The place in a Java array that a backing is a copy of.
+pub struct Original {
+    pub array: Kept,
+    pub element: Element,
+    pub start: usize,
+}
+
+enum Owner {
+    Ochre(Pages),
+    /// What keeps the user's memory valid.
+    User(#[allow(dead_code)] Box<dyn Send + Sync>),
+}
 
 pub struct Backing {
     address: usize,
     length: usize,
-    /// The Java object or shared block that owns the memory, or the copy of an array.
-    _owner: Keep,
-    /// The array, and the copy's place in it.
-    array: Option<(Kept, Element, usize)>,
+    owner: Owner,
+    pub original: Option<Original>,
+    was_viewed: AtomicBool,
+    held_back: OnceLock<HeldBack>,
 }
 
 impl Backing {
-    /// Read-only memory is copied too, since commands may write to the object.
-    pub fn new(java: Java, span: &Span, is_read_only: bool) -> Result<Arc<Self>> {
-        let length = span.len();
-        if let Some(address) = span.address().filter(|_| !is_read_only) {
-            return Ok(Arc::new(Self { address: address as usize, length, _owner: span.keep()?, array: None }));
-        }
-        if span.array().is_none() && !is_read_only {
-            refuse!(
-                cl::CL_INVALID_HOST_PTR,
-                "CL_MEM_USE_HOST_PTR needs memory that cannot be closed; use an automatic or the global arena"
-            );
-        }
-        let mut copy = staging::reserve(length + ALIGNMENT)?;
-        let address = (copy.as_mut_ptr() as usize).next_multiple_of(ALIGNMENT);
-        // SAFETY: `copy` has `length` bytes from the aligned address on, and the span's array is valid.
-        let array = unsafe {
-            span.copy(Direction::FromHost, address as *mut u8)?;
-            let array = span.array().filter(|_| !is_read_only);
-            array
-                .map(|(array, element, start)| Kept::new(java, array).map(|array| (array, element, start)))
-                .transpose()?
-        };
-        Ok(Arc::new(Self { address, length, _owner: Keep::Bytes(copy), array }))
+    fn new(address: usize, length: usize, owner: Owner, original: Option<Original>) -> Arc<Self> {
+        Arc::new(Self { address, length, owner, original, was_viewed: false.into(), held_back: OnceLock::new() })
+    }
+
+    /// Over `length` bytes at `address`, which `owner` keeps valid.
+    pub fn users(address: Raw, length: usize, owner: Box<dyn Send + Sync>) -> Arc<Self> {
+        Self::new(address as usize, length, Owner::User(owner), None)
+    }
+
+    /// Over the first `length` bytes of `pages`.
+    pub fn own(pages: Pages, length: usize, original: Option<Original>) -> Arc<Self> {
+        Self::new(pages.address() as usize, length, Owner::Ochre(pages), original)
     }
 
     pub fn address(&self) -> Raw {
         self.address as Raw
     }
 
+    /// Notes that Java is given a view at `address`, and gives its place, if it starts in this memory.
+    pub fn view(&self, address: Raw, length: usize) -> Option<Range<usize>> {
+        let start = (address as usize).checked_sub(self.address).filter(|&start| start < self.length)?;
+        self.was_viewed.store(true, SeqCst);
+        Some(start..self.length.min(start + length))
+    }
+
     /// Keeps the memory until the driver has destroyed `mem`.
     ///
     /// # Safety
-    /// `mem` must be a valid memory object.
+    /// `mem` must be a valid memory object, and the only one made over this memory.
     pub unsafe fn outlive(self: &Arc<Self>, mem: Raw) -> Result<()> {
         unsafe extern "C" fn destroyed(_: Raw, backing: Raw) {
-            // SAFETY: this is the count that `outlive` leaked, and the driver calls once.
-            contained(|| drop(unsafe { Arc::from_raw(backing.cast::<Backing>()) }));
+            // SAFETY: this is the count that `outlive` leaked. The driver calls once, when it is done with the memory.
+            vm::contained(|| unsafe { Arc::from_raw(backing.cast::<Backing>()).retire() });
         }
         let leaked = Arc::into_raw(self.clone());
         // SAFETY: the caller vouches for `mem`; a callback that was refused is never called.
@@ -73,113 +77,18 @@ impl Backing {
         }
     }
 
-    /// Tracks a mapping of `length` bytes at `address`, if there is an array to keep in step.
-    pub fn track(self: &Arc<Self>, address: Raw, length: usize, writes: bool) -> Option<Arc<MappedArray>> {
-        self.array.as_ref()?;
-        let start = (address as usize).checked_sub(self.address).filter(|&start| start < self.length)?;
-        let range = start..self.length.min(start + length);
-        Some(Arc::new(MappedArray { backing: self.clone(), range, writes, phase: Mutex::new(Phase::Waiting) }))
-    }
-
-    pub fn has_array(&self) -> bool {
-        self.array.is_some()
-    }
-}
-
-enum Phase {
-    Waiting,
-    /// With the bytes that the array was given, if the mapping may be written.
-    Refreshed(Vec<u8>),
-    Unmapped,
-}
-
-pub struct MappedArray {
-    backing: Arc<Backing>,
-    range: Range<usize>,
-    writes: bool,
-    phase: Mutex<Phase>,
-}
-
-impl MappedArray {
-    fn with_span(&self, java: Java, body: impl FnOnce(&Span, *mut u8) -> Result<()>) -> Result<()> {
-        let (array, element, start) = self.backing.array.as_ref().expect("only arrays are tracked");
-        java.frame(|| {
-            // SAFETY: the range lies within the copy, and so within the array, which this frame holds.
-            let span = unsafe {
-                Span::new(
-                    java,
-                    Memory::Array(array.get(java), *element),
-                    start + self.range.start..start + self.range.end,
-                )
-            };
-            body(&span, (self.backing.address + self.range.start) as *mut u8)
-        })
-    }
-
-    /// Copies the mapped range into the array, once. The map must have completed.
-    pub fn refresh(&self, java: Java) -> Result<()> {
-        let mut phase = self.phase.lock();
-        if matches!(*phase, Phase::Waiting) {
-            self.with_span(java, |array, native| {
-                // SAFETY: the native copy has the span's length.
-                unsafe { array.copy(Direction::ToHost, native) }?;
-                *phase = Phase::Refreshed(if self.writes { array.read()? } else { Vec::new() });
-                Ok(())
-            })?;
+    /// # Safety
+    /// The driver must be done with the memory.
+    unsafe fn retire(&self) {
+        // An array may still be waiting to be refreshed from its copy.
+        if self.original.is_some() {
+            super::mirror::refresh_mapped_arrays();
         }
-        Ok(())
-    }
-
-    /// Refreshes the array when a later call finds that `event` has completed.
-    pub fn refresh_after(self: &Arc<Self>, event: OwnedEvent) {
-        let mut unfinished = UNFINISHED.lock();
-        unfinished.push(Arc::new((event, self.clone())));
-        ANY_UNFINISHED.store(true, SeqCst);
-    }
-
-    /// Takes over what was written to the array, before the unmap is enqueued.
-    pub fn merge(&self, java: Java) -> Result<()> {
-        let mut phase = self.phase.lock();
-        if let Phase::Refreshed(before) = &*phase
-            && self.writes
+        if let Owner::Ochre(pages) = &self.owner
+            && self.was_viewed.load(SeqCst)
         {
-            self.with_span(java, |array, native| {
-                for (index, (now, _)) in
-                    array.read()?.iter().zip(before).enumerate().filter(|(_, (now, before))| now != before)
-                {
-                    // SAFETY: the index is within the mapped range, which the device is not using.
-                    unsafe { native.add(index).write(*now) };
-                }
-                Ok(())
-            })?;
+            // SAFETY: the pages are ours, and only stale views are left.
+            self.held_back.get_or_init(|| unsafe { HeldBack::discard(self.address, pages.size()) });
         }
-        *phase = Phase::Unmapped;
-        Ok(())
-    }
-}
-
-type Unfinished = Arc<(OwnedEvent, Arc<MappedArray>)>;
-
-static UNFINISHED: Mutex<Vec<Unfinished>> = Mutex::new(Vec::new());
-static ANY_UNFINISHED: AtomicBool = AtomicBool::new(false);
-
-/// Completes non-blocking maps of arrays. It follows every call that can tell the user that a command has ended.
-#[inline]
-pub fn refresh_mapped_arrays() {
-    #[cold]
-    fn refresh() {
-        let maps = UNFINISHED.lock().clone();
-        for map in maps.iter().filter(|map| map.0.has_ended()) {
-            if map.0.outcome().is_ok() {
-                // Only a lack of memory fails this, and the call in progress is not the one to blame.
-                vm::with_java(|java| map.1.refresh(java));
-            }
-            let mut unfinished = UNFINISHED.lock();
-            unfinished.retain(|other| !Arc::ptr_eq(other, map));
-            ANY_UNFINISHED.store(!unfinished.is_empty(), SeqCst);
-        }
-    }
-    if ANY_UNFINISHED.load(SeqCst) {
-        refresh();
     }
 }

@@ -1,61 +1,26 @@
-//! Driver memory that Java sees through a `ByteBuffer`: mappings and shared blocks.
+//! The mappings that Java sees through a `ByteBuffer`.
 //!
-//! Plain host memory stays valid until its views are unreachable. A GPU's memory is never held back
-//! for the collector: it goes at once, and the buffer that was returned is emptied.
+//! A mapping of a [`Backing`](super::Backing) stays harmless until its views are unreachable. Other memory is
+//! never held back for the collector: it goes with the unmap, and the buffer that was returned is emptied.
 
-use super::backing::MappedArray;
-use super::refresh_mapped_arrays;
+use super::mirror::MappedArray;
+use super::{Keep, Keeps, refresh_mapped_arrays};
 use crate::bridge::{Java, Kept, vm};
 use crate::driver::{OwnedEvent, Raw, cl};
 use crate::error::Result;
 use crate::handle::{Mem, Pinned, Ref, Token};
 use jni::sys::{jobject, jvalue};
 use parking_lot::{Mutex, RwLock};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-
-static HELD_BACK: AtomicUsize = AtomicUsize::new(0);
-
-/// The bytes that the user has released and that only views keep.
-pub fn held_back_bytes() -> usize {
-    HELD_BACK.load(Relaxed)
-}
-
-type Free = Box<dyn FnOnce() -> Result<()> + Send>;
-
-/// Shared by an object and its views. The last of them frees the memory.
-#[derive(Default)]
-pub struct Keeper(Mutex<Option<(usize, Free)>>);
-
-impl Keeper {
-    /// The object is gone. Frees its memory now or when the views are gone, and tells whether it waits.
-    pub fn finish(self: &Arc<Self>, size: usize, free: impl FnOnce() -> Result<()> + Send + 'static) -> Result<bool> {
-        if Arc::strong_count(self) == 1 {
-            return free().map(|()| false);
-        }
-        HELD_BACK.fetch_add(size, Relaxed);
-        *self.0.lock() = Some((size, Box::new(free)));
-        Ok(true)
-    }
-}
-
-impl Drop for Keeper {
-    fn drop(&mut self) {
-        if let Some((size, free)) = self.0.get_mut().take() {
-            // The release that asked for this returned long ago.
-            let _ = free();
-            HELD_BACK.fetch_sub(size, Relaxed);
-        }
-    }
-}
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A `ByteBuffer`'s hold on its memory, which Java gives back when the buffer is unreachable.
-pub struct View(#[allow(dead_code)] Arc<dyn Send + Sync>);
+pub struct View(#[allow(dead_code)] pub Arc<dyn Send + Sync>);
 
 impl View {
-    pub fn into_java(holder: Arc<dyn Send + Sync>) -> i64 {
-        Box::into_raw(Box::new(Self(holder))) as i64
+    pub fn into_java(self) -> i64 {
+        Box::into_raw(Box::new(self)) as i64
     }
 
     /// # Safety
@@ -96,128 +61,162 @@ impl Regions {
     }
 }
 
-struct Mapping {
-    /// The buffer to empty, for a mapping that is not plain host memory.
-    buffer: Option<Kept>,
+/// A buffer over the driver's memory, which is emptied when this is dropped.
+struct Revocable(Kept);
+
+impl Revocable {
+    fn is(&self, java: Java, buffer: jobject) -> bool {
+        // SAFETY: both references are valid.
+        java.frame(|| Ok(unsafe { jni!(java.env, IsSameObject(self.0.get(java), buffer)) })).unwrap_or(false)
+    }
+}
+
+impl Drop for Revocable {
+    fn drop(&mut self) {
+        // SAFETY: the method is looked up with the signature of the argument given.
+        let revoke = |java: Java| unsafe {
+            let buffer = self.0.get(java);
+            let limit = java.method(buffer, c"limit", c"(I)Ljava/nio/Buffer;")?;
+            jni!(java.env, CallObjectMethodA(buffer, limit, &jvalue { i: 0 }));
+            java.check()
+        };
+        vm::with_java(|java| java.frame(|| revoke(java)));
+    }
+}
+
+/// An open mapping. Dropping it ends Java's use of it.
+pub struct Mapping {
+    address: usize,
+    buffer: Option<Revocable>,
+    /// The buffers of ended mappings at this address that may as well be of this one.
+    unclaimed: Vec<Revocable>,
     array: Option<Arc<MappedArray>>,
 }
 
 impl Mapping {
-    fn revoke(&self, java: Java) -> Result<()> {
-        let Some(buffer) = &self.buffer else { return Ok(()) };
-        // SAFETY: the method is looked up with the signature of the argument given.
-        java.frame(|| unsafe {
-            let buffer = buffer.get(java);
-            jni!(
-                java.env,
-                CallObjectMethodA(buffer, java.method(buffer, c"limit", c"(I)Ljava/nio/Buffer;")?, &jvalue { i: 0 })
-            );
-            java.check()
-        })
+    pub fn address(&self) -> Raw {
+        self.address as Raw
     }
 
-    fn is_of(&self, java: Java, buffer: jobject) -> bool {
-        // SAFETY: both references are valid.
-        let is_same = |own: &Kept| java.frame(|| Ok(unsafe { jni!(java.env, IsSameObject(own.get(java), buffer)) }));
-        self.buffer.as_ref().is_some_and(|own| is_same(own).unwrap_or(false))
+    /// Whether something is left to do when the unmap runs.
+    pub fn outlasts_enqueue(&self) -> bool {
+        self.buffer.is_some() || self.array.is_some()
+    }
+
+    /// What lets the program go on using the mapping until `unmap` has ended.
+    pub fn until(self, unmap: &OwnedEvent) -> Result<Keeps> {
+        let mut keeps = Keeps::new();
+        if let Some(array) = &self.array {
+            keeps.push(Keep::Shared(array.merge_until(unmap.try_clone()?)));
+        }
+        keeps.push(Keep::Shared(Arc::new(self)));
+        Ok(keeps)
     }
 }
 
-/// A memory object's open mappings.
+/// A map that has been enqueued.
+pub struct Mapped {
+    pub address: Raw,
+    pub length: i32,
+    pub writes: bool,
+    /// The event and the line of a map that has not been waited for.
+    pub unfinished: Option<(OwnedEvent, usize)>,
+}
+
+/// A memory object's open mappings, by address.
 #[derive(Default)]
-pub struct Mappings {
-    by_address: Mutex<BTreeMap<usize, Vec<Mapping>>>,
-    keeper: Mutex<Option<Arc<Keeper>>>,
-}
+pub struct Mappings(Mutex<BTreeMap<usize, VecDeque<Mapping>>>);
 
 impl Mappings {
-    /// Records a mapping, and gives its `ByteBuffer` and its view's number (0 if it needs none).
-    /// `unfinished` is the event of a map that has not been waited for.
+    /// Records a mapping, and gives its `ByteBuffer` and what its view must hold.
     ///
     /// # Safety
-    /// `address` must be a mapping of `mem` that has `length` bytes.
-    pub unsafe fn open(
-        java: Java,
-        mem: &Ref<Mem>,
-        address: Raw,
-        length: i32,
-        writes: bool,
-        unfinished: Option<&OwnedEvent>,
-    ) -> Result<(jobject, i64)> {
-        let array = mem.backing.as_ref().and_then(|backing| backing.track(address, length as usize, writes));
+    /// `mapped` must be a mapping of `mem`.
+    pub unsafe fn open(java: Java, mem: &Ref<Mem>, mapped: Mapped) -> Result<(jobject, Option<View>)> {
+        let Mapped { address, length, writes, unfinished } = mapped;
+        let place = mem.backing.as_ref().and_then(|backing| Some((backing, backing.view(address, length as usize)?)));
+        let view = place.as_ref().map(|&(backing, _)| View(backing.clone()));
+        let array = place.and_then(|(backing, range)| MappedArray::new(backing, range, writes));
         match (&array, unfinished) {
-            (Some(array), Some(event)) => array.refresh_after(event.try_clone()?),
+            (Some(array), Some((event, line))) => array.refresh_after(event, line),
             (Some(array), None) => array.refresh(java)?,
             (None, _) => {}
         }
-        let holder: Option<Arc<dyn Send + Sync>> = match &mem.backing {
-            Some(backing) => Some(backing.clone()),
-            None if mem.context.is_on_host() => Some(mem.mappings.keeper.lock().get_or_insert_default().clone()),
-            None => None,
-        };
-        // SAFETY: the holder keeps the memory valid; without one, the buffer is emptied at the unmap.
-        let (buffer, kept) = unsafe {
-            let buffer = java.new_direct_buffer(address, length)?;
-            (buffer, holder.is_none().then(|| Kept::new(java, buffer)).transpose()?)
-        };
-        let mut by_address = mem.mappings.by_address.lock();
-        if kept.is_some() {
+        // SAFETY: the view keeps the memory valid; without one, the buffer is emptied at the unmap.
+        let buffer = unsafe { java.new_direct_buffer(address, length) }?;
+        // SAFETY: the buffer was just made.
+        let revocable = if view.is_none() { Some(Revocable(unsafe { Kept::new(java, buffer) }?)) } else { None };
+        let mut open = mem.mappings.0.lock();
+        if revocable.is_some() {
             mem.context.regions.insert(address as usize, length as usize, mem.token());
         }
-        by_address.entry(address as usize).or_default().push(Mapping { buffer: kept, array });
-        Ok((buffer, holder.map_or(0, View::into_java)))
+        let mapping = Mapping { address: address as usize, buffer: revocable, unclaimed: Vec::new(), array };
+        open.entry(address as usize).or_default().push_back(mapping);
+        Ok((buffer, view))
     }
 
-    /// Ends the mapping that starts where `buffer` does. `enqueue` is given that address.
+    /// Ends the mapping that starts where `buffer` does, unless `enqueue` fails.
     ///
     /// # Safety
     /// `buffer` must be a valid reference to a `ByteBuffer`, or null.
     pub unsafe fn unmap<T>(
         java: Java,
-        mem: &Ref<Mem>,
+        mem: &Mem,
         buffer: jobject,
-        enqueue: impl FnOnce(Raw) -> Result<T>,
-    ) -> Result<T> {
+        enqueue: impl FnOnce(&Mapping) -> Result<T>,
+    ) -> Result<(Mapping, T)> {
         if buffer.is_null() {
             refuse!(cl::CL_INVALID_VALUE, "mapped_ptr is null");
         }
         // SAFETY: passed on to the caller. A heap buffer gives NULL.
-        let address = unsafe { jni!(java.env, v1_4.GetDirectBufferAddress(buffer)) };
-        let Some(mapping) = mem.mappings.take(java, address as usize, buffer) else {
+        let address = unsafe { jni!(java.env, v1_4.GetDirectBufferAddress(buffer)) } as usize;
+        let Some(mapping) = mem.mappings.take(java, address, buffer) else {
             refuse!(cl::CL_INVALID_VALUE, "mapped_ptr is not an open mapping of memobj");
         };
         refresh_mapped_arrays();
-        let outcome = mapping.array.as_ref().map_or(Ok(()), |array| array.merge(java)).and_then(|()| enqueue(address));
-        let mut by_address = mem.mappings.by_address.lock();
-        if outcome.is_err() {
-            by_address.entry(address as usize).or_default().push(mapping);
-            return outcome;
+        let outcome = mapping.array.as_ref().map_or(Ok(()), |array| array.merge(java)).and_then(|()| enqueue(&mapping));
+        let mut open = mem.mappings.0.lock();
+        match outcome {
+            Ok(enqueued) => {
+                if mapping.buffer.is_some() && !open.contains_key(&address) {
+                    mem.context.regions.remove(address);
+                }
+                Ok((mapping, enqueued))
+            }
+            Err(error) => {
+                open.entry(address).or_default().push_front(mapping);
+                Err(error)
+            }
         }
-        if mapping.buffer.is_some() && !by_address.contains_key(&(address as usize)) {
-            mem.context.regions.remove(address as usize);
-        }
-        drop(by_address);
-        mapping.revoke(java).and(outcome)
     }
 
     fn take(&self, java: Java, address: usize, buffer: jobject) -> Option<Mapping> {
-        let mut by_address = self.by_address.lock();
-        let mappings = by_address.get_mut(&address)?;
-        let mapping = mappings.remove(mappings.iter().position(|mapping| mapping.is_of(java, buffer)).unwrap_or(0));
-        if mappings.is_empty() {
-            by_address.remove(&address);
+        let mut open = self.0.lock();
+        let mappings = open.get_mut(&address)?;
+        let is_own = |mapping: &Mapping| mapping.buffer.as_ref().is_none_or(|own| own.is(java, buffer));
+        let mut mapping = match mappings.iter().position(is_own) {
+            Some(index) => mappings.remove(index)?,
+            None => mappings.pop_front()?,
+        };
+        let Some(next) = mappings.front_mut() else {
+            open.remove(&address);
+            return Some(mapping);
+        };
+        next.unclaimed.append(&mut mapping.unclaimed);
+        // A duplicate does not tell which of several mappings it is of, so its buffer is emptied with the last.
+        if !is_own(&mapping) {
+            next.unclaimed.extend(mapping.buffer.take());
         }
         Some(mapping)
     }
 
-    /// Ends what is still open when the object goes, and gives the keeper if there were views.
-    pub fn close(&self, regions: &Regions) -> Option<Arc<Keeper>> {
-        for (address, mappings) in std::mem::take(&mut *self.by_address.lock()) {
-            for mapping in mappings.iter().filter(|mapping| mapping.buffer.is_some()) {
+    /// Ends what is still open when the object goes.
+    pub fn close(&self, regions: &Regions) {
+        let open = std::mem::take(&mut *self.0.lock());
+        for (&address, mappings) in &open {
+            if mappings.iter().any(|mapping| mapping.buffer.is_some()) {
                 regions.remove(address);
-                vm::with_java(|java| mapping.revoke(java));
             }
         }
-        self.keeper.lock().take()
     }
 }

@@ -1,288 +1,266 @@
 //! Keeps what a command uses until it has ended.
 //!
-//! Events are polled, because PoCL never calls back for a command that failed. Enqueuing threads do
-//! most of it, and one housekeeping thread, which exists only while there is work, does the rest.
-//!
-//! An event costs up to half as much as a small transfer. So commands of an in-order queue go
-//! without, and an occasional marker stands for all that came before it.
+//! Each such command has an event, which is polled, since some drivers never call back for a command
+//! that failed. Whoever may have seen a command end looks at once, enqueuing threads look now and
+//! then, and one housekeeping thread, which exists only while there is work, does the rest.
 
-use crate::bridge::{Kept, vm};
-use crate::callback::{Registration, entry::contained};
-use crate::command::At;
-use crate::driver::{OwnedEvent, Raw, cl};
-use crate::error::Result;
-use crate::handle::{CommandBuffer, Pinned, Queue, Ref};
-use parking_lot::Mutex;
-use smallvec::SmallVec;
+use super::Keeps;
+use crate::bridge::vm;
+use crate::driver::{OwnedEvent, cl};
+use crate::handle::Pinned;
+use parking_lot::{Mutex, ReentrantMutex};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicU32, AtomicUsize,
+    Ordering::{Relaxed, SeqCst},
+};
 use std::{thread, time::Duration};
 
-const PUSHES_PER_SWEEP: u32 = 32;
-const LOOSE_PER_MARKER: u64 = 256;
+const PUSHES_PER_SWEEP: usize = 32;
+/// A call looks at this many queues, and at this many commands at each end of one that has no order. So its
+/// cost does not grow with what is pending.
+const NEARBY: usize = 32;
+/// How long a call waits for another thread's sweep of its queue, which may be stuck in a user's callback.
+const SWEEP_PATIENCE: Duration = Duration::from_millis(10);
 const TICK: Duration = Duration::from_millis(20);
-/// NVIDIA's driver gets 60% slower, and stays so, while two threads take turns in it. So the housekeeping
+/// A GPU's driver got 60% slower, and stayed so, while two threads took turns in it. So the housekeeping
 /// thread asks the enqueuing one to sweep, and does so itself only after this many ticks without an answer.
 const PATIENCE_TICKS: u32 = 3;
-const POLL: Duration = Duration::from_micros(200);
 const IDLE_TICKS: u32 = 50;
-const KEPT_CAPACITY: usize = 4096;
-
-/// Something that is held only so that it is not dropped.
-#[allow(dead_code)]
-pub enum Keep {
-    Java(Kept),
-    Object(Pinned),
-    Bytes(Vec<u8>),
-    Callback(Registration),
-    Shared(Arc<Keep>),
-}
-
-impl Keep {
-    /// Whether a command that holds this uses `object`, perhaps through a command buffer.
-    fn is_for(&self, object: &Pinned) -> bool {
-        let Self::Object(held) = self else { return false };
-        let records = |buffer: &CommandBuffer| {
-            buffer.used.try_lock().is_none_or(|used| used.iter().any(|keep| keep.is_for(object)))
-        };
-        held.is(object) || held.state().is_some_and(records)
-    }
-}
-
-pub type Keeps = SmallVec<[Keep; 2]>;
+const KEPT_CAPACITY: usize = 1024;
 
 struct Waiting {
     event: OwnedEvent,
     keeps: Keeps,
-    /// For a marker, how many loose keeps there had been before it.
-    covers: u64,
+}
+
+impl Waiting {
+    /// Whether the command has ended. If it failed, its keeps are told.
+    fn poll(&self) -> bool {
+        let Ok(status) = self.event.status() else { return false };
+        if status < cl::CL_COMPLETE {
+            self.keeps.iter().for_each(|keep| keep.command_failed(status));
+        }
+        status <= cl::CL_COMPLETE
+    }
+}
+
+/// Which commands a sweep looks at, where they may end in any order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Nearby,
+    All,
 }
 
 #[derive(Default)]
-struct Commands {
-    waiting: VecDeque<Waiting>,
-    /// What commands without an event hold, and how many such keeps there have been in all.
-    loose: VecDeque<Keep>,
-    loosened: u64,
-    /// How many of them a marker covers.
-    marked: u64,
-    pushes: u32,
-    /// Ticks since a user's command was last pushed.
-    ticks: u32,
-    /// Sweeps in progress, each of which may put a command back.
-    sweeps: u32,
-    is_watched: bool,
+struct Arrivals {
+    commands: Vec<Waiting>,
+    /// Whether the list is among its context's busy ones.
+    is_listed: bool,
 }
 
 /// A queue's commands that hold something. It outlives the queue if they do.
+#[derive(Default)]
 pub struct PendingList {
     in_order: bool,
-    /// The queue's token.
-    queue: AtomicI64,
-    commands: Mutex<Commands>,
+    /// Apart from `held`, so that an enqueue never waits for a sweep.
+    arrivals: Mutex<Arrivals>,
+    /// Oldest first. Letting go of a command may run a user's callback, which may come here again.
+    held: ReentrantMutex<RefCell<VecDeque<Waiting>>>,
+    /// Housekeeping ticks since a command was last pushed.
+    quiet_ticks: AtomicU32,
 }
-
-struct Housekeeping {
-    lists: Vec<Arc<PendingList>>,
-    is_running: bool,
-}
-
-static HOUSEKEEPING: Mutex<Housekeeping> = Mutex::new(Housekeeping { lists: Vec::new(), is_running: false });
 
 impl PendingList {
-    /// The housekeeping thread stays away from a driver that is not thread-safe.
-    pub fn new(in_order: bool, is_thread_safe: bool) -> Arc<Self> {
+    pub fn new(in_order: bool) -> Arc<Self> {
+        Arc::new(Self { in_order, ..Self::default() })
+    }
+}
+
+/// A context's pending commands.
+pub struct Pending {
+    busy: Mutex<VecDeque<Arc<PendingList>>>,
+    is_busy: AtomicBool,
+    /// Whether the housekeeping thread knows of this, or must stay away from it.
+    is_watched: AtomicBool,
+    /// Set once a user event has failed. A command that waited for it may then end before its turn.
+    pub has_failures: AtomicBool,
+    /// For what belongs to no queue.
+    pub unqueued: Arc<PendingList>,
+}
+
+static BUSY_CONTEXTS: AtomicUsize = AtomicUsize::new(0);
+
+impl Pending {
+    pub fn new(is_thread_safe: bool) -> Arc<Self> {
         Arc::new(Self {
-            queue: AtomicI64::new(0),
-            in_order,
-            commands: Mutex::new(Commands { is_watched: !is_thread_safe, ..Commands::default() }),
+            busy: Mutex::default(),
+            is_busy: false.into(),
+            is_watched: (!is_thread_safe).into(),
+            has_failures: false.into(),
+            unqueued: PendingList::new(false),
         })
     }
 
-    pub fn push(queue: &Ref<Queue>, event: OwnedEvent, keeps: Keeps) {
-        queue.pending.queue.store(queue.token(), Relaxed);
-        queue.pending.push_waiting(Waiting { event, keeps, covers: 0 });
-    }
-
-    /// Holds `keeps` for a command that was just enqueued without an event. The queue must be in order.
     #[inline]
-    pub fn push_loose(queue: &Ref<Queue>, keeps: Keeps) {
-        queue.pending.queue.store(queue.token(), Relaxed);
-        let (was_watched, is_due) = {
-            let mut commands = queue.pending.commands.lock();
-            commands.loosened += keeps.len() as u64;
-            keeps.into_iter().for_each(|keep| commands.loose.push_back(keep));
-            let is_due =
-                std::mem::take(&mut commands.ticks) > 0 || commands.loosened - commands.marked >= LOOSE_PER_MARKER;
-            (std::mem::replace(&mut commands.is_watched, true), is_due)
+    pub fn is_busy(&self) -> bool {
+        self.is_busy.load(SeqCst)
+    }
+
+    #[inline]
+    pub fn is_any_busy() -> bool {
+        BUSY_CONTEXTS.load(Relaxed) != 0
+    }
+
+    fn set_busy(&self, is_busy: bool) {
+        match (self.is_busy.swap(is_busy, SeqCst), is_busy) {
+            (false, true) => BUSY_CONTEXTS.fetch_add(1, Relaxed),
+            (true, false) => BUSY_CONTEXTS.fetch_sub(1, Relaxed),
+            _ => 0,
         };
-        if !was_watched {
-            watch(queue.pending.clone());
-        }
-        if is_due {
-            // SAFETY: the queue is pinned, and the list is its own.
-            unsafe { queue.pending.mark(queue.raw()) };
-            queue.pending.sweep(false);
-        }
     }
 
-    /// Enqueues a marker for the loose keeps that have none.
-    ///
-    /// # Safety
-    /// `queue` must be valid, and the one that this list belongs to.
-    pub unsafe fn mark(self: &Arc<Self>, queue: Raw) {
-        let Some(covers) = Some(self.commands.lock()).filter(|it| it.marked < it.loosened).map(|it| it.loosened) else {
-            return;
-        };
-        // SAFETY: passed on to the caller. After a failure the keeps stay, for a later marker or a `clFinish`.
-        unsafe {
-            if let Ok(event) = At::bare(queue).with_event(|at| enqueue!(at, clEnqueueMarkerWithWaitList())) {
-                let _ = call!(clFlush(queue));
-                self.commands.lock().marked = covers;
-                self.push_waiting(Waiting { event, keeps: Keeps::new(), covers });
-            }
+    /// Holds `keeps` until the command of `event`, which is the last on `list`'s queue, has ended.
+    pub fn push(self: &Arc<Self>, list: &Arc<PendingList>, event: OwnedEvent, keeps: Keeps) {
+        let mut arrivals = list.arrivals.lock();
+        arrivals.commands.push(Waiting { event, keeps });
+        if !std::mem::replace(&mut arrivals.is_listed, true) {
+            let mut busy = self.busy.lock();
+            busy.push_back(list.clone());
+            self.set_busy(true);
         }
-    }
-
-    /// Runs a `clFinish`, and lets go of all that it proves to have ended.
-    pub fn finish(&self, finish: impl FnOnce() -> Result<()>) -> Result<()> {
-        let covers = self.commands.lock().loosened;
-        let finished = finish().map(|()| self.release_loose(covers));
-        self.sweep(true);
-        finished
-    }
-
-    fn release_loose(&self, covers: u64) {
-        loop {
-            let mut commands = self.commands.lock();
-            commands.marked = commands.marked.max(covers);
-            if commands.loosened - commands.loose.len() as u64 >= covers {
-                return;
-            }
-            let keep = commands.loose.pop_front();
-            // Dropping a keep may run a user's callback.
-            drop(commands);
-            drop(keep);
-        }
-    }
-
-    fn push_waiting(self: &Arc<Self>, waiting: Waiting) {
-        let (was_watched, is_asked, is_due) = {
-            let mut commands = self.commands.lock();
-            let is_asked = waiting.covers == 0 && std::mem::take(&mut commands.ticks) > 0;
-            commands.waiting.push_back(waiting);
-            commands.pushes = commands.pushes.wrapping_add(1);
-            (
-                std::mem::replace(&mut commands.is_watched, true),
-                is_asked,
-                commands.pushes.is_multiple_of(PUSHES_PER_SWEEP),
-            )
-        };
-        if !was_watched {
+        let is_due = arrivals.commands.len() >= PUSHES_PER_SWEEP;
+        drop(arrivals);
+        if !self.is_watched.load(SeqCst) && !self.is_watched.swap(true, SeqCst) {
             watch(self.clone());
         }
-        if is_asked || is_due {
-            self.sweep(is_asked);
+        if list.quiet_ticks.load(Relaxed) > 0 {
+            list.quiet_ticks.store(0, Relaxed);
+            self.sweep(list, Reach::All, Duration::ZERO);
+        } else if is_due {
+            self.sweep(list, Reach::Nearby, Duration::ZERO);
         }
     }
 
-    /// Lets go of ended commands: the oldest ones, or with `all`, any.
-    pub fn sweep(&self, all: bool) {
-        let count = {
-            let mut commands = self.commands.lock();
-            commands.sweeps += 1;
-            commands.waiting.len()
-        };
-        self.sweep_oldest(count, all);
-        self.commands.lock().sweeps -= 1;
+    /// Lets go of what has ended, after a call that may have shown the user that a command of `own` has. That
+    /// command may have waited for other queues.
+    #[inline]
+    pub fn let_go(&self, own: &PendingList, reach: Reach) {
+        if self.is_busy() {
+            self.sweep_around(own, reach);
+        }
     }
 
-    fn sweep_oldest(&self, count: usize, all: bool) {
+    fn sweep_around(&self, own: &PendingList, reach: Reach) {
+        self.sweep(own, reach, SWEEP_PATIENCE);
+        let count = self.busy.lock().len().min(NEARBY);
         for _ in 0..count {
-            // The lock is not held during a call into the driver, whose callbacks may enqueue.
-            let Some(command) = self.commands.lock().waiting.pop_front() else { return };
-            match command.event.status() {
-                // A marker may fail while earlier commands still run, so it proves nothing.
-                Ok(..cl::CL_COMPLETE) => continue,
-                Ok(cl::CL_COMPLETE) => {
-                    self.release_loose(command.covers);
-                    continue;
-                }
-                _ => {}
+            let Some(list) = self.next_busy() else { return };
+            if !std::ptr::eq(&*list, own) {
+                self.sweep(&list, Reach::Nearby, Duration::ZERO);
             }
-            if self.in_order || !all {
-                return self.commands.lock().waiting.push_front(command);
+            self.unlist_if_empty(&list);
+        }
+    }
+
+    /// The busy lists in turn.
+    fn next_busy(&self) -> Option<Arc<PendingList>> {
+        let mut busy = self.busy.lock();
+        let list = busy.pop_front()?;
+        busy.push_back(list.clone());
+        Some(list)
+    }
+
+    fn sweep(&self, list: &PendingList, reach: Reach, patience: Duration) {
+        let Some(lock) = list.held.try_lock_for(patience) else { return };
+        let Ok(mut held) = lock.try_borrow_mut() else { return };
+        held.extend(list.arrivals.lock().commands.drain(..));
+        while held.front().is_some_and(Waiting::poll) {
+            held.pop_front();
+        }
+        if list.in_order && !self.has_failures.load(Relaxed) {
+            return;
+        }
+        if reach == Reach::All || held.len() <= 2 * NEARBY {
+            return held.retain(|command| !command.poll());
+        }
+        for index in (held.len() - NEARBY..held.len()).rev().chain((1..NEARBY).rev()) {
+            if held[index].poll() {
+                held.remove(index);
             }
-            self.commands.lock().waiting.push_back(command);
         }
     }
 
-    fn tidy(self: &Arc<Self>) {
-        let mut commands = self.commands.lock();
-        commands.ticks = commands.ticks.saturating_add(1);
-        if commands.ticks >= PATIENCE_TICKS {
-            drop(commands);
-            self.mark_and_sweep();
+    fn unlist_if_empty(&self, list: &Arc<PendingList>) {
+        let Some(lock) = list.held.try_lock() else { return };
+        let Ok(mut held) = lock.try_borrow_mut() else { return };
+        let mut arrivals = list.arrivals.lock();
+        if !held.is_empty() || !arrivals.commands.is_empty() || !std::mem::take(&mut arrivals.is_listed) {
+            return;
+        }
+        held.shrink_to(KEPT_CAPACITY);
+        arrivals.commands.shrink_to(KEPT_CAPACITY);
+        list.quiet_ticks.store(0, Relaxed);
+        let mut busy = self.busy.lock();
+        let index = busy.iter().rposition(|other| Arc::ptr_eq(other, list)).expect("the list was listed");
+        busy.remove(index);
+        self.set_busy(!busy.is_empty());
+    }
+
+    /// Blocks until no pending command uses `object`.
+    pub fn wait_until_unused(&self, object: &Pinned) {
+        let lists = self.busy.lock().clone();
+        for list in lists {
+            let events: Vec<_> = {
+                let lock = list.held.lock();
+                let Ok(mut held) = lock.try_borrow_mut() else { continue };
+                held.extend(list.arrivals.lock().commands.drain(..));
+                let users = held.iter().filter(|command| command.keeps.iter().any(|keep| keep.is_for(object)));
+                users.filter_map(|command| command.event.try_clone().ok()).collect()
+            };
+            for event in events {
+                // A command that has failed uses nothing either.
+                let _ = event.wait();
+            }
+            self.sweep(&list, Reach::All, SWEEP_PATIENCE);
         }
     }
 
-    /// Whether a command may be using `object`. One that is being swept cannot be seen.
-    fn may_use(&self, object: &Pinned) -> bool {
-        let commands = self.commands.lock();
-        let mut keeps = commands.waiting.iter().flat_map(|waiting| &waiting.keeps).chain(&commands.loose);
-        commands.sweeps > 0 || keeps.any(|keep| keep.is_for(object))
-    }
-
-    /// The queue, once it has had a command that keeps something, and until it is released.
-    fn queue(&self) -> Option<Ref<Queue>> {
-        Ref::find(self.queue.load(Relaxed))
-    }
-
-    fn mark_and_sweep(self: &Arc<Self>) {
-        if let Some(queue) = self.queue() {
-            // SAFETY: the queue is pinned, and the list is its own.
-            unsafe { self.mark(queue.raw()) };
+    fn tidy(&self) {
+        let count = self.busy.lock().len();
+        for _ in 0..count {
+            let Some(list) = self.next_busy() else { return };
+            if list.quiet_ticks.fetch_add(1, Relaxed) + 1 >= PATIENCE_TICKS {
+                self.sweep(&list, Reach::All, Duration::ZERO);
+                self.unlist_if_empty(&list);
+            }
         }
-        self.sweep(true);
     }
 
     /// Ends the watch if nothing is pending, and tells whether it goes on.
     fn stays_watched(&self) -> bool {
-        let mut commands = self.commands.lock();
-        commands.is_watched =
-            !commands.waiting.is_empty() || commands.sweeps > 0 || commands.marked < commands.loosened;
-        if !commands.is_watched {
-            commands.ticks = 0;
-            commands.waiting.shrink_to(KEPT_CAPACITY);
-            commands.loose.shrink_to(KEPT_CAPACITY);
-        }
-        commands.is_watched
+        // Under this lock no list becomes busy, so a push either is seen here or sees that the watch has ended.
+        let busy = self.busy.lock();
+        self.is_watched.store(!busy.is_empty(), SeqCst);
+        !busy.is_empty()
     }
 }
 
-/// Blocks until no pending command uses `object`.
-pub fn wait_until_unused(object: &Pinned) {
-    let lists = HOUSEKEEPING.lock().lists.clone();
-    for list in lists {
-        // Some drivers start nothing before a flush.
-        if let Some(queue) = list.may_use(object).then(|| list.queue()).flatten() {
-            // SAFETY: the queue is pinned. If this fails, so do its commands.
-            let _ = unsafe { call!(clFlush(queue.raw())) };
-        }
-        while list.may_use(object) {
-            thread::sleep(POLL);
-            list.mark_and_sweep();
-        }
-    }
+struct Housekeeping {
+    contexts: Vec<Arc<Pending>>,
+    is_running: bool,
 }
+
+static HOUSEKEEPING: Mutex<Housekeeping> = Mutex::new(Housekeeping { contexts: Vec::new(), is_running: false });
 
 #[cold]
-fn watch(list: Arc<PendingList>) {
+fn watch(context: Arc<Pending>) {
     let mut housekeeping = HOUSEKEEPING.lock();
-    housekeeping.lists.push(list);
+    housekeeping.contexts.push(context);
     if !housekeeping.is_running {
-        // If no thread is to be had, the next list tries again.
+        // If no thread is to be had, the next context tries again.
         housekeeping.is_running = thread::Builder::new().name("ochre-pending".into()).spawn(keep_house).is_ok();
     }
 }
@@ -291,14 +269,14 @@ fn keep_house() {
     let mut idle = 0;
     loop {
         thread::sleep(TICK);
-        let lists = HOUSEKEEPING.lock().lists.clone();
-        idle = if lists.is_empty() { idle + 1 } else { 0 };
-        if vm::unless_exiting(|| contained(|| lists.iter().for_each(PendingList::tidy))).is_none() {
+        let contexts = HOUSEKEEPING.lock().contexts.clone();
+        idle = if contexts.is_empty() { idle + 1 } else { 0 };
+        if vm::unless_exiting(|| vm::contained(|| contexts.iter().for_each(|context| context.tidy()))).is_none() {
             return;
         }
         let mut housekeeping = HOUSEKEEPING.lock();
-        housekeeping.lists.retain(|list| list.stays_watched());
-        if idle >= IDLE_TICKS && housekeeping.lists.is_empty() {
+        housekeeping.contexts.retain(|context| context.stays_watched());
+        if idle >= IDLE_TICKS && housekeeping.contexts.is_empty() {
             housekeeping.is_running = false;
             return;
         }

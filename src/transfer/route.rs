@@ -1,10 +1,14 @@
-//! Picks the way that a transfer takes. No way calls the driver while an array is pinned.
+//! Picks the way that a transfer takes.
+//!
+//! Each way puts exactly one command into the user's queue, with the user's wait list, and none calls
+//! the driver while an array is pinned.
 
-use super::large::Job;
-use super::staging::{self, Lease, Staging};
-use super::{Direction, Host, Keep, Keeps, Span};
-use crate::command::{At, Command};
-use crate::driver::{Raw, cl};
+use super::pages::Pages;
+use super::pipeline::Pipeline;
+use super::staging;
+use super::{Direction, Host, Keep, Keeps, Reach, Span};
+use crate::command::Command;
+use crate::driver::{At, Raw, cl};
 use crate::error::{Error, Result};
 use crate::handle::{Context, Mem, Ref, Token};
 use crate::range::Layout;
@@ -15,12 +19,10 @@ use std::mem::MaybeUninit;
 const MAX_ON_STACK: usize = 16 << 10;
 /// From here, a GPU is read more quickly into page-locked memory. Small writes go with their command.
 const MIN_LOCKED_READ: usize = 2 << 10;
-/// From here, a mapping's extra commands cost less than a second copy.
-const MIN_MAPPED: usize = 256 << 10;
 /// From here, a pipeline's extra commands pay.
 const MIN_PIPELINED: usize = 2 << 20;
 
-fn is_pipelined(length: usize) -> bool {
+pub(super) fn is_pipelined(length: usize) -> bool {
     length >= if staging::is_forced() { 1 } else { MIN_PIPELINED }
 }
 
@@ -67,11 +69,11 @@ impl Span<'_> {
                 "a non-blocking command cannot store into memory that may move or be closed; block, or use a direct buffer"
             );
         }
-        let mut bytes = staging::reserve(layout.packed_size())?;
-        let address = bytes.as_mut_ptr();
-        // SAFETY: `bytes` has room for the rows.
+        let copy = Pages::for_copy(layout.packed_size())?;
+        let address = copy.address();
+        // SAFETY: `copy` has room for the rows.
         unsafe { self.copy_rows(direction, layout, address) }?;
-        keeps.push(Keep::Bytes(bytes));
+        keeps.push(Keep::Pages(copy));
         Ok((address.cast(), layout.packed()))
     }
 }
@@ -108,16 +110,16 @@ fn transfer_copy(
     layout: &Layout,
     enqueue: impl FnOnce(At, Raw, &Layout) -> Result<()>,
 ) -> Result<Token> {
-    let (context, device, size) = (&command.queue.context, &command.queue.device, layout.packed_size());
-    let span = span.clone().bulk(staging::is_discrete(device));
-    let wants_locked = staging::is_discrete(device) && direction == Direction::ToHost && size >= MIN_LOCKED_READ;
+    let (stage, size) = (command.queue.stage(), layout.packed_size());
+    let span = span.clone().bulk(stage.is_discrete());
+    let wants_locked = stage.is_discrete() && direction == Direction::ToHost && size >= MIN_LOCKED_READ;
     let mut on_stack = MaybeUninit::<[u128; MAX_ON_STACK / 16]>::uninit();
-    let mut lease;
+    let area;
     let staged: *mut u8 = if size <= MAX_ON_STACK && !wants_locked {
         on_stack.as_mut_ptr().cast()
     } else {
-        lease = Staging::lease(context, device, size).map_or_else(|| Lease::temporary(size), Ok)?;
-        lease.address()
+        area = stage.area(size)?;
+        area.address()
     };
     if direction == Direction::FromHost {
         // SAFETY: `staged` has room for the rows.
@@ -131,29 +133,53 @@ fn transfer_copy(
     command.hand_over(event)
 }
 
-/// # Safety
-/// The range must lie within the valid `buffer`, and `address` must have `length` bytes until the command ends.
-pub(super) unsafe fn enqueue_linear(
-    at: At,
-    direction: Direction,
-    buffer: Raw,
-    blocking: bool,
-    offset: usize,
-    length: usize,
-    address: Raw,
-) -> Result<()> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        match direction {
-            Direction::ToHost => enqueue!(at, clEnqueueReadBuffer(buffer, blocking.into(), offset, length, address)),
-            Direction::FromHost => enqueue!(at, clEnqueueWriteBuffer(buffer, blocking.into(), offset, length, address)),
-        }
-    }
+/// Whether the driver can already move the memory at full speed.
+pub(super) fn is_page_locked(context: &Context, span: &Span) -> bool {
+    span.block().is_some() || span.address().is_some_and(|address| context.regions.owner_of(address).is_some())
 }
 
-/// Whether the driver can already move the memory at full speed.
-fn is_page_locked(context: &Context, span: &Span) -> bool {
-    span.block().is_some() || span.address().is_some_and(|address| context.regions.owner_of(address).is_some())
+/// Whether a blocking transfer gains by a detour through a scratch buffer, and no program could tell.
+fn may_detour(command: &Command, buffer: &Mem, span: &Span) -> bool {
+    let (queue, context) = (&command.queue, &command.queue.context);
+    // An event would be a copy's. A buffer over the user's memory may be the very memory of the transfer.
+    if !is_pipelined(span.len()) || !queue.stage().is_discrete() || command.is_observed() || buffer.uses_host_ptr() {
+        return false;
+    }
+    if span.address().is_none() {
+        return true;
+    }
+    // Memory with an address is touched before or after the command's turn, so no other command, and no
+    // thread that holds one up, may be about to touch it.
+    context.pending.let_go(&queue.pending, Reach::Nearby);
+    !is_page_locked(context, span) && !context.pending.is_busy() && !context.has_open_gates()
+}
+
+/// Pipelines between the host and a scratch buffer, on a queue of Ochre's own. The user's queue gets one copy
+/// between that and the user's buffer. False if nothing was enqueued there, so that the plain way is still open.
+#[inline(never)]
+fn detour(command: &Command, direction: Direction, buffer: &Ref<Mem>, offset: usize, span: &Span) -> Result<bool> {
+    let (stage, length) = (command.queue.stage(), span.len());
+    let Some(scratch) = stage.scratch(length) else { return Ok(false) };
+    let Ok(Some(pipeline)) = Pipeline::new(stage, direction, span) else { return Ok(false) };
+    let (own, users) = ((scratch.raw(), 0), (buffer.raw(), offset));
+    let ((from, from_offset), (to, to_offset), reading) = match direction {
+        Direction::ToHost => (users, own, Some(pipeline)),
+        // SAFETY: the lease makes the scratch buffer ours alone, and it has `length` bytes.
+        Direction::FromHost => match unsafe { pipeline.run(scratch.raw()) } {
+            Ok(()) => (own, users, None),
+            Err(Error::Driver { .. }) => return Ok(false),
+            Err(error) => return Err(error),
+        },
+    };
+    // SAFETY: both ranges lie within their buffers.
+    let copy = |at: At| unsafe { enqueue!(at, clEnqueueCopyBuffer(from, to, from_offset, to_offset, length)) };
+    let Ok(copied) = command.run_with_event(copy) else { return Ok(false) };
+    if let Err(error) = command.wait(&copied) {
+        scratch.forfeit();
+        return Err(error);
+    }
+    // SAFETY: as above, now that the copy has ended.
+    reading.map_or(Ok(()), |pipeline| unsafe { pipeline.run(scratch.raw()) }).map(|()| true)
 }
 
 /// Reads or writes the range of `buffer` at `offset`, which the caller has checked.
@@ -166,47 +192,11 @@ pub fn transfer_buffer(
     offset: usize,
     span: &Span,
 ) -> Result<Token> {
-    let (device, length) = (&command.queue.device, span.len());
-    if blocking && !command.is_observed() {
-        let job = Job { direction, buffer: buffer.raw(), offset, span };
-        let done = if staging::is_discrete(device) {
-            is_pipelined(length)
-                && !is_page_locked(&command.queue.context, span)
-                && command.explained(job.pipelined(command))?
-        } else {
-            length >= MIN_MAPPED && span.address().is_none() && command.explained(job.mapped(command))?
-        };
-        if done {
-            return Ok(0);
-        }
+    if blocking && may_detour(command, buffer, span) && detour(command, direction, buffer, offset, span)? {
+        return Ok(0);
     }
-    transfer(command, direction, blocking, span, &Layout::linear(length), |at, address, _| {
+    transfer(command, direction, blocking, span, &Layout::linear(span.len()), |at, address, _| {
         // SAFETY: the range was checked, and `transfer` vouches for the address.
-        unsafe { enqueue_linear(at, direction, buffer.raw(), blocking, offset, length, address) }
+        unsafe { at.transfer(direction, buffer.raw(), offset, span.len(), address) }
     })
-}
-
-/// Whether a `CL_MEM_COPY_HOST_PTR` buffer is better made empty and then filled by [`fill_new_buffer`].
-pub fn wants_own_fill(context: &Context, flags: u64, span: &Span) -> bool {
-    let unwritable = cl::CL_MEM_HOST_READ_ONLY | cl::CL_MEM_HOST_NO_ACCESS | cl::CL_MEM_IMMUTABLE_EXT;
-    let [device] = &context.devices[..] else { return false };
-    let gains = span.address().is_none()
-        || staging::is_discrete(device) && staging::budget() > 0 && !is_page_locked(context, span);
-    gains && flags & unwritable == 0 && is_pipelined(span.len())
-}
-
-/// Fills a buffer that no command uses yet, and that is as long as `span`.
-pub fn fill_new_buffer(buffer: &Ref<Mem>, span: &Span) -> Result<()> {
-    let (context, device) = (&buffer.context, &buffer.context.devices[0]);
-    let at = At::bare(context.staging.queue(context, device)?);
-    let job = Job { direction: Direction::FromHost, buffer: buffer.raw(), offset: 0, span };
-    if !staging::is_discrete(device) {
-        return job.through_mapping(at);
-    }
-    match (job.lease(context, device)?, span.address()) {
-        (Some(lease), _) => job.pipeline(at, lease),
-        // SAFETY: the write blocks, and covers the buffer exactly.
-        (None, Some(address)) => unsafe { enqueue_linear(at, job.direction, job.buffer, true, 0, span.len(), address) },
-        (None, None) => unreachable!("memory without an address always gets a lease"),
-    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Keep, copy};
 use crate::bridge::{Java, Kept};
+pub use crate::driver::Direction;
 use crate::driver::{Raw, cl};
 use crate::error::Result;
 use crate::handle::{Ref, Shared};
@@ -14,12 +15,6 @@ use std::ops::Range;
 const MAX_PINNED_COPY: usize = 64 << 20;
 /// Up to here, one region call is quicker than pinning.
 const MAX_REGION_COPY: usize = 256;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    FromHost,
-    ToHost,
-}
 
 #[derive(Clone, Copy)]
 pub enum Element {
@@ -134,7 +129,10 @@ impl<'a> Span<'a> {
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {
-        let mut bytes = super::staging::reserve(self.len())?;
+        let (mut bytes, length) = (Vec::new(), self.len());
+        if bytes.try_reserve_exact(length).is_err() {
+            refuse!(cl::CL_OUT_OF_HOST_MEMORY, "no host memory for a copy of {length} bytes");
+        }
         // SAFETY: `bytes` has room for the span, and the copy fills it.
         unsafe {
             self.copy(Direction::FromHost, bytes.as_mut_ptr())?;

@@ -1,10 +1,11 @@
 //! A context's memory and queues for transfers that cannot go straight from the user's memory.
 
-use crate::driver::{Raw, cl};
+use super::pages::Pages;
+use crate::driver::{At, DeviceFacts, Direction, OwnedBuffer, OwnedQueue, Raw, cl};
 use crate::error::Result;
-use crate::handle::{Context, Device, Ref};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 static BUDGET: AtomicUsize = AtomicUsize::new(0);
@@ -15,7 +16,7 @@ pub fn configure(budget: usize, forced: bool) {
     FORCED.store(forced, Relaxed);
 }
 
-/// The most staging memory that a context keeps.
+/// The most staging memory that a context keeps on the host, and the most on its devices.
 pub fn budget() -> usize {
     BUDGET.load(Relaxed)
 }
@@ -25,141 +26,220 @@ pub fn is_forced() -> bool {
     FORCED.load(Relaxed)
 }
 
-pub fn is_discrete(device: &Device) -> bool {
-    !device.facts.shares_host_memory || is_forced()
-}
-
-/// An empty vector with room for `length` bytes.
-pub fn reserve(length: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if bytes.try_reserve_exact(length).is_err() {
-        refuse!(cl::CL_OUT_OF_HOST_MEMORY, "no host memory for a copy of {length} bytes");
-    }
-    Ok(bytes)
+pub fn is_discrete(device: &DeviceFacts) -> bool {
+    !device.shares_host_memory || is_forced()
 }
 
 /// A mapped `CL_MEM_ALLOC_HOST_PTR` buffer, which is how OpenCL offers page-locked memory.
 pub struct Locked {
-    queue: usize,
-    buffer: usize,
+    buffer: OwnedBuffer,
+    queue: Arc<OwnedQueue>,
     address: usize,
-    size: usize,
-}
-
-impl Locked {
-    fn new(context: &Ref<Context>, device: &Ref<Device>, size: usize) -> Result<Self> {
-        let queue = context.staging.queue(context, device)?;
-        // SAFETY: the context and its staging queue are valid, and the whole of the new buffer is mapped.
-        unsafe {
-            let buffer = create!(clCreateBuffer(context.raw(), cl::CL_MEM_ALLOC_HOST_PTR, size, null_mut()))?;
-            let mut locked = Self { queue: queue as usize, buffer: buffer as usize, address: 0, size };
-            let flags = cl::CL_MAP_READ | cl::CL_MAP_WRITE;
-            locked.address =
-                create!(clEnqueueMapBuffer(queue, buffer, cl::CL_TRUE, flags, 0, size, 0, null(), null_mut()))?
-                    as usize;
-            Ok(locked)
-        }
-    }
 }
 
 impl Drop for Locked {
     fn drop(&mut self) {
-        let (queue, buffer) = (self.queue as Raw, self.buffer as Raw);
-        // SAFETY: the buffer and its mapping are ours, and `Staging` frees its queues after its memory.
+        // SAFETY: the buffer and its mapping are ours.
         unsafe {
-            if self.address != 0 {
-                // No wait: a context may be destroyed on the driver's own thread.
-                let _ = call!(clEnqueueUnmapMemObject(queue, buffer, self.address as Raw, 0, null(), null_mut()));
-                let _ = call!(clFlush(queue));
-            }
-            let _ = call!(clReleaseMemObject(buffer));
+            // No wait: a context may be destroyed on the driver's own thread.
+            let _ =
+                enqueue!(At::bare(self.queue.raw()), clEnqueueUnmapMemObject(self.buffer.raw(), self.address as Raw));
+            let _ = call!(clFlush(self.queue.raw()));
         }
     }
 }
 
+/// Uninitialised host memory.
 pub enum Area {
-    Pageable(Vec<u8>),
+    Pageable(Pages),
     Locked(Locked),
 }
 
-impl Default for Area {
-    fn default() -> Self {
-        Self::Pageable(Vec::new())
-    }
-}
-
 impl Area {
-    fn size(&self) -> usize {
+    pub fn address(&self) -> *mut u8 {
         match self {
-            Self::Pageable(bytes) => bytes.capacity(),
-            Self::Locked(locked) => locked.size,
+            Self::Pageable(pages) => pages.address(),
+            Self::Locked(locked) => locked.address as *mut u8,
         }
     }
 }
 
-/// Uninitialised memory for one transfer.
-pub enum Lease<'a> {
-    Staged(MutexGuard<'a, Area>),
-    Temporary(Area),
+/// Blocks for reuse, of at most the budget in all.
+struct Shelf<T> {
+    /// Each with its size.
+    idle: Vec<(usize, T)>,
+    /// The bytes of all blocks, lent ones included.
+    bytes: usize,
 }
 
-impl Lease<'_> {
-    pub fn temporary(size: usize) -> Result<Self> {
-        reserve(size).map(|bytes| Self::Temporary(Area::Pageable(bytes)))
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self { idle: Vec::new(), bytes: 0 }
+    }
+}
+
+/// A block for one transfer.
+pub struct Lease<'a, T> {
+    /// `None` only after [`Lease::forfeit`].
+    block: Option<T>,
+    size: usize,
+    home: Option<&'a Mutex<Shelf<T>>>,
+}
+
+impl<'a, T> Lease<'a, T> {
+    fn temporary(block: T) -> Self {
+        Self { block: Some(block), size: 0, home: None }
     }
 
-    pub fn address(&mut self) -> *mut u8 {
-        let area = match self {
-            Self::Staged(area) => &mut **area,
-            Self::Temporary(area) => area,
-        };
-        match area {
-            Area::Pageable(bytes) => bytes.as_mut_ptr(),
-            Area::Locked(locked) => locked.address as *mut u8,
+    /// A block of at least `size` bytes. `None` if the budget has no room, or `make` fails.
+    fn of(home: &'a Mutex<Shelf<T>>, size: usize, make: impl FnOnce(usize) -> Result<T>) -> Option<Self> {
+        let mut shelf = home.lock();
+        let fitting = shelf.idle.iter().enumerate().filter(|(_, (own, _))| *own >= size);
+        if let Some((index, _)) = fitting.min_by_key(|(_, (own, _))| *own) {
+            let (size, block) = shelf.idle.swap_remove(index);
+            return Some(Self { block: Some(block), size, home: Some(home) });
+        }
+        let lent = shelf.bytes - shelf.idle.iter().map(|(own, _)| own).sum::<usize>();
+        let room = budget().checked_sub(lent).filter(|&room| room >= size)?;
+        let size = size.next_power_of_two().min(room);
+        // All idle blocks are too small, and the new one serves for them.
+        let outgrown = std::mem::take(&mut shelf.idle);
+        shelf.bytes = lent + size;
+        drop(shelf);
+        drop(outgrown);
+        let lease = Self { block: make(size).ok(), size, home: Some(home) };
+        lease.block.is_some().then_some(lease)
+    }
+
+    /// Lets go of a block that a command may still be using, so that no other transfer gets it.
+    pub fn forfeit(mut self) {
+        self.block = None;
+    }
+}
+
+impl<T> std::ops::Deref for Lease<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.block.as_ref().expect("a lease has its block")
+    }
+}
+
+impl<T> Drop for Lease<'_, T> {
+    fn drop(&mut self) {
+        if let Some(home) = self.home {
+            let mut shelf = home.lock();
+            match self.block.take() {
+                Some(block) => shelf.idle.push((self.size, block)),
+                None => shelf.bytes -= self.size,
+            }
         }
     }
 }
 
 #[derive(Default)]
 pub struct Staging {
-    area: Mutex<Area>,
-    /// An in-order queue by device. Nothing on it ever waits for a user's command.
-    queues: Mutex<Vec<(usize, usize)>>,
+    areas: Mutex<Shelf<Area>>,
+    scratch: Mutex<Shelf<OwnedBuffer>>,
+    /// By device. Nothing on them ever waits for a user's command, or touches an object that the user has.
+    queues: Mutex<Vec<(usize, Arc<OwnedQueue>)>>,
 }
 
 impl Staging {
-    pub fn queue(&self, context: &Ref<Context>, device: &Ref<Device>) -> Result<Raw> {
-        let mut queues = self.queues.lock();
-        if let Some(&(_, queue)) = queues.iter().find(|(owner, _)| *owner == device.raw() as usize) {
-            return Ok(queue as Raw);
-        }
-        // SAFETY: both handles are pinned.
-        let queue = unsafe { create!(clCreateCommandQueue(context.raw(), device.raw(), 0)) }?;
-        queues.push((device.raw() as usize, queue as usize));
-        Ok(queue)
-    }
-
-    /// The context's memory with at least `size` bytes, page-locked for a discrete device. `None`
-    /// if that is over the budget, in use or not to be had.
-    pub fn lease<'a>(context: &'a Ref<Context>, device: &Ref<Device>, size: usize) -> Option<Lease<'a>> {
-        let mut area = context.staging.area.try_lock().filter(|_| size <= budget())?;
-        if area.size() < size {
-            *area = Area::default();
-            let size = size.next_power_of_two().min(budget());
-            *area = if is_discrete(device) {
-                Area::Locked(Locked::new(context, device, size).ok()?)
-            } else {
-                Area::Pageable(reserve(size).ok()?)
-            };
-        }
-        Some(Lease::Staged(area))
+    /// # Safety
+    /// `context` must be the one that this belongs to, and both handles must be valid for `'a`.
+    pub unsafe fn on<'a>(&'a self, context: Raw, device: Raw, facts: &'a DeviceFacts) -> Stage<'a> {
+        Stage { staging: self, context, device, facts }
     }
 
     pub fn free(&self) {
-        *self.area.lock() = Area::default();
-        for (_, queue) in self.queues.lock().drain(..) {
-            // SAFETY: the reference is ours.
-            let _ = unsafe { call!(clReleaseCommandQueue(queue as Raw)) };
+        *self.areas.lock() = Shelf::default();
+        *self.scratch.lock() = Shelf::default();
+        self.queues.lock().clear();
+    }
+}
+
+/// A context's staging, for one of its devices.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    staging: &'a Staging,
+    context: Raw,
+    device: Raw,
+    facts: &'a DeviceFacts,
+}
+
+impl<'a> Stage<'a> {
+    pub fn is_discrete(self) -> bool {
+        is_discrete(self.facts)
+    }
+
+    pub fn queue(self) -> Result<Arc<OwnedQueue>> {
+        let mut queues = self.staging.queues.lock();
+        if let Some((_, queue)) = queues.iter().find(|(device, _)| *device == self.device as usize) {
+            return Ok(queue.clone());
         }
+        // SAFETY: `on` vouches for both handles.
+        let queue = Arc::new(unsafe { OwnedQueue::new(self.context, self.device) }?);
+        queues.push((self.device as usize, queue.clone()));
+        Ok(queue)
+    }
+
+    fn page_lock(self, size: usize) -> Result<Locked> {
+        let (queue, flags) = (self.queue()?, cl::CL_MAP_READ | cl::CL_MAP_WRITE);
+        // SAFETY: `on` vouches for the context, and the whole of the new buffer is mapped.
+        unsafe {
+            let buffer = OwnedBuffer::new(self.context, cl::CL_MEM_ALLOC_HOST_PTR, size)?;
+            let address = create!(clEnqueueMapBuffer(
+                queue.raw(),
+                buffer.raw(),
+                cl::CL_TRUE,
+                flags,
+                0,
+                size,
+                0,
+                null(),
+                null_mut()
+            ))?;
+            Ok(Locked { buffer, queue, address: address as usize })
+        }
+    }
+
+    /// The context's own host memory, page-locked for a discrete device, if the budget has room for it.
+    pub fn own_area(self, size: usize) -> Option<Lease<'a, Area>> {
+        Lease::of(&self.staging.areas, size, |size| {
+            if self.is_discrete() {
+                self.page_lock(size).map(Area::Locked)
+            } else {
+                Pages::for_copy(size).map(Area::Pageable)
+            }
+        })
+    }
+
+    /// The context's own host memory, or else some for this transfer alone.
+    pub fn area(self, size: usize) -> Result<Lease<'a, Area>> {
+        match self.own_area(size) {
+            Some(area) => Ok(area),
+            None => Ok(Lease::temporary(Area::Pageable(Pages::for_copy(size)?))),
+        }
+    }
+
+    /// A buffer on the device, unless it would take memory that the program may need.
+    pub fn scratch(self, size: usize) -> Option<Lease<'a, OwnedBuffer>> {
+        /// The largest share of a device's memory that one transfer borrows.
+        const SHARE: u64 = 4;
+        let make = |size| {
+            let (queue, mut byte) = (self.queue()?, 0u8);
+            // SAFETY: `on` vouches for the context, and the write blocks.
+            unsafe {
+                let buffer = OwnedBuffer::new(self.context, cl::CL_MEM_READ_WRITE, size)?;
+                // Drivers allocate at first use, and that must not fail in the user's queue.
+                let at = At { blocks: true, ..At::bare(queue.raw()) };
+                at.transfer(Direction::FromHost, buffer.raw(), 0, 1, (&raw mut byte).cast()).map(|()| buffer)
+            }
+        };
+        if budget() == 0 || size as u64 > self.facts.global_memory / SHARE {
+            return None;
+        }
+        Lease::of(&self.staging.scratch, size, make).or_else(|| make(size).ok().map(Lease::temporary))
     }
 }

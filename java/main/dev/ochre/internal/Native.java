@@ -21,7 +21,8 @@ public final class Native {
         initialize(
                 utf8(System.getProperty("ochre.opencl.library")),
                 stagingBytes(),
-                Boolean.getBoolean("ochre.staging.force"));
+                Boolean.getBoolean("ochre.staging.force"),
+                !"false".equalsIgnoreCase(System.getProperty("ochre.process.guards")));
         String trace = System.getProperty("ochre.trace");
         if (trace != null) {
             Trace.start(trace);
@@ -682,7 +683,7 @@ public final class Native {
 
     // src/api/runtime.rs
 
-    private static native void initialize(byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging);
+    private static native void initialize(byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging, boolean guardsProcess);
 
     public static native void setExceptionsEnabled(boolean enabled);
 

@@ -1,0 +1,39 @@
+//! What a command holds until it has ended.
+
+use super::pages::Pages;
+use crate::bridge::Kept;
+use crate::callback::{self, CallbackId, Registration};
+use crate::handle::{CommandBuffer, Pinned};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Mostly something that is held only so that it is not dropped.
+#[allow(dead_code)]
+pub enum Keep {
+    Java(Kept),
+    Object(Pinned),
+    Pages(Pages),
+    Callback(Registration),
+    Shared(Arc<dyn Send + Sync>),
+    /// An event's callback, which the driver will not call if the command fails.
+    OnFailure(CallbackId),
+}
+
+pub type Keeps = SmallVec<[Keep; 2]>;
+
+impl Keep {
+    /// Whether a command that holds this uses `object`, perhaps through a command buffer.
+    pub(super) fn is_for(&self, object: &Pinned) -> bool {
+        let Self::Object(held) = self else { return false };
+        let records = |buffer: &CommandBuffer| {
+            buffer.used.try_lock().is_none_or(|used| used.iter().any(|keep| keep.is_for(object)))
+        };
+        held.is(object) || held.state().is_some_and(records)
+    }
+
+    pub(super) fn command_failed(&self, status: i32) {
+        if let Self::OnFailure(id) = self {
+            callback::fire(*id, status);
+        }
+    }
+}
