@@ -148,7 +148,12 @@ impl<'a> Command<'a> {
         let may_fail = self.queue.context.has_open_gates() || self.queue.context.has_failed_events();
         let outcome = self.run(may_fail, |at| enqueue(At { blocks: true, ..at }));
         self.queue.may_have_ended(Reach::Nearby);
-        self.explained(outcome.and_then(|event| event.as_ref().map_or(Ok(()), OwnedEvent::outcome).map(|()| event)))
+        let event = self.explained(outcome)?;
+        // Some drivers report a failure only to a wait. A write may have returned before its end.
+        if let Some(event) = event.as_ref().filter(|event| may_fail && event.has_ended()) {
+            self.explained(event.wait())?;
+        }
+        Ok(event)
     }
 
     /// Waits for the command, whose event this is.

@@ -5,7 +5,7 @@
 pub mod entry;
 
 use crate::bridge::{self, Java, Kept, vm};
-use crate::driver::{Raw, cl};
+use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::Result;
 use crate::handle::{Event, Held, Pinned, Token};
 use jni::objects::JObject;
@@ -107,12 +107,18 @@ fn notify(id: CallbackId, text: &str) {
 }
 
 impl Callback {
-    fn run(&self, value: i32, text: Option<&str>) {
+    fn run(&self, mut value: i32, text: Option<&str>) {
         crate::transfer::refresh_mapped_arrays();
         if let About::Live(held) = &self.about
             && let Some(event) = held.object().state::<Event>()
         {
             event.may_have_ended();
+            // Some drivers give the status that was asked for, even if the command failed.
+            // SAFETY: the event is held.
+            let info = unsafe { Info::new(Subject::Event(held.object().raw())) };
+            if let Ok(failure @ ..0) = info.value(cl::CL_EVENT_COMMAND_EXECUTION_STATUS) {
+                value = if value < 0 { value } else { failure };
+            }
         }
         vm::with_java(|java| {
             if java.frame(|| self.call(java, value, text)).is_err() {

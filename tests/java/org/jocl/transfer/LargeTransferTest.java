@@ -28,14 +28,10 @@ class LargeTransferTest {
     final TestDevice device = new TestDevice();
 
     private static void assertPass(List<String> checks, boolean isForced, long budget) {
-        String output = Fork.of(TransferChecks.class)
+        Fork fork = Checklist.fork(TransferChecks.class)
                 .property("ochre.staging.force", isForced)
-                .property("ochre.staging.bytes", budget)
-                .run(checks.toArray(String[]::new))
-                .succeeded()
-                .output();
-        assertThat(output)
-                .contains(checks.stream().map(name -> "passed " + name).toList());
+                .property("ochre.staging.bytes", budget);
+        Checklist.assertPass(fork, checks.toArray(String[]::new));
     }
 
     @ParameterizedTest(name = "forced: {0}, {1} bytes of staging memory")
@@ -53,7 +49,7 @@ class LargeTransferTest {
 
     @Test
     void aBudgetThatIsNoNumberIsNamed() {
-        Fork.Result result = Fork.of(TransferChecks.class)
+        Fork.Result result = Checklist.fork(TransferChecks.class)
                 .property("ochre.staging.bytes", "64M")
                 .run();
         assertThat(result.exitCode()).isNotZero();

@@ -36,18 +36,8 @@ final class TransferChecks {
     private final TestDevice device;
     private final Random random = new Random(5);
 
-    private TransferChecks(TestDevice device) {
+    TransferChecks(TestDevice device) {
         this.device = device;
-    }
-
-    public static void main(String[] names) throws Exception {
-        setExceptionsEnabled(true);
-        for (String name : names) {
-            try (TestDevice device = TestDevice.open()) {
-                TransferChecks.class.getDeclaredMethod(name).invoke(new TransferChecks(device));
-            }
-            System.out.println("passed " + name);
-        }
     }
 
     private byte[] noise(int length) {
@@ -258,7 +248,7 @@ final class TransferChecks {
         return new WeakReference<>(source);
     }
 
-    /** Nothing calls clFinish, and the queue is released early, so only Ochre's own markers can let go. */
+    /** Nothing waits, and the queue is released early, so only the housekeeping thread can let go. */
     void pendingSourcesLiveExactlyAsLongAsTheirCommands() {
         for (boolean releasesQueue : new boolean[] {false, true}) {
             cl_command_queue queue = device.newQueue(0);
@@ -287,21 +277,11 @@ final class TransferChecks {
 
     /** Starts a blocking read that waits for {@code gate}, and returns once the driver has it. */
     private CompletableFuture<byte[]> gatedRead(cl_command_queue queue, cl_mem buffer, cl_event gate) {
-        CompletableFuture<byte[]> read = new CompletableFuture<>();
-        Thread reader = new Thread(() -> {
-            try {
-                byte[] target = new byte[LARGE];
-                clEnqueueReadBuffer(queue, buffer, true, 0, LARGE, Pointer.to(target), 1, new cl_event[] {gate}, null);
-                read.complete(target);
-            } catch (RuntimeException failure) {
-                read.completeExceptionally(failure);
-            }
+        return Checklist.blockedCall(() -> {
+            byte[] target = new byte[LARGE];
+            clEnqueueReadBuffer(queue, buffer, true, 0, LARGE, Pointer.to(target), 1, new cl_event[] {gate}, null);
+            return target;
         });
-        reader.start();
-        Await.until(
-                "the read is in the native library",
-                () -> Arrays.stream(reader.getStackTrace()).limit(1).anyMatch(StackTraceElement::isNativeMethod));
-        return read;
     }
 
     void aReadWaitsForItsList() {
@@ -322,7 +302,7 @@ final class TransferChecks {
         CompletableFuture<byte[]> read = gatedRead(device.newQueue(0), device.buffer(LARGE), gate);
         clSetUserEventStatus(gate, -1);
         assertFails(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, () -> {
-            throw read.handle((bytes, failure) -> failure).join();
+            throw read.handle((bytes, failure) -> failure.getCause()).join();
         });
     }
 
