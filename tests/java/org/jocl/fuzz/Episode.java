@@ -3,6 +3,7 @@ package org.jocl.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ochre.testing.TestDevice;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jocl.*;
@@ -13,14 +14,17 @@ final class Episode {
 
     private Episode() {}
 
-    /** Takes the first seed and the number of episodes. */
+    /** Takes the first seed, the number of episodes, and the seconds after which to start no more. */
     public static void main(String[] arguments) {
         long first = Long.parseLong(arguments[0]);
+        long end = first + Integer.parseInt(arguments[1]);
+        Instant deadline = Instant.now().plusSeconds(Long.parseLong(arguments[2]));
+        Watchdog.start();
         try (TestDevice keepsCompilerLoaded = TestDevice.open()) {
             System.out.println(keepsCompilerLoaded.driver());
             long kept = LiveObjects.snapshot().count();
-            for (long seed = first; seed < first + Integer.parseInt(arguments[1]); seed++) {
-                System.out.println("seed " + seed);
+            for (long seed = first; seed < end && Instant.now().isBefore(deadline); seed++) {
+                Watchdog.begin(seed);
                 try (TestDevice device = TestDevice.open()) {
                     play(new World(device, seed));
                 }

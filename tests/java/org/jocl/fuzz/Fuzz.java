@@ -1,84 +1,124 @@
 package org.jocl.fuzz;
 
-import dev.ochre.testing.Fork;
-import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 
-/** Runs episodes in forked JVMs, so that a crash or a hang is a finding with a seed like any other. */
+/** Hands out batches of seeds to forked JVMs until the time or the number of calls is reached. */
 public final class Fuzz {
-    private static final int EPISODES_PER_JVM = 20;
-    private static final String USAGE = """
-        usage: ./dev fuzz [--minutes N | --calls N] [--seed N] [--replay SEED]
-          --minutes N    run for this long (default 1)
-          --calls N      run until this many calls were checked
-          --seed N       the first episode's seed (default: random)
-          --replay SEED  run that one episode, printing every call\
-        """;
+    private final Options options;
+    private final long start = System.nanoTime();
+    private final Map<Kind, Long> nextSeeds = new EnumMap<>(Kind.class);
+    private final Deque<Batch> interrupted = new ArrayDeque<>();
+    private final List<String> findings = new ArrayList<>();
+    private int batches;
+    private long calls;
+    private long refused;
 
-    private Fuzz() {}
-
-    public static void main(String[] arguments) {
-        Map<String, Long> options = new HashMap<>();
-        for (int i = 0; i < arguments.length; i += 2) {
-            if (!arguments[i].matches("--(minutes|calls|seed|replay)")
-                    || i + 1 == arguments.length
-                    || !arguments[i + 1].matches("\\d{1,18}")) {
-                System.out.println(USAGE);
-                System.exit(arguments[i].equals("--help") ? 0 : 2);
-            }
-            options.put(arguments[i].substring(2), Long.parseLong(arguments[i + 1]));
-        }
-        if (options.containsKey("replay")) {
-            Fork.Result result =
-                    fork(options.get("replay")).property("verbose", true).run("" + options.get("replay"), "1");
-            System.out.print(result.output());
-            System.exit(result.exitCode());
-        }
-        long wanted = options.getOrDefault("calls", Long.MAX_VALUE);
-        long limit = TimeUnit.MINUTES.toNanos(
-                options.getOrDefault("minutes", options.containsKey("calls") ? Long.MAX_VALUE : 1));
-        long seed = options.getOrDefault("seed", new SplittableRandom().nextLong(1L << 40));
-        long start = System.nanoTime();
-        Tally total = new Tally(0, 0);
-        while (total.calls() < wanted && System.nanoTime() - start < limit) {
-            int episodes = (int) (EPISODES_PER_JVM - seed % EPISODES_PER_JVM);
-            total = total.plus(run(seed, episodes));
-            seed += episodes;
-            System.out.printf(
-                    "%,d calls agreed with the model, %,d of them refusals; next seed %d%n",
-                    total.calls(), total.refused(), seed);
-        }
+    private Fuzz(Options options) {
+        this.options = options;
+        long seed = options.number("--seed", new SplittableRandom().nextLong(1L << 40));
+        options.kinds().forEach(kind -> nextSeeds.put(kind, seed));
     }
 
-    /** Staging is set once per JVM. It follows from the seed, so that a seed alone replays an episode. */
-    private static Fork fork(long seed) {
-        return Fork.of(Episode.class)
-                .property("ochre.staging.force", seed / EPISODES_PER_JVM % 2 == 1)
-                .timeout(Duration.ofMinutes(15));
-    }
-
-    static Tally run(long seed, int episodes) {
-        String output;
+    public static void main(String[] arguments) throws InterruptedException {
+        Options options;
         try {
-            output = fork(seed).run("" + seed, "" + episodes).succeeded().stdout();
-        } catch (AssertionError failure) {
-            throw new AssertionError(
-                    failure.getMessage() + "\nReplay the last seed above with ./dev fuzz --replay SEED", failure);
+            options = new Options(arguments);
+        } catch (IllegalArgumentException mistake) {
+            System.err.println("fuzz: " + mistake.getMessage() + "\n" + Options.USAGE);
+            System.exit(2);
+            return;
         }
-        return Pattern.compile("(\\d+) calls, (\\d+) refused")
-                .matcher(output)
-                .results()
-                .map(line -> new Tally(Long.parseLong(line.group(1)), Long.parseLong(line.group(2))))
-                .reduce(new Tally(0, 0), Tally::plus);
+        if (options.has("--help")) {
+            System.out.println(Options.USAGE);
+            return;
+        }
+        boolean quiet = options.has("--replay") ? replay(options) : new Fuzz(options).run();
+        System.exit(quiet ? 0 : 1);
     }
 
-    record Tally(long calls, long refused) {
-        Tally plus(Tally other) {
-            return new Tally(calls + other.calls, refused + other.refused);
+    private static boolean replay(Options options) {
+        long seed = options.number("--replay", 0);
+        for (Kind kind : options.kinds()) {
+            Batch.Outcome outcome = new Batch(kind, seed, seed + 1).run(options, Integer.MAX_VALUE);
+            System.out.print(outcome.output());
+            System.out.printf("%s: %,d calls agreed; exit code %d%n", kind, outcome.calls(), outcome.exitCode());
+            if (outcome.isFinding()) {
+                return false;
+            }
         }
+        return true;
+    }
+
+    private boolean run() throws InterruptedException {
+        List<Thread> jobs = new ArrayList<>();
+        for (int i = 0; i < options.number("--jobs", 1); i++) {
+            Thread job = new Thread(this::runBatches);
+            job.setUncaughtExceptionHandler((thread, failure) -> couldNotRun(failure));
+            job.start();
+            jobs.add(job);
+        }
+        for (Thread job : jobs) {
+            job.join();
+        }
+        System.out.printf("%,d calls in %d s; findings: %d%n", calls, elapsedSeconds(), findings.size());
+        findings.forEach(System.out::println);
+        return findings.isEmpty();
+    }
+
+    private void runBatches() {
+        for (Optional<Batch> batch = next(); batch.isPresent(); batch = next()) {
+            record(batch.get(), batch.get().run(options, options.seconds() - elapsedSeconds()));
+        }
+    }
+
+    private synchronized Optional<Batch> next() {
+        boolean enough = calls >= options.number("--calls", Long.MAX_VALUE) || elapsedSeconds() >= options.seconds();
+        if (enough || (!findings.isEmpty() && !options.has("--keep-going"))) {
+            return Optional.empty();
+        }
+        if (!interrupted.isEmpty()) {
+            return Optional.of(interrupted.remove());
+        }
+        Kind kind = options.kinds().get(batches++ % options.kinds().size());
+        long first = nextSeeds.get(kind);
+        nextSeeds.put(kind, kind.endOfBatch(first));
+        return Optional.of(new Batch(kind, first, kind.endOfBatch(first)));
+    }
+
+    private synchronized void record(Batch batch, Batch.Outcome outcome) {
+        calls += outcome.calls();
+        refused += outcome.refused();
+        if (outcome.isFinding()) {
+            String replay = options.replayCommand(batch.kind(), outcome.lastSeed());
+            findings.add(replay);
+            System.out.printf("%sExit code %d. Replay with %s%n", outcome.output(), outcome.exitCode(), replay);
+            if (outcome.lastSeed() + 1 < batch.end()) {
+                interrupted.add(new Batch(batch.kind(), outcome.lastSeed() + 1, batch.end()));
+            }
+        }
+        System.out.printf(
+                "%s seeds %d to %d, %s: so far %,d calls agreed with the model, %,d of them refusals%n",
+                batch.kind(),
+                batch.first(),
+                outcome.lastSeed(),
+                batch.kind().isStaged(batch.first()) ? "staged" : "plain",
+                calls,
+                refused);
+    }
+
+    private synchronized void couldNotRun(Throwable failure) {
+        findings.add("A JVM could not be run: " + failure);
+    }
+
+    private long elapsedSeconds() {
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
     }
 }

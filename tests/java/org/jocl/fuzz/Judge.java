@@ -12,8 +12,6 @@ import org.jocl.*;
 
 /** Makes calls with the exceptions switch in a random position, and compares each outcome with the model's verdict. */
 final class Judge {
-    private static final boolean VERBOSE = Boolean.getBoolean("verbose");
-
     private final SplittableRandom random;
     private long calls;
     private long refused;
@@ -33,9 +31,7 @@ final class Judge {
     /** Returns whether the call succeeded. The description is its name and the arguments that matter. */
     boolean call(Verdict verdict, IntSupplier call, Object... description) {
         boolean exceptions = random.nextBoolean();
-        if (VERBOSE) {
-            System.out.println(calls + " " + verdict + " " + Arrays.deepToString(description));
-        }
+        Journal.note(verdict, description);
         setExceptionsEnabled(exceptions);
         Object refusal = null;
         try {

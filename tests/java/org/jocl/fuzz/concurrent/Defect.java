@@ -1,0 +1,30 @@
+package org.jocl.fuzz.concurrent;
+
+/** Faults of drivers that a valid program meets without Ochre too. Programs avoid each on its driver alone. */
+enum Defect {
+    /** A blocking write returns once the driver has a copy of the data. OpenCL 1.2 allowed that. */
+    BLOCKING_WRITE_RETURNS_EARLY("NVIDIA"),
+    SMALL_BLOCKING_WRITE_RETURNS_EARLY("Intel"),
+    RECTANGLE_COPY_OF_SUB_BUFFER_CRASHES("PoCL 3\\.", Guard.IN_OCHRE),
+    /** An unmap frees the first mapping at its address, even one that another thread's map is still making. */
+    CONCURRENT_MAPS_CRASH("PoCL", Guard.IN_OCHRE),
+    FAILED_COMMAND_CRASHES_OR_SUCCEEDS("PoCL", Guard.IN_OCHRE);
+
+    /** A defect that Ochre guards against is avoided only on JOCL. */
+    enum Guard {
+        NONE,
+        IN_OCHRE
+    }
+
+    final String driverPattern;
+    final Guard guard;
+
+    Defect(String driverPattern) {
+        this(driverPattern, Guard.NONE);
+    }
+
+    Defect(String driverPattern, Guard guard) {
+        this.driverPattern = driverPattern;
+        this.guard = guard;
+    }
+}
