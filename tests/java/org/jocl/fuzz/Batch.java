@@ -35,7 +35,8 @@ record Batch(Kind kind, long first, long end) {
             lastSeed = Long.parseLong(line.group(1));
             lastSeedAt = line.start();
         }
-        return new Outcome(result.exitCode(), calls, refused, lastSeed, result.output().substring(lastSeedAt));
+        return new Outcome(
+                result.exitCode(), calls, refused, lastSeed, result.output().substring(lastSeedAt));
     }
 
     private Fork fork(Options options) {

@@ -36,16 +36,15 @@ final class Options {
     Options(String... arguments) {
         for (Iterator<String> words = List.of(arguments).iterator(); words.hasNext(); ) {
             String option = words.next();
-            String value =
-                    switch (option) {
-                        case "--keep-going", "--jocl", "--help" -> "";
-                        case "--calls", "--seed", "--replay" -> valueOf(option, words, "\\d{1,18}");
-                        case "--minutes", "--seconds" -> valueOf(option, words, "\\d{1,7}");
-                        case "--jobs", "--repeat", "--patience" -> valueOf(option, words, "[1-9]\\d{0,6}");
-                        case "--kind" -> valueOf(option, words, "sequential|concurrent");
-                        case "--jar", "--without" -> valueOf(option, words, ".+");
-                        default -> throw new IllegalArgumentException("there is no option " + option);
-                    };
+            String value = switch (option) {
+                case "--keep-going", "--jocl", "--help" -> "";
+                case "--calls", "--seed", "--replay" -> valueOf(option, words, "\\d{1,18}");
+                case "--minutes", "--seconds" -> valueOf(option, words, "\\d{1,7}");
+                case "--jobs", "--repeat", "--patience" -> valueOf(option, words, "[1-9]\\d{0,6}");
+                case "--kind" -> valueOf(option, words, "sequential|concurrent");
+                case "--jar", "--without" -> valueOf(option, words, ".+");
+                default -> throw new IllegalArgumentException("there is no option " + option);
+            };
             given.put(option, value);
         }
         Shape.parse(without());

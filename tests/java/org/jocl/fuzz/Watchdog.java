@@ -28,7 +28,8 @@ public final class Watchdog {
     /** Does not return. */
     public static synchronized void report(Throwable finding) {
         Journal.printLatest();
-        System.out.printf("FINDING in seed %d on %s: ", seed, Thread.currentThread().getName());
+        System.out.printf(
+                "FINDING in seed %d on %s: ", seed, Thread.currentThread().getName());
         finding.printStackTrace(System.out);
         // Exit handlers could wait for the threads that are stuck.
         Runtime.getRuntime().halt(1);

@@ -45,7 +45,11 @@ final class Buffer {
             String partName = name + "." + subBuffers.size();
             Journal.note("clCreateSubBuffer", partName, origin, length);
             cl_mem part = clCreateSubBuffer(
-                    handle, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, new cl_buffer_region(origin, length), null);
+                    handle,
+                    CL_MEM_READ_WRITE,
+                    CL_BUFFER_CREATE_TYPE_REGION,
+                    new cl_buffer_region(origin, length),
+                    null);
             subBuffers.add(new Region(this, partName, part, model.slice(origin, length), 0, length, true));
         }
     }

@@ -22,12 +22,25 @@ final class Commands {
     void read(Region source) {
         Host host = new Host(actor.dice(), source.size());
         enqueueRead(source, host);
-        expect(host, Bytes.takeCopy(source.model(), false), source);
+        if (host.blocking) {
+            host.check(source.model(), source);
+            host.giveBack();
+        } else {
+            expect(host, Bytes.takeCopy(source.model(), false), source);
+        }
     }
 
     void enqueueRead(Region source, Host host) {
         Chain.Command read = (queue, count, waits, event) -> clEnqueueReadBuffer(
-                queue, source.handle(), host.blocking, source.start(), source.size(), host.pointer(), count, waits, event);
+                queue,
+                source.handle(),
+                host.blocking,
+                source.start(),
+                source.size(),
+                host.pointer(),
+                count,
+                waits,
+                event);
         chain.enqueue(CL_COMMAND_READ_BUFFER, host.blocking, read, "clEnqueueReadBuffer", source, host);
     }
 
@@ -40,7 +53,15 @@ final class Commands {
     /** Gives the host memory back when it is free. */
     void enqueueWrite(Region target, Host host) {
         Chain.Command write = (queue, count, waits, event) -> clEnqueueWriteBuffer(
-                queue, target.handle(), host.blocking, target.start(), target.size(), host.pointer(), count, waits, event);
+                queue,
+                target.handle(),
+                host.blocking,
+                target.start(),
+                target.size(),
+                host.pointer(),
+                count,
+                waits,
+                event);
         chain.enqueue(CL_COMMAND_WRITE_BUFFER, host.blocking, write, "clEnqueueWriteBuffer", target, host);
         written(host, target.size());
     }
@@ -56,9 +77,22 @@ final class Commands {
         ByteBuffer expected = Bytes.takeCopy(host.contents(), false);
         from.copy(source.handleModel(), to, expected);
         Chain.Command read = (queue, count, waits, event) -> clEnqueueReadBufferRect(
-                queue, source.handle(), host.blocking, from.origin(), to.origin(), from.extent().region(),
-                from.rowPitch(), from.slicePitch(), to.rowPitch(), to.slicePitch(), host.pointer(), count, waits, event);
-        chain.enqueue(CL_COMMAND_READ_BUFFER_RECT, host.blocking, read, "clEnqueueReadBufferRect", source, from, to, host);
+                queue,
+                source.handle(),
+                host.blocking,
+                from.origin(),
+                to.origin(),
+                from.extent().region(),
+                from.rowPitch(),
+                from.slicePitch(),
+                to.rowPitch(),
+                to.slicePitch(),
+                host.pointer(),
+                count,
+                waits,
+                event);
+        chain.enqueue(
+                CL_COMMAND_READ_BUFFER_RECT, host.blocking, read, "clEnqueueReadBufferRect", source, from, to, host);
         expect(host, expected, source);
     }
 
@@ -72,9 +106,22 @@ final class Commands {
         Host host = new Host(dice, from.end());
         from.copy(host.contents(), to, target.handleModel());
         Chain.Command write = (queue, count, waits, event) -> clEnqueueWriteBufferRect(
-                queue, target.handle(), host.blocking, to.origin(), from.origin(), to.extent().region(),
-                to.rowPitch(), to.slicePitch(), from.rowPitch(), from.slicePitch(), host.pointer(), count, waits, event);
-        chain.enqueue(CL_COMMAND_WRITE_BUFFER_RECT, host.blocking, write, "clEnqueueWriteBufferRect", target, to, from, host);
+                queue,
+                target.handle(),
+                host.blocking,
+                to.origin(),
+                from.origin(),
+                to.extent().region(),
+                to.rowPitch(),
+                to.slicePitch(),
+                from.rowPitch(),
+                from.slicePitch(),
+                host.pointer(),
+                count,
+                waits,
+                event);
+        chain.enqueue(
+                CL_COMMAND_WRITE_BUFFER_RECT, host.blocking, write, "clEnqueueWriteBufferRect", target, to, from, host);
         written(host, to.extent().width() * to.extent().height() * to.extent().depth());
     }
 
@@ -82,7 +129,15 @@ final class Commands {
     void copy(Region source, Region target) {
         Bytes.copy(source.model(), target.model());
         Chain.Command copy = (queue, count, waits, event) -> clEnqueueCopyBuffer(
-                queue, source.handle(), target.handle(), source.start(), target.start(), source.size(), count, waits, event);
+                queue,
+                source.handle(),
+                target.handle(),
+                source.start(),
+                target.start(),
+                source.size(),
+                count,
+                waits,
+                event);
         chain.enqueue(CL_COMMAND_COPY_BUFFER, false, copy, "clEnqueueCopyBuffer", source, target);
     }
 
@@ -97,8 +152,19 @@ final class Commands {
         Box to = Box.after(dice, from.extent(), target.start());
         from.copy(source.handleModel(), to, target.handleModel());
         Chain.Command copy = (queue, count, waits, event) -> clEnqueueCopyBufferRect(
-                queue, source.handle(), target.handle(), from.origin(), to.origin(), from.extent().region(),
-                from.rowPitch(), from.slicePitch(), to.rowPitch(), to.slicePitch(), count, waits, event);
+                queue,
+                source.handle(),
+                target.handle(),
+                from.origin(),
+                to.origin(),
+                from.extent().region(),
+                from.rowPitch(),
+                from.slicePitch(),
+                to.rowPitch(),
+                to.slicePitch(),
+                count,
+                waits,
+                event);
         chain.enqueue(CL_COMMAND_COPY_BUFFER_RECT, false, copy, "clEnqueueCopyBufferRect", source, from, target, to);
     }
 
@@ -153,7 +219,8 @@ final class Commands {
         if (!discards) {
             Bytes.check(mapping, target.model(), "the mapping of " + target);
         }
-        ByteBuffer data = actor.dice().noise(discards ? target.size() : actor.dice().size(target.size()));
+        ByteBuffer data =
+                actor.dice().noise(discards ? target.size() : actor.dice().size(target.size()));
         Bytes.copy(data, target.model());
         useThenUnmap(target, mapping, () -> Bytes.copy(data, mapping));
     }

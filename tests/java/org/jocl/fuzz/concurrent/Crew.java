@@ -1,18 +1,18 @@
 package org.jocl.fuzz.concurrent;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import java.time.Instant;
-import java.util.function.Supplier;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jocl.fuzz.Watchdog;
 
 /** The threads of a program. The watchdog reports a wait that does not end. */
@@ -61,7 +61,10 @@ final class Crew {
     /** Has the porter do something shortly. It ends the waits of other threads, so it must never wait itself. */
     @SuppressWarnings("FutureReturnValueIgnored") // An errand reports its own failure.
     static void soon(Dice dice, Runnable action) {
-        PORTER.schedule(errand("the porter's errand", action), LONGEST_DELAY_MICROSECONDS >> dice.below(8), TimeUnit.MICROSECONDS);
+        PORTER.schedule(
+                errand("the porter's errand", action),
+                LONGEST_DELAY_MICROSECONDS >> dice.below(8),
+                TimeUnit.MICROSECONDS);
     }
 
     static void awaitErrands() {

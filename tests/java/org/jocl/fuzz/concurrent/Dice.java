@@ -2,7 +2,9 @@ package org.jocl.fuzz.concurrent;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 
 /** One thread's random choices. No choice depends on timing, so a seed always gives the same program. */
@@ -16,8 +18,6 @@ final class Dice {
 
     private static final int[] BESIDE = {-64, -1, 0, 0, 1, 64};
 
-    private static final List<Integer> HABIT_PERCENTS = List.of(10, 50, 90);
-
     /** All data is cut from this, which is far quicker than making it. */
     private static final byte[] NOISE = new byte[LARGEST + MIB];
 
@@ -29,7 +29,7 @@ final class Dice {
     private final SplittableRandom random;
 
     /** The same for all dice of an episode. */
-    private final int[] habitPercents;
+    private final Map<Habit, Integer> habitPercents;
 
     private final long tasteSeed;
 
@@ -37,8 +37,11 @@ final class Dice {
     Dice(long seed) {
         this.seed = seed;
         random = new SplittableRandom(seed);
-        habitPercents = new int[Habit.values().length];
-        Arrays.setAll(habitPercents, habit -> pick(HABIT_PERCENTS));
+        habitPercents = new EnumMap<>(Habit.class);
+        boolean usualProgram = oneIn(3);
+        for (Habit habit : Habit.values()) {
+            habitPercents.put(habit, habit.pickPercent(this, usualProgram));
+        }
         tasteSeed = random.nextLong();
     }
 
@@ -63,9 +66,8 @@ final class Dice {
         return new Dice(tasteSeed);
     }
 
-    @SuppressWarnings("EnumOrdinal")
     boolean follows(Habit habit) {
-        return below(100) < habitPercents[habit.ordinal()];
+        return below(100) < habitPercents.get(habit);
     }
 
     boolean oneIn(int n) {

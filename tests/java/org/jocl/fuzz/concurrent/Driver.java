@@ -19,7 +19,8 @@ final class Driver {
             if (i < count) {
                 target[to + i] ^= (uchar) (source[from + i] + key);
             }
-        }""";
+        }\
+        """;
     static final String KERNEL = "mingle";
 
     /** Always the same, since PoCL compiles a kernel again for each. */

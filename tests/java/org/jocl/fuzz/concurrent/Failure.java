@@ -59,9 +59,11 @@ final class Failure {
         cl_event[] waits = {gate};
         Journal.note(reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer", region, host, queue);
         if (reads) {
-            clEnqueueReadBuffer(queue.handle(), region.handle(), host.blocking, 0, region.size(), host.pointer(), 1, waits, event);
+            clEnqueueReadBuffer(
+                    queue.handle(), region.handle(), host.blocking, 0, region.size(), host.pointer(), 1, waits, event);
         } else {
-            clEnqueueWriteBuffer(queue.handle(), region.handle(), host.blocking, 0, region.size(), host.pointer(), 1, waits, event);
+            clEnqueueWriteBuffer(
+                    queue.handle(), region.handle(), host.blocking, 0, region.size(), host.pointer(), 1, waits, event);
         }
     }
 

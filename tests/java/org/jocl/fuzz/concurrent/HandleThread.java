@@ -36,8 +36,11 @@ final class HandleThread implements Runnable {
     @Override
     public void run() {
         Moves moves = movesOn(commands, this::anyOwned)
-                .add(12, Shape.READS, () -> commands.read(anyShared().anyPart(dice())))
-                .add(2, Shape.RECTANGLES, () -> commands.readRectangle(anyShared().anyPart(dice())))
+                .add(24, Shape.READS, () -> commands.read(anyShared().anyPart(dice())))
+                .add(
+                        2,
+                        Shape.RECTANGLES,
+                        () -> commands.readRectangle(anyShared().anyPart(dice())))
                 .add(3, Shape.MAPS, this::mapShared)
                 .add(8, Shape.RACES, runner::move)
                 .add(3, Shape.QUERIES, this::query)

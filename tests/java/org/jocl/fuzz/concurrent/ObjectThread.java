@@ -31,7 +31,8 @@ final class ObjectThread implements Runnable {
         this.own = own;
         this.kernel = kernel;
         this.pool = pool;
-        int smallestShared = episode.readByAll.stream().mapToInt(Data::size).min().orElseThrow();
+        int smallestShared =
+                episode.readByAll.stream().mapToInt(Data::size).min().orElseThrow();
         inbox = new Inbox(chain, dice().size(Math.min(own.size(), smallestShared)));
     }
 
@@ -92,7 +93,11 @@ final class ObjectThread implements Runnable {
         if (dice().oneIn(2)) {
             chain.runBlocking(() -> target.buffer().write(values), "write", target);
         } else {
-            chain.submit(chain.anyLine(), (queue, after) -> queue.writeAsync(target.buffer(), values, after), "writeAsync", target);
+            chain.submit(
+                    chain.anyLine(),
+                    (queue, after) -> queue.writeAsync(target.buffer(), values, after),
+                    "writeAsync",
+                    target);
         }
         // Either way the array is the caller's again.
         values[values.length - 1]++;
@@ -115,7 +120,12 @@ final class ObjectThread implements Runnable {
         if (dice().oneIn(2)) {
             chain.run(() -> source.buffer().copyTo(target.buffer()), "copyTo", source, target);
         } else {
-            chain.submit(chain.anyLine(), (queue, after) -> queue.copyAsync(source.buffer(), target.buffer(), after), "copyAsync", source, target);
+            chain.submit(
+                    chain.anyLine(),
+                    (queue, after) -> queue.copyAsync(source.buffer(), target.buffer(), after),
+                    "copyAsync",
+                    source,
+                    target);
         }
     }
 
@@ -131,7 +141,15 @@ final class ObjectThread implements Runnable {
         if (dice().oneIn(2)) {
             chain.run(() -> launch.run(arguments), "run", source, from, own, to, size);
         } else {
-            chain.submit(chain.anyLine(), (queue, after) -> launch.on(queue).after(after).submit(arguments), "submit", source, from, own, to, size);
+            chain.submit(
+                    chain.anyLine(),
+                    (queue, after) -> launch.on(queue).after(after).submit(arguments),
+                    "submit",
+                    source,
+                    from,
+                    own,
+                    to,
+                    size);
         }
     }
 
@@ -164,14 +182,22 @@ final class ObjectThread implements Runnable {
         ByteBuffer data = dice().noise(target.size());
         Bytes.copy(data, host.bytes());
         Bytes.copy(data, target.model());
-        chain.submit(chain.anyLine(), (queue, after) -> queue.writeAsync(target.buffer(), host, after), "writeAsync from a host buffer", target);
+        chain.submit(
+                chain.anyLine(),
+                (queue, after) -> queue.writeAsync(target.buffer(), host, after),
+                "writeAsync from a host buffer",
+                target);
         brief.add(host);
     }
 
     private void readIntoHostBuffer(Data source) {
         HostBuffer<byte[]> host = newHostBuffer(source.size());
         ByteBuffer expected = ByteBuffer.wrap(source.snapshot());
-        chain.submit(chain.anyLine(), (queue, after) -> queue.readIntoAsync(source.buffer(), host, after), "readIntoAsync a host buffer", source);
+        chain.submit(
+                chain.anyLine(),
+                (queue, after) -> queue.readIntoAsync(source.buffer(), host, after),
+                "readIntoAsync a host buffer",
+                source);
         chain.afterwards(() -> {
             Bytes.check(host.bytes(), expected, source);
             host.close();
@@ -239,7 +265,8 @@ final class ObjectThread implements Runnable {
                 gate.fail(FAILED);
                 failed.complete(null);
             });
-            Crew.require(fails(dice().oneIn(4) ? read.future()::join : read::await), "a read behind a failure succeeded");
+            Crew.require(
+                    fails(dice().oneIn(4) ? read.future()::join : read::await), "a read behind a failure succeeded");
             failed.join();
         }
     }

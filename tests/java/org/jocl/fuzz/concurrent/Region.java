@@ -9,7 +9,8 @@ import org.jocl.cl_mem;
  * @param handleModel the model of everything that the handle covers
  * @param mappable false where a mapping would meet another thread's writes, or its count of mappings
  */
-record Region(Buffer buffer, String name, cl_mem handle, ByteBuffer handleModel, int start, int size, boolean mappable) {
+record Region(
+        Buffer buffer, String name, cl_mem handle, ByteBuffer handleModel, int start, int size, boolean mappable) {
     ByteBuffer model() {
         return handleModel.slice(start, size);
     }
