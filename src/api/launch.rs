@@ -102,37 +102,98 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTask(
     })
 }
 
-/// Sets those of the `count` arguments in `words` that have changed. Each is a header, `tag | size << 8`,
-/// and a payload: none for tag 0 (as it is) and 3 (local memory), the bytes for 1, a token for 2.
+/// The tags in an argument's header, as `Packet.java` writes them.
+mod tag {
+    /// No payload: the argument stays as it is.
+    pub const KEEP: u64 = 0;
+    /// The payload is the value's bytes.
+    pub const VALUE: u64 = 1;
+    /// The payload is a token.
+    pub const HANDLE: u64 = 2;
+    pub const BITS: u32 = 8;
+}
+
+/// Where the parts of a packet start.
+mod word {
+    pub const DIMENSIONS: usize = 0;
+    pub const FLAGS: usize = 1;
+    pub const SIZES: usize = 2;
+    pub const ARGUMENT_COUNT: usize = 11;
+    pub const ARGUMENTS: usize = 12;
+}
+
+#[derive(Clone, Copy)]
+struct Given<'p> {
+    value: Value<'p>,
+    size: usize,
+}
+
+/// Takes one argument off `words`: a header, which is a size above a tag, and a payload. `None` keeps the argument.
 #[inline]
-fn set_changed(kernel: &Ref<Kernel>, arguments: &Arguments, count: i64, mut words: &[u64]) -> Result<()> {
-    for index in 0..count as i32 {
-        let (tag, size) = (words[0] & 0xff, (words[0] >> 8) as usize);
-        let payload;
-        (payload, words) = words[1..].split_at([0, size.div_ceil(8), 1, 0][tag as usize]);
-        let (value, size) = match tag {
-            0 => continue,
-            1 => (Value::Words(payload), size),
-            2 => (Value::Handle(payload[0] as Token), size_of::<Raw>()),
-            _ => (Value::Null, size),
-        };
-        let is_unchanged = match (arguments.get(kernel.parameter(index)?.0), value) {
-            (Argument::Other, _) => false,
-            (Argument::Object(now) | Argument::Kept(now), Value::Handle(token)) => {
-                now == token && handle::is_alive(token)
-            }
-            (now, _) => now == value.as_argument(size),
-        };
-        if !is_unchanged {
-            check::set_argument(kernel, arguments, index, size, value)?;
+fn next_argument<'p>(words: &mut &'p [u64]) -> Option<Given<'p>> {
+    let mut take = |count| words.split_off(..count).expect("a packet has all its arguments");
+    let header = take(1)[0];
+    let size = (header >> tag::BITS) as usize;
+    match header & ((1 << tag::BITS) - 1) {
+        tag::KEEP => None,
+        tag::VALUE => Some(Given { value: Value::Words(take(size.div_ceil(8))), size }),
+        tag::HANDLE => Some(Given { value: Value::Handle(take(1)[0] as Token), size: size_of::<Raw>() }),
+        _local_memory => Some(Given { value: Value::Null, size }),
+    }
+}
+
+#[inline]
+fn is_set_already(present: Argument, given: Given) -> bool {
+    match (present, given.value) {
+        (Argument::Other, _) => false,
+        (Argument::Object(now) | Argument::Kept(now), Value::Handle(token)) => now == token && handle::is_alive(token),
+        _ => present == given.value.as_argument(given.size),
+    }
+}
+
+/// Sets those of the `count` arguments in `words` that have changed. If one is refused, the others are put back.
+#[inline]
+fn set_changed(kernel: &Ref<Kernel>, arguments: &Arguments, count: i32, mut words: &[u64]) -> Result<()> {
+    let mut replaced = SmallVec::<[(i32, Argument); 8]>::new();
+    for index in 0..count {
+        let Some(given) = next_argument(&mut words) else { continue };
+        let (place, _) = kernel.parameter(index)?;
+        let present = arguments.get(place);
+        if is_set_already(present, given) {
+            continue;
         }
+        if let Err(refusal) = check::set_argument(kernel, arguments, index, given.size, given.value) {
+            for &(index, earlier) in &replaced {
+                put_back(kernel, arguments, index, earlier);
+            }
+            return Err(refusal);
+        }
+        replaced.push((index, present));
     }
     Ok(())
 }
 
+/// Where the earlier value was not remembered, launches are refused until the argument is set again.
+#[cold]
+fn put_back(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, earlier: Argument) {
+    let set = |size, value| check::set_argument(kernel, arguments, index, size, value).is_ok();
+    let is_back = match &earlier {
+        Argument::Small { size, words } => {
+            let size = usize::from(*size);
+            set(size, Value::Words(&words[..size.div_ceil(8)]))
+        }
+        Argument::Local(size) => set(*size, Value::Null),
+        Argument::Object(token) | Argument::Kept(token) => set(size_of::<Raw>(), Value::Handle(*token)),
+        Argument::Unset | Argument::Other => false,
+    };
+    if !is_back {
+        arguments.set(index as usize, Argument::Object(handle::DEAD));
+    }
+}
+
 /// Sets the arguments and launches, in one crossing and under one lock. The packet's words are the
 /// dimensions, flags (1: an offset, 2: a local size), three each of offset, global and local size,
-/// the number of arguments, and the arguments.
+/// the number of arguments, and the arguments. With an empty range, it only sets the arguments.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_launch(
     env: EnvUnowned,
@@ -149,10 +210,15 @@ pub extern "C" fn Java_dev_ochre_internal_Native_launch(
         let kernel = command.object::<Kernel>("kernel", kernel)?;
         let mut room = SmallVec::new();
         let packet = command.java.longs_into("packet", &packet, words as usize, &mut room)?;
-        let size = WorkSize::unpack(packet[0], packet[1], packet[2..].first_chunk().expect("a packet has its range"))?;
-        let arguments = kernel.arguments.lock();
+        let sizes = packet[word::SIZES..].first_chunk().expect("a packet has its range");
+        let size = WorkSize::unpack(packet[word::DIMENSIONS], packet[word::FLAGS], sizes)?;
         // SAFETY: `i64` and `u64` have the same layout, and every bit pattern is a value of both.
-        set_changed(&kernel, &arguments, packet[11], unsafe { packet[12..].align_to().1 })?;
+        let (_, given, _) = unsafe { packet[word::ARGUMENTS..].align_to() };
+        let arguments = kernel.arguments.lock();
+        set_changed(&kernel, &arguments, packet[word::ARGUMENT_COUNT] as i32, given)?;
+        if size.global[..size.dimensions].contains(&0) {
+            return Ok(0);
+        }
         launch(command, &kernel, &arguments, &size, false)
     })
 }
