@@ -2,8 +2,6 @@ package dev.ochre;
 
 import static org.jocl.CL.CL_MEM_READ_WRITE;
 
-import org.jocl.cl_mem;
-
 /**
  * Buffers whose memory is reused once they are closed, for programs that allocate in a loop. Memory is handed out again
  * only after the commands that were in the context's queues at the time of closing have ended. All pools give up their
@@ -26,9 +24,10 @@ public final class BufferPool implements AutoCloseable {
         this.largestBlock = context.device().maxAllocationBytes();
         IdleBlocks blocks = new IdleBlocks(context.queues, context.reclaimer, maxIdleBytes);
         this.idle = blocks;
-        this.lease = new Lease(this, end -> blocks.close());
+        Runnable trim = blocks::clear;
+        this.lease = new Lease(this, end -> blocks.close(), context.lease);
         lease.closeFirst(); // so that closing the context does not recycle its buffers
-        lease.ownedBy(context.lease);
+        lease.trimWith(trim);
     }
 
     /**
@@ -45,23 +44,26 @@ public final class BufferPool implements AutoCloseable {
         long bytes = type.bytes(length);
         long size = blockSize(bytes);
         IdleBlocks blocks = idle;
-        cl_mem reused = blocks.take(size);
-        cl_mem block = reused != null ? reused : DeviceBuffer.allocate(context, CL_MEM_READ_WRITE, size);
-        cl_mem part;
+        IdleBlocks.Block reused = blocks.take(size);
+        IdleBlocks.Block block = reused != null
+                ? reused
+                : DeviceBuffer.allocate(context, CL_MEM_READ_WRITE, size, memory -> blocks.adopt(memory, size));
         try {
+            Lease.Release giveBack = end -> {
+                if (end == Lease.End.CLOSED) {
+                    blocks.put(block);
+                } else {
+                    blocks.free(block); // the handle of a slice may still be in use
+                }
+            };
             // A sub-buffer has the exact size, and its handle dies on closing instead of reaching the next user's data.
-            part = DeviceBuffer.subBuffer(block, 0, Math.max(1, bytes));
-        } catch (RuntimeException failure) {
-            blocks.free(block, size);
+            return Kind.MEMORY.own(
+                    () -> DeviceBuffer.subBuffer(block.memory, 0, Math.max(1, bytes)),
+                    part -> new DeviceBuffer<>(context, part, type, length, giveBack));
+        } catch (RuntimeException | Error failure) {
+            blocks.free(block);
             throw failure;
         }
-        return new DeviceBuffer<>(context, part, type, length, end -> {
-            if (end == Lease.End.CLOSED) {
-                blocks.put(block, size);
-            } else {
-                blocks.free(block, size); // the handle of a slice may still be in use
-            }
-        });
     }
 
     /**

@@ -4,6 +4,7 @@ import static dev.ochre.Calls.check;
 import static dev.ochre.Calls.created;
 import static org.jocl.CL.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROFILING_ENABLE;
+import static org.jocl.CL.CL_QUEUE_PROPERTIES;
 import static org.jocl.CL.clCreateCommandQueue;
 import static org.jocl.CL.clEnqueueMarkerWithWaitList;
 
@@ -11,9 +12,11 @@ import dev.ochre.internal.Tokens;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -41,17 +44,39 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     static final Command MARKER =
             (queue, count, waits, event) -> clEnqueueMarkerWithWaitList(queue, count, waits, event);
 
-    final Context context;
-    private final Set<Completion> undeliveredReads = ConcurrentHashMap.newKeySet();
+    private static final cl_event[] NO_WAITS = {};
 
-    private CommandQueue(Context context, cl_command_queue handle, OpenQueues siblings) {
-        super(Kind.QUEUE, registered(handle, siblings), context, (queue, end) -> siblings.remove(queue));
+    final Context context;
+    private final boolean isInOrder;
+    /** Makes enqueuing a transfer and taking its place in {@link Transfers} one step. */
+    private final Object transferOrder;
+
+    private CommandQueue(Context context, cl_command_queue handle, boolean isInOrder, Membership membership) {
+        super(Kind.QUEUE, handle, membership, context.lease);
         this.context = context;
+        this.isInOrder = isInOrder;
+        this.transferOrder = membership;
     }
 
-    private static cl_command_queue registered(cl_command_queue handle, OpenQueues siblings) {
-        siblings.add(Tokens.copy(handle));
-        return handle;
+    /** A queue's place among its context's queues. */
+    private record Membership(OpenQueues siblings, cl_command_queue queue) implements Lease.Release {
+        @Override
+        public void run(Lease.End end) {
+            siblings.remove(queue);
+        }
+    }
+
+    private static CommandQueue over(Context context, cl_command_queue handle, OpenQueues siblings) {
+        long properties = Kind.QUEUE.info(handle).int64(CL_QUEUE_PROPERTIES);
+        boolean isInOrder = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+        Membership membership = new Membership(siblings, Tokens.copy(handle));
+        try {
+            siblings.add(membership.queue);
+            return new CommandQueue(context, handle, isInOrder, membership);
+        } catch (RuntimeException | Error failure) {
+            siblings.remove(membership.queue);
+            throw failure;
+        }
     }
 
     @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2, and so from macOS.
@@ -59,9 +84,9 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         List<Option> chosen = List.of(options);
         long properties = (chosen.contains(Option.PROFILING) ? CL_QUEUE_PROFILING_ENABLE : 0)
                 | (chosen.contains(Option.OUT_OF_ORDER) ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
-        cl_command_queue handle = Reclaimer.retrying(() ->
-                created(clCreateCommandQueue(context.handle(), context.device().handle(), properties, null)));
-        return new CommandQueue(context, handle, siblings);
+        Supplier<cl_command_queue> create = () ->
+                created(clCreateCommandQueue(context.handle(), context.device().handle(), properties, null));
+        return Kind.QUEUE.own(() -> Reclaimer.retrying(create), handle -> over(context, handle, siblings));
     }
 
     /**
@@ -71,11 +96,12 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      * @param handle a queue from {@code org.jocl}
      */
     public static CommandQueue wrap(Context context, cl_command_queue handle) {
-        return new CommandQueue(context, Kind.QUEUE.adopt(context, handle), context.queues);
+        return Kind.QUEUE.adopt(context.handle(), handle, own -> over(context, own, context.queues));
     }
 
     /**
-     * Starts writing an array to the device. The array is copied first, so it may be changed at once.
+     * Starts writing an array to the device. The array is copied first, so it may be changed at once. If it is the
+     * target of a pending read, earlier on this in-order queue or among {@code after}, what that read fetches is written.
      *
      * @param <A> the type of the array
      * @param target the buffer or image
@@ -85,9 +111,21 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      */
     public <A> Event writeAsync(DeviceMemory<A> target, A values, Event... after) {
         target.requireLength(target.type().lengthOf(values));
-        ByteBuffer staging = target.newStaging();
-        target.type().put(staging, values);
-        return submit(target.writeCommand(false, Pointer.to(staging)), after);
+        Transfer write = newTransfer();
+        Transfer read = Transfers.willFill(values)
+                ? Transfers.shareLastRead(values, write, pending -> Event.anyIs(after, pending))
+                : null;
+        if (read == null) {
+            return stagedWrite(target, values, 0, after);
+        }
+        try {
+            return start(write, writeFrom(target, write), waitList(after, read.event), after, Event::new);
+        } catch (RuntimeException | Error failure) {
+            Transfers.abandon(write);
+            throw failure;
+        } finally {
+            Kind.EVENT.release(read.event);
+        }
     }
 
     /**
@@ -116,8 +154,8 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     }
 
     /**
-     * Starts reading into an array. It holds the data once the returned event reports its end, or {@link #finish()}
-     * returns.
+     * Starts reading into an array. It holds the data once the program has learnt that the read has ended: from its
+     * event, from a later command of this in-order queue, or from a command that waited for one of those.
      *
      * @param <A> the type of the array
      * @param source the buffer or image
@@ -126,13 +164,8 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      * @return the end of the transfer
      */
     public <A> PendingRead<A> readIntoAsync(DeviceMemory<A> source, A target, Event... after) {
-        ElementType<A> type = source.type();
-        source.requireLength(type.lengthOf(target));
-        ByteBuffer staging = source.newStaging();
-        cl_event handle = start(source.readCommand(false, Pointer.to(staging)), after);
-        PendingRead<A> read = new PendingRead<>(context, handle, target);
-        read.deliverWith(() -> type.get(staging, target)).listIn(undeliveredReads);
-        return read;
+        source.requireLength(source.type().lengthOf(target));
+        return stagedRead(source, target, 0, after);
     }
 
     /**
@@ -178,44 +211,153 @@ public final class CommandQueue extends Resource<cl_command_queue> {
 
     /** Waits until all enqueued commands have ended. */
     public void finish() {
-        List<Completion> reads = List.copyOf(undeliveredReads);
-        check(with(CL::clFinish));
-        reads.forEach(Completion::poll);
+        if (!Completion.isNeededToWait() || !passesMarker()) {
+            check(with(CL::clFinish));
+            Transfers.catchUp();
+        }
+    }
+
+    /** Waits for a marker. One that fails proves nothing, since earlier commands may still run. */
+    private boolean passesMarker() {
+        try {
+            awaitMarker();
+            return true;
+        } catch (CLException failure) {
+            return false;
+        }
+    }
+
+    private void awaitMarker() {
+        try (Event marker = marker()) {
+            marker.await();
+        }
+    }
+
+    /** Lets this in-order queue's pending reads fill {@code array}, before a blocking transfer uses it. */
+    void awaitReadsInto(Object array) {
+        if (Transfers.willFill(array)) {
+            awaitMarker();
+        }
+    }
+
+    /** As {@link #awaitReadsInto}, for reads into any array: a blocking write may return before earlier commands end. */
+    void awaitReadsBeforeWriting(Object array) {
+        if (Transfers.isBusy(token()) || Transfers.willFill(array)) {
+            awaitMarker();
+        }
     }
 
     /** Enqueues a command without the cost of an event. */
     void run(Command command) {
-        enqueue(command, null);
+        enqueue(command, NO_WAITS, null);
     }
 
-    private Event submit(Command command, Event... after) {
-        return new Event(context, start(command, after));
+    void runBlocking(Command command) {
+        if (Completion.isNeededToWait()) {
+            finish(); // so that the driver is left with little to wait for
+        }
+        run(command);
+        Transfers.catchUp();
     }
 
-    private cl_event start(Command command, Event... after) {
-        cl_event event = new cl_event();
-        enqueue(command, event, after);
-        return flushed(event);
-    }
-
-    /** Another queue may wait for an event only once its own queue has been flushed. */
-    cl_event flushed(cl_event event) {
+    /** Starts reading into {@code target}, from the index {@code start} on. */
+    <A> PendingRead<A> stagedRead(DeviceMemory<A> source, A target, int start, Event... after) {
+        ElementType<A> type = source.type();
+        boolean isWhole = source.length() == type.lengthOf(target);
+        Transfer read = newTransfer().delivering(isWhole ? target : null, bytes -> type.get(bytes, target, start));
         try {
-            flush();
-            return event;
-        } catch (RuntimeException failure) {
-            Kind.EVENT.release(event);
+            Command command = source.readCommand(false, Pointer.to(stage(read, source)));
+            return start(read, command, waitList(after), after, origin -> new PendingRead<>(origin, target));
+        } catch (RuntimeException | Error failure) {
+            Transfers.abandon(read);
             throw failure;
         }
     }
 
-    private void enqueue(Command command, @Nullable cl_event event, Event... after) {
-        cl_event[] waits = after.length == 0
-                ? null
-                : Arrays.stream(after).map(Event::handle).toArray(cl_event[]::new);
-        Reclaimer.retrying(() -> {
-            check(command.enqueue(handle(), after.length, waits, event));
-            return command;
-        });
+    /** Starts writing {@code values}, from the index {@code start} on. */
+    <A> Event stagedWrite(DeviceMemory<A> target, A values, int start, Event... after) {
+        Transfer write = newTransfer();
+        try {
+            target.type().put(stage(write, target), values, start);
+            return start(write, writeFrom(target, write), waitList(after), after, Event::new);
+        } catch (RuntimeException | Error failure) {
+            Transfers.abandon(write);
+            throw failure;
+        }
+    }
+
+    private Transfer newTransfer() {
+        return new Transfer(isInOrder ? token() : Transfers.NO_ORDER);
+    }
+
+    private ByteBuffer stage(Transfer transfer, DeviceMemory<?> memory) {
+        memory.requireOpen();
+        transfer.memory = context.staging.take(memory.bytesOnHost());
+        return transfer.bytes();
+    }
+
+    private static Command writeFrom(DeviceMemory<?> target, Transfer write) {
+        return target.writeCommand(false, Pointer.to(write.bytes()));
+    }
+
+    private <E extends Event> E start(
+            Transfer transfer, Command command, cl_event[] waits, Event[] after, Function<Event.Origin, E> event) {
+        Gate gate = Event.gateOf(after);
+        E started;
+        synchronized (transferOrder) {
+            Transfers.add(transfer, gate);
+            enqueue(command, waits, transfer.event);
+            try {
+                started = Kind.EVENT.share(
+                        transfer.event, own -> event.apply(new Event.Origin(context, own, gate, transfer)));
+            } finally {
+                Transfers.started(transfer);
+            }
+        }
+        try {
+            return flushed(started);
+        } finally {
+            Transfers.flushed();
+        }
+    }
+
+    private Event submit(Command command, Event... after) {
+        return submit(event -> enqueue(command, waitList(after), event), after);
+    }
+
+    /** Runs an enqueue on this queue that fills the given event, and waits for {@code after}. */
+    Event submit(Consumer<cl_event> enqueue, Event... after) {
+        cl_event blank = new cl_event();
+        Gate gate = Event.gateOf(after);
+        Event event = Kind.EVENT.own(
+                () -> {
+                    enqueue.accept(blank);
+                    return blank;
+                },
+                handle -> new Event(new Event.Origin(context, handle, gate, null)));
+        return flushed(event);
+    }
+
+    /** Another queue may wait for an event only once its own queue has been flushed. */
+    private <E extends Event> E flushed(E event) {
+        try {
+            flush();
+            return event;
+        } catch (RuntimeException | Error failure) {
+            event.close();
+            throw failure;
+        }
+    }
+
+    private static cl_event[] waitList(Event[] after, cl_event... more) {
+        cl_event[] waits = Arrays.copyOf(more, more.length + after.length);
+        for (int i = 0; i < after.length; i++) {
+            waits[more.length + i] = after[i].openHandle();
+        }
+        return waits;
+    }
+
+    private void enqueue(Command command, cl_event[] waits, @Nullable cl_event event) {
+        Reclaimer.retry(() -> check(command.enqueue(handle(), waits.length, waits.length == 0 ? null : waits, event)));
     }
 }

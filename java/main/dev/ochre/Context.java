@@ -12,7 +12,7 @@ import static org.jocl.CL.clCreateContext;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_context_properties;
@@ -34,15 +34,44 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Context extends Resource<cl_context> {
     final Reclaimer reclaimer;
-    final OpenQueues queues = new OpenQueues();
+    final OpenQueues queues;
+    final Staging staging;
     private final Device device;
     private @Nullable CommandQueue queue;
     private @Nullable CommandQueue serviceQueue;
 
-    private Context(cl_context handle, Device device, long deviceBytes) {
-        super(Kind.CONTEXT, handle, null);
+    private Context(cl_context handle, Device device, Services services) {
+        super(Kind.CONTEXT, handle, services);
         this.device = device;
-        this.reclaimer = new Reclaimer(deviceBytes);
+        this.reclaimer = services.reclaimer;
+        this.queues = services.queues;
+        this.staging = services.staging;
+        lease.trimWith(services.trim);
+    }
+
+    private static Context over(cl_context handle, Device device) {
+        return new Context(handle, device, new Services(handle, device));
+    }
+
+    /** What serves a context, and ends with it. */
+    private static final class Services implements Lease.Release {
+        final Reclaimer reclaimer;
+        final OpenQueues queues = new OpenQueues();
+        final Staging staging;
+        final Runnable trim;
+
+        Services(cl_context handle, Device device) {
+            reclaimer = new Reclaimer(device.globalMemoryBytes());
+            staging = new Staging(new HostBlocks(handle, device.handle()));
+            trim = staging::clear;
+        }
+
+        @Override
+        public void run(Lease.End end) {
+            queues.close();
+            staging.close();
+            Transfers.catchUp();
+        }
     }
 
     /** {@return a context on the default device} That is {@link Device#preferred()}. */
@@ -59,10 +88,10 @@ public final class Context extends Resource<cl_context> {
         cl_context_properties properties = new cl_context_properties();
         properties.addProperty(CL_CONTEXT_PLATFORM, device.platform().handle());
         cl_device_id[] devices = {device.handle()};
-        long bytes = device.globalMemoryBytes();
-        cl_context handle =
-                Reclaimer.retrying(() -> created(clCreateContext(properties, 1, devices, null, null, null)));
-        return new Context(handle, device, bytes).withQueue(context -> context.newQueue());
+        Supplier<cl_context> create = () -> created(clCreateContext(properties, 1, devices, null, null, null));
+        return Kind.CONTEXT
+                .own(() -> Reclaimer.retrying(create), handle -> over(handle, device))
+                .withQueue(null);
     }
 
     /**
@@ -71,8 +100,8 @@ public final class Context extends Resource<cl_context> {
      * @param handle a context from {@code org.jocl}
      */
     public static Context wrap(cl_context handle) {
-        Device device = Device.wrap(devicesOf(handle).get(0));
-        return retain(handle, device).withQueue(context -> context.newQueue());
+        Device device = Device.borrow(devicesOf(handle).get(0));
+        return Kind.CONTEXT.share(handle, own -> over(own, device)).withQueue(null);
     }
 
     /**
@@ -87,21 +116,18 @@ public final class Context extends Resource<cl_context> {
             throw new IllegalArgumentException(
                     "a default queue must run in order; wrap the context, then use CommandQueue.wrap for this queue");
         }
-        Device device = Device.wrap(info.handle(CL_QUEUE_DEVICE, new cl_device_id()));
-        return retain(info.handle(CL_QUEUE_CONTEXT, new cl_context()), device)
-                .withQueue(context -> CommandQueue.wrap(context, queue));
+        Device device = Device.borrow(info.handle(CL_QUEUE_DEVICE, new cl_device_id()));
+        return Kind.CONTEXT
+                .share(info.handle(CL_QUEUE_CONTEXT, new cl_context()), own -> over(own, device))
+                .withQueue(queue);
     }
 
-    private static Context retain(cl_context handle, Device device) {
-        long bytes = device.globalMemoryBytes();
-        return new Context(Kind.CONTEXT.retain(handle), device, bytes);
-    }
-
-    private Context withQueue(Function<Context, CommandQueue> maker) {
+    /** Sets the default queue: the given one, or else a new one. */
+    private Context withQueue(@Nullable cl_command_queue given) {
         try {
-            queue = maker.apply(this);
+            queue = given != null ? CommandQueue.wrap(this, given) : newQueue();
             return this;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             close();
             throw failure;
         }

@@ -1,11 +1,11 @@
 package dev.ochre;
 
-import static org.jocl.CL.clGetDeviceInfo;
-
+import dev.ochre.internal.Tokens;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.cl_device_id;
 import org.jocl.cl_platform_id;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ public final class Device {
 
     private Device(cl_device_id handle) {
         this.handle = handle;
-        this.info = (query, size, value, out) -> clGetDeviceInfo(handle, query, size, value, out);
+        this.info = Kind.DEVICE.info(handle);
         this.name = info.text(CL.CL_DEVICE_NAME);
     }
 
@@ -61,12 +61,35 @@ public final class Device {
     }
 
     /**
-     * {@return the device behind a handle} A sub-device remains yours to release.
+     * {@return the device behind a handle} For a sub-device it takes a reference of its own, which it gives up when it
+     * has been collected.
      *
      * @param handle a device from {@code org.jocl}
      */
     public static Device wrap(cl_device_id handle) {
+        if (!isSubDevice(handle)) {
+            return new Device(handle);
+        }
+        return Kind.DEVICE.share(handle, own -> {
+            Device device = new Device(own);
+            cl_device_id copy = Tokens.copy(own);
+            Lease unused = new Lease(own, end -> Kind.DEVICE.release(copy));
+            return device;
+        });
+    }
+
+    /** A device that its platform or a context keeps alive. */
+    static Device borrow(cl_device_id handle) {
         return new Device(handle);
+    }
+
+    private static boolean isSubDevice(cl_device_id handle) {
+        try {
+            cl_device_id parent = Kind.DEVICE.info(handle).handle(CL.CL_DEVICE_PARENT_DEVICE, new cl_device_id());
+            return parent.getNativePointer() != 0;
+        } catch (CLException beforeOpenCl12) {
+            return false;
+        }
     }
 
     /** {@return the handle for use with <code>org.jocl</code>} */

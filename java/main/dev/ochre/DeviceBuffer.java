@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jocl.Pointer;
 import org.jocl.cl_buffer_region;
 import org.jocl.cl_mem;
@@ -39,23 +40,22 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     private final @Nullable DeviceBuffer<?> whole;
 
     /** Takes over a reference to all of {@code handle}. */
-    DeviceBuffer(Context context, cl_mem handle, ElementType<A> type, long length, Consumer<Lease.End> onRelease) {
-        super(context, handle, type, length, onRelease);
+    DeviceBuffer(Context context, cl_mem handle, ElementType<A> type, long length, Lease.Release onRelease) {
+        super(context, handle, type, length, onRelease, context.lease);
         this.byteOffset = 0;
         this.whole = null;
     }
 
     private DeviceBuffer(DeviceBuffer<?> whole, cl_mem handle, long byteOffset, ElementType<A> type, long length) {
-        super(whole.context, handle, type, length, end -> {});
+        super(whole.context, handle, type, length, end -> {}, whole.context.lease, whole.lease);
         this.byteOffset = byteOffset;
         this.whole = whole;
-        lease.ownedBy(whole.lease);
     }
 
     /** OpenCL has no empty buffers, so an empty one gets a byte that is never used. */
-    static cl_mem allocate(Context context, long flags, long bytes) {
+    static <R> R allocate(Context context, long flags, long bytes, Function<cl_mem, R> owner) {
         return context.reclaimer.allocate(
-                bytes, () -> created(clCreateBuffer(context.handle(), flags, Math.max(1, bytes), null, null)));
+                bytes, () -> created(clCreateBuffer(context.handle(), flags, Math.max(1, bytes), null, null)), owner);
     }
 
     static <A> DeviceBuffer<A> zeros(Context context, ElementType<A> type, long length, long flags) {
@@ -71,7 +71,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
 
     static <A> DeviceBuffer<A> copyOf(Context context, ElementType<A> type, A values) {
         return create(context, type, type.lengthOf(values), CL_MEM_READ_WRITE, buffer -> {
-            buffer.write(context.serviceQueue(), values, 0);
+            buffer.initialise(context.serviceQueue(), values);
             // A blocking write may return before the data has arrived, and the first use is on another queue.
             context.serviceQueue().finish();
         });
@@ -81,12 +81,15 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
             Context context, ElementType<A> type, long length, long flags, Consumer<DeviceBuffer<A>> initialiser) {
         long bytes = type.bytes(length);
         Reclaimer reclaimer = context.reclaimer;
-        DeviceBuffer<A> buffer = new DeviceBuffer<>(
-                context, allocate(context, flags, bytes), type, length, end -> reclaimer.freed(bytes));
+        DeviceBuffer<A> buffer = allocate(
+                context,
+                flags,
+                bytes,
+                handle -> new DeviceBuffer<>(context, handle, type, length, end -> reclaimer.freed(bytes)));
         try {
             initialiser.accept(buffer);
             return buffer;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             buffer.close();
             throw failure;
         }
@@ -106,7 +109,8 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
             throw new IllegalArgumentException(handle + " is not a buffer");
         }
         long length = elementsIn(info.int64(CL_MEM_SIZE), type);
-        return new DeviceBuffer<>(context, Kind.MEMORY.adopt(context, handle), type, length, end -> {});
+        return Kind.MEMORY.adopt(
+                context.handle(), handle, own -> new DeviceBuffer<>(context, own, type, length, end -> {}));
     }
 
     /**
@@ -135,9 +139,11 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
         cl_mem allocation = parent.getNativePointer() == 0 ? openHandle() : parent;
         long origin = info().int64(CL_MEM_OFFSET) + offset;
         if (length == 0 || origin % context.device().sliceAlignmentBytes() != 0) {
-            return new DeviceBuffer<>(this, with(Kind.MEMORY::retain), length == 0 ? 0 : offset, type(), length);
+            return view(length == 0 ? 0 : offset, type(), length);
         }
-        return new DeviceBuffer<>(this, subBuffer(allocation, origin, type().bytes(length)), 0, type(), length);
+        return Kind.MEMORY.own(
+                () -> subBuffer(allocation, origin, type().bytes(length)),
+                part -> new DeviceBuffer<>(this, part, 0, type(), length));
     }
 
     /**
@@ -157,8 +163,12 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
      * @param type the type of the view's elements
      */
     public <B> DeviceBuffer<B> viewAs(ElementType<B> type) {
-        long length = elementsIn(bytes(), type);
-        return new DeviceBuffer<>(this, with(Kind.MEMORY::retain), byteOffset, type, length);
+        return view(byteOffset, type, elementsIn(bytes(), type));
+    }
+
+    /** A view that shares this buffer's handle. */
+    private <B> DeviceBuffer<B> view(long offset, ElementType<B> type, long length) {
+        return Kind.MEMORY.share(openHandle(), own -> new DeviceBuffer<>(this, own, offset, type, length));
     }
 
     /**
@@ -232,7 +242,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     private Command fillCommand(A pattern) {
         int size = Math.multiplyExact(type().lengthOf(pattern), type().bytes());
         ByteBuffer bytes = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
-        type().put(bytes, pattern);
+        type().put(bytes, pattern, 0);
         return unlessEmpty((queue, count, waits, event) -> clEnqueueFillBuffer(
                 queue, openHandle(), Pointer.to(bytes), size, byteOffset, bytes(), count, waits, event));
     }

@@ -17,8 +17,6 @@ import static org.jocl.CL.clEnqueueWriteImage;
 import static org.jocl.CL.clGetImageInfo;
 
 import dev.ochre.CommandQueue.Command;
-import java.util.function.Consumer;
-import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_image_desc;
 import org.jocl.cl_image_format;
@@ -36,14 +34,14 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
     private final ImageFormat<A> format;
     private final Shape shape;
 
-    private DeviceImage(
-            Context context, cl_mem handle, ImageFormat<A> format, Shape shape, Consumer<Lease.End> onRelease) {
+    private DeviceImage(Context context, cl_mem handle, ImageFormat<A> format, Shape shape, Lease.Release onRelease) {
         super(
                 context,
                 handle,
                 format.elementType(),
                 shape.bytes() / format.elementType().bytes(),
-                onRelease);
+                onRelease,
+                context.lease);
         this.format = format;
         this.shape = shape;
     }
@@ -65,16 +63,10 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
                 * 4
                 * format.elementType().bytes();
         Reclaimer reclaimer = context.reclaimer;
-        cl_mem handle = reclaimer.allocate(
+        return reclaimer.allocate(
                 bytes,
-                () -> created(clCreateImage(context.handle(), CL_MEM_READ_WRITE, layout, description, null, null)));
-        try {
-            return new DeviceImage<>(context, handle, format, Shape.of(handle), end -> reclaimer.freed(bytes));
-        } catch (CLException failure) {
-            Kind.MEMORY.release(handle);
-            reclaimer.freed(bytes);
-            throw failure;
-        }
+                () -> created(clCreateImage(context.handle(), CL_MEM_READ_WRITE, layout, description, null, null)),
+                handle -> new DeviceImage<>(context, handle, format, Shape.of(handle), end -> reclaimer.freed(bytes)));
     }
 
     /**
@@ -90,7 +82,8 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
         int[] layout = new int[2];
         check(clGetImageInfo(handle, CL_IMAGE_FORMAT, 2 * Integer.BYTES, Pointer.to(layout), null));
         ImageFormat<A> format = new ImageFormat<>(layout[0], layout[1], type);
-        return new DeviceImage<>(context, Kind.MEMORY.adopt(context, handle), format, shape, end -> {});
+        return Kind.MEMORY.adopt(
+                context.handle(), handle, own -> new DeviceImage<>(context, own, format, shape, end -> {}));
     }
 
     /** {@return the layout of a pixel} */

@@ -1,10 +1,7 @@
 package dev.ochre;
 
 import dev.ochre.CommandQueue.Command;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jocl.Pointer;
 import org.jocl.cl_mem;
 
@@ -19,8 +16,14 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
     private final ElementType<A> type;
     private final long length;
 
-    DeviceMemory(Context context, cl_mem handle, ElementType<A> type, long length, Consumer<Lease.End> onRelease) {
-        super(Kind.MEMORY, handle, context, (memory, end) -> onRelease.accept(end));
+    DeviceMemory(
+            Context context,
+            cl_mem handle,
+            ElementType<A> type,
+            long length,
+            Lease.Release onRelease,
+            Lease... owners) {
+        super(Kind.MEMORY, handle, onRelease, owners);
         this.context = context;
         this.type = type;
         this.length = length;
@@ -62,11 +65,15 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
      */
     public final A readInto(A target, int start) {
         Objects.checkFromIndexSize(start, length, type.lengthOf(target));
+        CommandQueue queue = context.queue();
         Pointer host = type.pointer(target, start);
-        if (host != null) {
-            context.queue().run(readCommand(true, host));
+        if (host == null || mustWaitInJava()) {
+            try (Event read = queue.stagedRead(this, target, start)) {
+                read.await();
+            }
         } else {
-            System.arraycopy(readAsync().get(), 0, target, start, (int) length);
+            queue.awaitReadsInto(target);
+            queue.runBlocking(readCommand(true, host));
         }
         return target;
     }
@@ -88,7 +95,9 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
      * @param start where the first element is
      */
     public final void write(A values, int start) {
-        write(context.queue(), values, start);
+        Objects.checkFromIndexSize(start, length, type.lengthOf(values));
+        context.queue().awaitReadsBeforeWriting(values);
+        write(context.queue(), values, start, mustWaitInJava());
     }
 
     /**
@@ -112,17 +121,25 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
         return context.queue().writeAsync(this, values, after);
     }
 
-    final void write(CommandQueue queue, A values, int start) {
-        Objects.checkFromIndexSize(start, length, type.lengthOf(values));
+    /** The first write, on a queue that holds none of the user's commands. */
+    final void initialise(CommandQueue serviceQueue, A values) {
+        write(serviceQueue, values, 0, false);
+    }
+
+    private void write(CommandQueue queue, A values, int start, boolean isStaged) {
         Pointer host = type.pointer(values, start);
-        if (host == null) {
-            A part = type.newArray(length);
-            System.arraycopy(values, start, part, 0, (int) length);
-            ByteBuffer staging = newStaging();
-            type.put(staging, part);
-            host = Pointer.to(staging);
+        if (host == null || isStaged) {
+            try (Event written = queue.stagedWrite(this, values, start)) {
+                written.await();
+            }
+        } else {
+            queue.runBlocking(writeCommand(true, host));
         }
-        queue.run(writeCommand(true, host));
+    }
+
+    /** Whether a blocking transfer is made as a non-blocking one and a wait. */
+    private boolean mustWaitInJava() {
+        return Completion.isNeededToWait() && bytes() <= Integer.MAX_VALUE;
     }
 
     abstract Command readCommand(boolean blocking, Pointer host);
@@ -131,12 +148,6 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
 
     final long bytes() {
         return type.bytes(length);
-    }
-
-    /** Memory that stays in place while a command uses it, as an array does not. */
-    final ByteBuffer newStaging() {
-        requireOpen();
-        return ByteBuffer.allocateDirect(bytesOnHost()).order(ByteOrder.nativeOrder());
     }
 
     final int bytesOnHost() {

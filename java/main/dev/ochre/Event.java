@@ -9,22 +9,37 @@ import static org.jocl.CL.clGetEventProfilingInfo;
 import static org.jocl.CL.clWaitForEvents;
 
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 import org.jocl.CLException;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
 /** The end of a command: something to wait for, on the host or in another command. It need not be closed. */
 public sealed class Event extends Resource<cl_event> permits PendingRead, UserEvent {
+    /**
+     * What an event is made of. {@code gate} is a user event that the command waits for, or that it is; {@code transfer}
+     * is the command, if it is a staged one.
+     */
+    record Origin(
+            Context context,
+            cl_event handle,
+            @Nullable Gate gate,
+            @Nullable Transfer transfer) {}
+
+    private final @Nullable Gate gate;
+    private final @Nullable Transfer transfer;
     private volatile @Nullable Completion completion;
 
-    Event(Context context, cl_event handle) {
-        super(Kind.EVENT, handle, context);
+    Event(Origin origin) {
+        this(origin, end -> {});
     }
 
-    Event(Context context, cl_event handle, BiConsumer<cl_event, Lease.End> beforeRelease) {
-        super(Kind.EVENT, handle, context, beforeRelease);
+    Event(Origin origin, Lease.Release beforeRelease) {
+        super(Kind.EVENT, origin.handle, beforeRelease, origin.context.lease);
+        this.gate = origin.gate;
+        this.transfer = origin.transfer;
     }
 
     /**
@@ -35,27 +50,61 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
      * @param handle an event from {@code org.jocl}
      */
     public static Event wrap(Context context, cl_event handle) {
-        return new Event(context, Kind.EVENT.adopt(context, handle));
+        return Kind.EVENT.adopt(context.handle(), handle, own -> new Event(new Origin(context, own, null, null)));
     }
 
     /**
-     * Waits for the command to end.
+     * Waits for the command to end. An interrupt does not end the wait, and stays set.
      *
      * @throws CLException of the command's status, if it failed
      */
     public final void await() {
+        CLException failure =
+                Completion.isNeededToWait() && !isDone() ? flushedCompletion().await() : waitInDriver();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /**
+     * Waits for the command to end, for a limited time. The command goes on if the wait ends first.
+     *
+     * @param timeout the longest wait; with zero or less, there is none
+     * @return whether the command has ended
+     * @throws CLException of the command's status, if it failed
+     * @throws InterruptedException if the thread is interrupted, or was already
+     */
+    public final boolean await(Duration timeout) throws InterruptedException {
+        Objects.requireNonNull(timeout, "timeout");
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        Completion watched = flushedCompletion();
+        watched.poll();
+        if (!watched.await(timeout)) {
+            return false;
+        }
+        CLException failure = watched.await();
+        if (failure != null) {
+            throw failure;
+        }
+        return true;
+    }
+
+    private @Nullable CLException waitInDriver() {
         try {
             check(with(event -> clWaitForEvents(1, new cl_event[] {event})));
         } catch (CLException failure) {
             // That status only says that the event failed; the event's own says how.
             if (failure.getStatus() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || settle() >= CL_COMPLETE) {
-                throw failure;
+                return failure;
             }
         }
         int status = settle();
         if (status < CL_COMPLETE) {
-            throw Completion.failure(status);
+            return Events.failure(status);
         }
+        return transfer == null ? null : transfer.failure;
     }
 
     /** {@return whether the command has ended, well or badly} */
@@ -84,21 +133,43 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
 
     final synchronized Completion completion() {
         Completion known = completion;
-        return known != null ? known : deliverWith(() -> {});
+        if (known == null) {
+            known = with(event -> Completion.watch(event, transfer));
+            completion = known;
+        }
+        return known;
     }
 
-    final Completion deliverWith(Runnable delivery) {
-        Completion started = with(event -> Completion.watch(event, delivery));
-        completion = started;
-        return started;
+    private Completion flushedCompletion() {
+        return with(event -> {
+            Events.flushQueueOf(event);
+            return completion();
+        });
     }
 
-    /** The command's status. If that says it has ended, its data has been delivered. */
+    /** A shut gate that holds back one of {@code events}, if one is known. */
+    static @Nullable Gate gateOf(Event[] events) {
+        for (Event event : events) {
+            if (event.gate != null && event.gate.holds()) {
+                return event.gate;
+            }
+        }
+        return null;
+    }
+
+    static boolean anyIs(Event[] events, Transfer transfer) {
+        return Arrays.stream(events).anyMatch(event -> event.transfer == transfer);
+    }
+
+    /** The command's status. If that says it has ended, its data and that of all it waited for has been delivered. */
     private int settle() {
-        int status = with(Completion::status);
-        Completion known = completion;
-        if (status <= CL_COMPLETE && known != null) {
-            known.poll();
+        int status = with(Events::status);
+        if (status <= CL_COMPLETE) {
+            Transfers.catchUp(transfer);
+            Completion known = completion;
+            if (known != null) {
+                known.poll();
+            }
         }
         return status;
     }

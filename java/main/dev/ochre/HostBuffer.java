@@ -1,12 +1,10 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.created;
 import static org.jocl.CL.CL_MAP_READ;
 import static org.jocl.CL.CL_MAP_WRITE;
 import static org.jocl.CL.CL_MAP_WRITE_INVALIDATE_REGION;
 import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
 import static org.jocl.CL.CL_MEM_READ_WRITE;
-import static org.jocl.CL.clEnqueueMapBuffer;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -18,6 +16,7 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.function.Function;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_mem;
 
@@ -51,23 +50,38 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
     private final MappedRegion region;
     private final Access access;
 
-    private HostBuffer(DeviceBuffer<A> buffer, MappedRegion region, Access access, boolean ownsBuffer) {
-        super(Kind.MEMORY, buffer.with(Kind.MEMORY::retain), buffer.context, (memory, end) -> {
-            region.unmap(memory);
-            if (ownsBuffer) {
-                buffer.close();
-            }
-        });
+    private HostBuffer(DeviceBuffer<A> buffer, cl_mem handle, MappedRegion region, Access access, Ownership ownership) {
+        super(Kind.MEMORY, handle, ownership.release(region, buffer), ownership.owners(buffer));
         this.buffer = buffer;
         this.region = region;
         this.access = access;
-        if (!ownsBuffer) {
-            lease.ownedBy(buffer.lease);
+    }
+
+    /** Which of a host buffer and the buffer behind it closes the other. */
+    private enum Ownership {
+        OF_BUFFER,
+        BY_BUFFER;
+
+        Lease.Release release(MappedRegion region, DeviceBuffer<?> buffer) {
+            return end -> {
+                try {
+                    region.unmap();
+                } finally {
+                    if (this == OF_BUFFER) {
+                        buffer.close();
+                    }
+                }
+            };
+        }
+
+        Lease[] owners(DeviceBuffer<?> buffer) {
+            Lease context = buffer.context.lease;
+            return this == BY_BUFFER ? new Lease[] {context, buffer.lease} : new Lease[] {context};
         }
     }
 
     static <A> HostBuffer<A> map(DeviceBuffer<A> buffer, CommandQueue queue, Access access) {
-        return new HostBuffer<>(buffer, mapRegion(buffer, queue, access), access, false);
+        return map(buffer, queue, access, Ownership.BY_BUFFER);
     }
 
     static <A> HostBuffer<A> pageLocked(Context context, ElementType<A> type, int length) {
@@ -75,33 +89,48 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
             throw new IllegalArgumentException("a host buffer holds under 2 GiB, not " + type.bytes(length) + " bytes");
         }
         DeviceBuffer<A> buffer = DeviceBuffer.zeros(context, type, length, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
-        try {
-            // A queue of its own, since the unmap may have to wait there for the last transfer.
-            try (CommandQueue queue = context.newPrivateQueue()) {
-                return new HostBuffer<>(buffer, mapRegion(buffer, queue, Access.READ_WRITE), Access.READ_WRITE, true);
-            }
-        } catch (RuntimeException failure) {
+        // A queue of its own, since the unmap may have to wait there for the last transfer.
+        try (CommandQueue queue = context.newPrivateQueue()) {
+            return map(buffer, queue, Access.READ_WRITE, Ownership.OF_BUFFER);
+        } catch (RuntimeException | Error failure) {
             buffer.close();
             throw failure;
         }
     }
 
-    private static MappedRegion mapRegion(DeviceBuffer<?> buffer, CommandQueue queue, Access access) {
+    private static <A> HostBuffer<A> map(
+            DeviceBuffer<A> buffer, CommandQueue queue, Access access, Ownership ownership) {
         int size = buffer.bytesOnHost();
-        ByteBuffer bytes = size == 0
-                ? ByteBuffer.allocateDirect(0)
-                : Reclaimer.retrying(() -> created(clEnqueueMapBuffer(
-                        queue.handle(),
-                        buffer.openHandle(),
-                        true,
-                        access.flags,
-                        buffer.byteOffset,
-                        size,
-                        0,
-                        null,
-                        null,
-                        null)));
-        return new MappedRegion(queue.with(Kind.QUEUE::retain), bytes);
+        MappedRegion region = new MappedRegion(queue.handle(), buffer.openHandle());
+        try {
+            if (size > 0 && Completion.isNeededToWait()) {
+                try (Event mapped = queue.submit(
+                        event -> Reclaimer.retry(() -> region.map(access.flags, buffer.byteOffset, size, event)))) {
+                    mapped.await();
+                }
+            } else {
+                Reclaimer.retry(() -> region.map(access.flags, buffer.byteOffset, size, null));
+                Transfers.catchUp();
+            }
+            return Kind.MEMORY.share(
+                    buffer.openHandle(), handle -> new HostBuffer<>(buffer, handle, region, access, ownership));
+        } catch (RuntimeException | Error failure) {
+            abandon(region, failure);
+            if (failure instanceof CLException) {
+                // Another thread may have closed one of them since it was checked.
+                buffer.requireOpen();
+                queue.requireOpen();
+            }
+            throw failure;
+        }
+    }
+
+    private static void abandon(MappedRegion region, Throwable cause) {
+        try {
+            region.unmap();
+        } catch (CLException failure) {
+            cause.addSuppressed(failure);
+        }
     }
 
     /** {@return the type of the elements} */
@@ -118,7 +147,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
     public A read() {
         A array = type().newArray(length());
         return region.use(bytes -> {
-            type().get(ordered(bytes), array);
+            type().get(ordered(bytes), array, 0);
             return array;
         });
     }
@@ -132,7 +161,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
         requireWritable();
         buffer.requireLength(type().lengthOf(values));
         region.use(bytes -> {
-            type().put(ordered(bytes), values);
+            type().put(ordered(bytes), values, 0);
             return this;
         });
     }
@@ -189,7 +218,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
             throw new IllegalArgumentException("cannot transfer between " + type() + "s and " + other);
         }
         other.requireLength(length());
-        return with(open -> region.lend(transfer));
+        return with(open -> region.lend(transfer, Event::openHandle));
     }
 
     void requireWritable() {

@@ -9,16 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jocl.CLException;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
 import org.jspecify.annotations.Nullable;
 
-/** The memory that a {@link BufferPool} keeps. When it is full, the oldest block goes. */
+/** The memory that a buffer pool keeps. When it is full, the oldest block goes. */
 final class IdleBlocks {
-    private static final Set<IdleBlocks> OPEN = ConcurrentHashMap.newKeySet();
-
     private final OpenQueues queues;
     private final Reclaimer reclaimer;
     private final Map<Long, Deque<Block>> bySize = new HashMap<>();
@@ -30,59 +27,78 @@ final class IdleBlocks {
         this.queues = queues;
         this.reclaimer = reclaimer;
         this.maxBytes = maxBytes;
-        OPEN.add(this);
-    }
-
-    static void clearAll() {
-        OPEN.forEach(blocks -> blocks.shrinkTo(0));
+        queues.servePools();
     }
 
     synchronized long bytes() {
         return bytes;
     }
 
+    /** Takes over a new buffer that {@code reclaimer} has counted. */
+    Block adopt(cl_mem memory, long size) {
+        return new Block(memory, size, queues.doubts());
+    }
+
     /** A block of this size that no command uses any more, if there is one. */
-    synchronized @Nullable cl_mem take(long size) {
+    synchronized @Nullable Block take(long size) {
         Deque<Block> blocks = bySize.get(size);
-        Block oldest = blocks == null ? null : blocks.peekFirst();
-        if (oldest == null) {
-            return null;
+        while (blocks != null && !blocks.isEmpty()) {
+            Block oldest = blocks.getFirst();
+            if (!oldest.lastUses.stream().allMatch(Events::hasEnded)) {
+                return null;
+            }
+            // A marker may fail while earlier commands still run. The driver frees such a block when they have ended.
+            boolean isUnused = oldest.lastUses.stream().allMatch(marker -> Events.failureOf(marker) == null);
+            remove(oldest);
+            if (isUnused) {
+                oldest.forgetUses();
+                return oldest;
+            }
+            free(oldest);
         }
-        Completion.dropFinished(oldest.lastUses);
-        if (!oldest.lastUses.isEmpty()) {
-            return null;
-        }
-        remove(oldest);
-        return oldest.memory;
+        return null;
     }
 
-    synchronized void put(cl_mem memory, long size) {
-        if (size > maxBytes) {
-            free(memory, size);
-            return;
-        }
-        Block block = new Block(memory, size);
+    synchronized void put(Block block) {
+        boolean isKept = false;
         try {
-            queues.mark(block.lastUses);
+            if (block.size <= maxBytes) {
+                queues.mark(block.lastUses);
+                if (block.doubts == queues.doubts()) {
+                    add(block);
+                    isKept = true;
+                }
+            }
         } catch (CLException noMarker) {
-            free(block);
-            return;
+            // Then nothing tells when it is unused.
+        } finally {
+            if (!isKept) {
+                byAge.remove(block);
+                free(block);
+            }
         }
-        shrinkTo(maxBytes - size);
-        bySize.computeIfAbsent(size, unused -> new ArrayDeque<>()).addLast(block);
-        byAge.add(block);
-        bytes += size;
     }
 
-    void free(cl_mem memory, long size) {
-        Kind.MEMORY.release(memory);
-        reclaimer.freed(size);
+    void free(Block block) {
+        block.forgetUses();
+        Kind.MEMORY.release(block.memory);
+        reclaimer.freed(block.size);
+    }
+
+    void clear() {
+        shrinkTo(0);
     }
 
     synchronized void close() {
         maxBytes = 0;
-        shrinkTo(0);
-        OPEN.remove(this);
+        clear();
+    }
+
+    private void add(Block block) {
+        shrinkTo(maxBytes - block.size);
+        byAge.add(block);
+        bySize.computeIfAbsent(block.size, unused -> new ArrayDeque<>()).addLast(block);
+        bytes += block.size;
     }
 
     private synchronized void shrinkTo(long limit) {
@@ -93,11 +109,6 @@ final class IdleBlocks {
         }
     }
 
-    private void free(Block block) {
-        block.lastUses.forEach(Kind.EVENT::release);
-        free(block.memory, block.size);
-    }
-
     /** Removes a block that is the oldest of its size. */
     private void remove(Block block) {
         Objects.requireNonNull(bySize.get(block.size)).removeFirst();
@@ -105,14 +116,23 @@ final class IdleBlocks {
         bytes -= block.size;
     }
 
-    private static final class Block {
+    /** A buffer, of which the pool hands out a part. */
+    static final class Block {
         final cl_mem memory;
-        final long size;
-        final List<cl_event> lastUses = new ArrayList<>();
+        private final long size;
+        private final long doubts;
+        private final List<cl_event> lastUses = new ArrayList<>();
 
-        Block(cl_mem memory, long size) {
+        private Block(cl_mem memory, long size, long doubts) {
             this.memory = memory;
             this.size = size;
+            this.doubts = doubts;
+        }
+
+        private void forgetUses() {
+            while (!lastUses.isEmpty()) {
+                Kind.EVENT.release(lastUses.remove(lastUses.size() - 1));
+            }
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.ochre;
 
 import static java.util.stream.Collectors.joining;
 import static org.jocl.CL.CL_KERNEL_FUNCTION_NAME;
+import static org.jocl.CL.CL_KERNEL_LOCAL_MEM_SIZE;
 import static org.jocl.CL.CL_KERNEL_WORK_GROUP_SIZE;
 import static org.jocl.CL.clGetKernelWorkGroupInfo;
 
@@ -22,16 +23,15 @@ public final class Kernel extends Resource<cl_kernel> {
     private final @Nullable Object[] bound;
 
     Kernel(Context context, cl_kernel handle, String name, List<Parameter> parameters) {
-        this(context, handle, name, parameters, new Object[parameters.size()]);
+        this(context, handle, name, parameters.toArray(Parameter[]::new), new Object[parameters.size()]);
     }
 
-    private Kernel(
-            Context context, cl_kernel handle, String name, List<Parameter> parameters, @Nullable Object[] bound) {
+    private Kernel(Context context, cl_kernel handle, String name, Parameter[] parameters, @Nullable Object[] bound) {
         // Through this action the lease holds the arguments, even if only the kernel's handle is left.
-        super(Kind.KERNEL, handle, context, (kernel, end) -> Arrays.fill(bound, null));
+        super(Kind.KERNEL, handle, end -> Arrays.fill(bound, null), context.lease);
         this.context = context;
         this.name = name;
-        this.parameters = parameters.toArray(Parameter[]::new);
+        this.parameters = parameters;
         this.bound = bound;
     }
 
@@ -44,7 +44,7 @@ public final class Kernel extends Resource<cl_kernel> {
     public static Kernel wrap(Context context, cl_kernel handle) {
         String name = Kind.KERNEL.info(handle).text(CL_KERNEL_FUNCTION_NAME);
         List<Parameter> parameters = Parameter.allOf(handle);
-        return new Kernel(context, Kind.KERNEL.adopt(context, handle), name, parameters);
+        return Kind.KERNEL.adopt(context.handle(), handle, own -> new Kernel(context, own, name, parameters));
     }
 
     /** {@return the function's name} */
@@ -54,9 +54,23 @@ public final class Kernel extends Resource<cl_kernel> {
 
     /** {@return the most work-items in a work-group of this kernel, on the context's device} */
     public int maxWorkGroupSize() {
-        Info info = (query, size, value, out) ->
+        return Math.toIntExact(workGroupInfo().int64(CL_KERNEL_WORK_GROUP_SIZE));
+    }
+
+    /** Whether the kernel and its present arguments ask for more local memory than the device has. */
+    boolean exceedsLocalMemory() {
+        long available = context.device().localMemoryBytes();
+        long ofArguments = 0;
+        for (Object argument : bound) {
+            ofArguments += argument instanceof LocalMemory memory ? memory.bytes : 0;
+        }
+        // The driver's figure has the kernel's own variables too, but may have wrapped.
+        return Math.max(ofArguments, workGroupInfo().int64(CL_KERNEL_LOCAL_MEM_SIZE)) > available;
+    }
+
+    private Info workGroupInfo() {
+        return (query, size, value, out) ->
                 with(open -> clGetKernelWorkGroupInfo(open, context.device().handle(), query, size, value, out));
-        return Math.toIntExact(info.int64(CL_KERNEL_WORK_GROUP_SIZE));
     }
 
     /**
@@ -95,7 +109,7 @@ public final class Kernel extends Resource<cl_kernel> {
         }
     }
 
-    /** Notes the arguments of a launch that has been enqueued. */
+    /** Notes arguments that the core has set. */
     void bind(@Nullable Object[] arguments) {
         for (int i = 0; i < arguments.length; i++) {
             Object argument = arguments[i];

@@ -9,12 +9,14 @@ import static org.jocl.CL.CL_SAMPLER_CONTEXT;
 
 import dev.ochre.internal.Tokens;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jocl.CL;
 import org.jocl.CLException;
 import org.jocl.NativePointerObject;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
+import org.jocl.cl_device_id;
 import org.jocl.cl_event;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
@@ -24,6 +26,11 @@ import org.jocl.cl_sampler;
 /** The functions that count references to, and describe, one kind of OpenCL object. */
 record Kind<H extends NativePointerObject>(
         ToIntFunction<H> retainer, ToIntFunction<H> releaser, Function<H, Info> describer, int contextQuery) {
+    static final Kind<cl_device_id> DEVICE = new Kind<>(
+            CL::clRetainDevice,
+            CL::clReleaseDevice,
+            handle -> (name, size, value, out) -> CL.clGetDeviceInfo(handle, name, size, value, out),
+            0);
     static final Kind<cl_context> CONTEXT = new Kind<>(
             CL::clRetainContext,
             CL::clReleaseContext,
@@ -64,18 +71,41 @@ record Kind<H extends NativePointerObject>(
         return describer.apply(handle);
     }
 
-    /** Takes a reference, and returns a handle object of its own for it. */
-    H retain(H handle) {
+    void addReference(H handle) {
         Calls.check(retainer.applyAsInt(handle));
-        return Tokens.copy(handle);
     }
 
-    /** Retains a user's handle, which must belong to {@code context}. */
-    H adopt(Context context, H handle) {
-        if (!info(handle).handle(contextQuery, new cl_context()).equals(context.handle())) {
+    /**
+     * Makes an object and gives it to a new owner, which takes over the reference unless it throws. Nothing is allocated
+     * between the two, so the heap running out leaves nothing behind.
+     */
+    <R> R own(Supplier<H> make, Function<H, R> owner) {
+        H handle = make.get();
+        try {
+            return owner.apply(handle);
+        } catch (RuntimeException | Error failure) {
+            release(handle);
+            throw failure;
+        }
+    }
+
+    /** As {@link #own}, for a further reference to {@code handle}, in a handle object of its own. */
+    <R> R share(H handle, Function<H, R> owner) {
+        H copy = Tokens.copy(handle);
+        return own(
+                () -> {
+                    addReference(copy);
+                    return copy;
+                },
+                owner);
+    }
+
+    /** As {@link #share}, for a user's handle, which must belong to {@code context}. */
+    <R> R adopt(cl_context context, H handle, Function<H, R> owner) {
+        if (!info(handle).handle(contextQuery, new cl_context()).equals(context)) {
             throw new IllegalArgumentException(handle + " belongs to another context");
         }
-        return retain(handle);
+        return share(handle, owner);
     }
 
     void release(H handle) {

@@ -114,6 +114,9 @@ public final class Launch {
     /**
      * Enqueues the kernel and returns at once. Later commands of an in-order queue, such as a read, wait for it.
      *
+     * <p>The arguments become the kernel's even if the range is empty or the launch fails. If one of them is refused, none
+     * does.
+     *
      * @param arguments one for each parameter; or none, to keep all as they are
      * @throws IllegalArgumentException if they do not suit the kernel's signature
      */
@@ -128,9 +131,11 @@ public final class Launch {
      * @return the end of the kernel
      */
     public Event submit(@Nullable Object... arguments) {
-        cl_event event = new cl_event();
-        enqueue(arguments, event);
-        return empty ? queue.marker(after) : new Event(kernel.context, queue.flushed(event));
+        if (empty) {
+            run(arguments);
+            return queue.marker(after);
+        }
+        return queue.submit(event -> enqueue(arguments, event), after);
     }
 
     private void enqueue(@Nullable Object @Nullable [] given, @Nullable cl_event event) {
@@ -138,24 +143,22 @@ public final class Launch {
         try {
             enqueueOnce(arguments, event);
         } catch (CLException failure) {
-            Reclaimer.reclaimOrThrow(failure);
+            if (!setsArguments(arguments) || !Reclaimer.isShortage(failure) || exceedsDevice()) {
+                throw failure;
+            }
+            Reclaimer.reclaim();
             enqueueOnce(arguments, event);
         } finally {
             Reference.reachabilityFence(this);
         }
-        if (!empty) {
-            kernel.bind(arguments);
-        }
     }
 
+    /** Sets all the arguments or none, and then launches unless the range is empty. */
     private void enqueueOnce(@Nullable Object[] arguments, @Nullable cl_event event) {
         long queueToken = queue.token();
         long kernelToken = kernel.token();
         Packet packet = Packet.startedWith(range);
         kernel.encode(arguments, packet);
-        if (empty) {
-            return; // which OpenCL allows only from 2.1 on
-        }
         long[] waits = after.length == 0
                 ? null
                 : Stream.of(after).mapToLong(Event::token).toArray();
@@ -164,6 +167,28 @@ public final class Launch {
         if (Tokens.finishEnqueue(result, event) != CL_SUCCESS) {
             throw Calls.lastFailure();
         }
+        kernel.bind(arguments);
+    }
+
+    /** After a failure, finds out whether it was the arguments' fault. If not, they are the kernel's from now on. */
+    private boolean setsArguments(@Nullable Object[] arguments) {
+        long[] nothing = range.clone();
+        nothing[GLOBAL] = 0;
+        try {
+            new Launch(kernel, queue, nothing, NO_EVENTS).enqueueOnce(arguments, null);
+            return true;
+        } catch (CLException refused) {
+            return false;
+        }
+    }
+
+    /** Whether a work-group asks for more than the device has, which drivers report like a shortage of memory. */
+    private boolean exceedsDevice() {
+        double workItems = 1;
+        for (int axis = 0; axis < range[DIMENSIONS]; axis++) {
+            workItems *= (double) range[LOCAL + axis];
+        }
+        return workItems > kernel.maxWorkGroupSize() || kernel.exceedsLocalMemory();
     }
 
     private Launch withSizes(int position, int flag, String what, long[] sizes) {

@@ -3,13 +3,12 @@ package dev.ochre;
 import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jocl.CLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The duty to release something exactly once: when it is closed, when an owner is closed, or when it is collected.
@@ -33,17 +32,47 @@ final class Lease {
 
     private final Release release;
     private final PhantomReference<Object> watched;
-    private final Cleaner.Cleanable cleanable;
-    private final List<Lease> owners = new CopyOnWriteArrayList<>();
+    private final Lease[] owners;
     private final Set<Lease> owned = new HashSet<>(0);
+    private Cleaner.@Nullable Cleanable cleanable;
+    private volatile @Nullable Runnable trim;
     private volatile boolean closesFirst;
     private volatile boolean ended;
+    /** Later than {@link #ended} if the heap ran out in between; then closing again, or the collector, does the rest. */
+    private boolean released;
+    /** A callback that a release runs may close this again. */
+    private boolean isEnding;
 
-    Lease(Object watched, Release release) {
+    /**
+     * Closing any of {@code owners} closes this too. Collecting one does not: a handle may still be in use. If this
+     * throws, {@code release} never runs.
+     */
+    Lease(Object watched, Release release, Lease... owners) {
         this.release = release;
         this.watched = new PhantomReference<>(watched, null);
-        this.cleanable = CLEANER.register(watched, () -> end(End.COLLECTED));
-        OPEN.add(this);
+        this.owners = owners;
+        begin(watched);
+    }
+
+    // Synchronized so that an owner which is closing waits to see whether this comes to be.
+    private synchronized void begin(Object object) {
+        try {
+            for (Lease owner : owners) {
+                synchronized (owner.owned) {
+                    if (owner.ended) {
+                        throw new IllegalStateException("its owner was closed while this object was being made");
+                    }
+                    owner.owned.add(this);
+                }
+            }
+            OPEN.add(this);
+            cleanable = CLEANER.register(object, () -> end(End.COLLECTED));
+        } catch (RuntimeException | Error failure) {
+            ended = true;
+            released = true;
+            unlink();
+            throw failure;
+        }
     }
 
     /** Ends the leases of all unreachable objects now, without waiting for the cleaner's thread. */
@@ -55,17 +84,19 @@ final class Lease {
         }
     }
 
-    /** Makes closing {@code owner} close this too. Collecting the owner does not: a handle may still be in use. */
-    void ownedBy(Lease owner) {
-        synchronized (owner.owned) {
-            if (!owner.ended) {
-                owners.add(owner);
-                owner.owned.add(this);
-                return;
+    /** Has every open lease that keeps idle memory free it. */
+    static void trimAll() {
+        for (Lease lease : OPEN) {
+            Runnable trim = lease.trim;
+            if (trim != null) {
+                trim.run();
             }
         }
-        close();
-        throw new IllegalStateException("its owner was closed while this object was being made");
+    }
+
+    /** Says how to free the idle memory of what is leased. It must not refer to the watched object. */
+    void trimWith(Runnable action) {
+        trim = action;
     }
 
     /** Puts this ahead of its siblings: some drivers wait for a queue's commands when the queue is released. */
@@ -77,29 +108,58 @@ final class Lease {
         return ended;
     }
 
-    void close() {
+    synchronized void close() {
         end(End.CLOSED);
-        cleanable.clean();
+        if (cleanable != null) {
+            cleanable.clean();
+        }
     }
 
     // Synchronized so that whoever loses the race returns only once the resource is free.
     private synchronized void end(End how) {
-        List<Lease> children;
-        synchronized (owned) {
-            if (ended) {
-                return;
-            }
-            ended = true;
-            children = how == End.CLOSED ? new ArrayList<>(owned) : new ArrayList<>();
+        if (released || isEnding) {
+            return;
         }
-        children.sort(Comparator.comparing(child -> !child.closesFirst));
-        children.forEach(Lease::close);
+        isEnding = true;
         try {
+            synchronized (owned) {
+                ended = true;
+            }
+            if (how == End.CLOSED) {
+                closeOwned();
+            }
+            released = true;
             release.run(how);
         } catch (CLException failure) {
             // Thrown on, it would keep the siblings of this lease from being released.
             System.getLogger("dev.ochre").log(System.Logger.Level.WARNING, "Closing an object failed", failure);
+        } finally {
+            isEnding = false;
+            if (released) {
+                unlink();
+            }
         }
+    }
+
+    private void closeOwned() {
+        List<Lease> children;
+        synchronized (owned) {
+            if (owned.isEmpty()) {
+                return;
+            }
+            children = new ArrayList<>(owned);
+        }
+        for (Lease child : children) {
+            if (child.closesFirst) {
+                child.close();
+            }
+        }
+        for (Lease child : children) {
+            child.close();
+        }
+    }
+
+    private void unlink() {
         OPEN.remove(this);
         for (Lease owner : owners) {
             synchronized (owner.owned) {

@@ -1,9 +1,12 @@
 package dev.ochre;
 
 import static dev.ochre.Calls.check;
+import static dev.ochre.Calls.created;
+import static org.jocl.CL.clEnqueueMapBuffer;
 import static org.jocl.CL.clEnqueueUnmapMemObject;
 import static org.jocl.CL.clFlush;
 
+import dev.ochre.internal.Tokens;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -16,27 +19,48 @@ import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
 
-/** The bytes of a {@link HostBuffer}, with the views and transfers that unmapping must take into account. */
+/**
+ * A mapped range of a buffer, with the views and transfers that unmapping must take into account. From the call of
+ * {@link #map} on, whether that fails or not, it must be {@linkplain #unmap unmapped}.
+ */
 final class MappedRegion {
     private final cl_command_queue queue;
-    private final ByteBuffer bytes;
+    private final cl_mem memory;
     /** Each view handed out, watched so that it keeps the mapping's handle reachable as long as it is itself. */
     private final Set<View> views = ConcurrentHashMap.newKeySet();
 
     private final List<cl_event> transfers = new ArrayList<>();
     private int transfersAtNextSweep = 1;
-    private boolean unmapped;
+    private boolean holdsQueue;
+    private boolean holdsMemory;
+    /** Null while it is not mapped. */
+    private @Nullable ByteBuffer bytes;
 
-    /** Takes over a reference to {@code queue}. */
-    MappedRegion(cl_command_queue queue, ByteBuffer bytes) {
-        this.queue = queue;
-        this.bytes = bytes;
+    MappedRegion(cl_command_queue queue, cl_mem memory) {
+        this.queue = Tokens.copy(queue);
+        this.memory = Tokens.copy(memory);
+    }
+
+    /** Takes references to the queue and the buffer, and maps. Given an event to fill, it does not wait. */
+    synchronized void map(long flags, long offset, int size, @Nullable cl_event event) {
+        if (!holdsQueue) {
+            Kind.QUEUE.addReference(queue);
+            holdsQueue = true;
+        }
+        if (!holdsMemory) {
+            Kind.MEMORY.addReference(memory);
+            holdsMemory = true;
+        }
+        bytes = size == 0
+                ? ByteBuffer.allocateDirect(0)
+                : created(clEnqueueMapBuffer(queue, memory, event == null, flags, offset, size, 0, null, event, null));
     }
 
     /** Runs {@code action} on the bytes, which cannot be unmapped meanwhile. */
     synchronized <T> T use(Function<ByteBuffer, T> action) {
-        if (unmapped) {
+        if (bytes == null) {
             throw new IllegalStateException("this HostBuffer is closed");
         }
         return action.apply(bytes);
@@ -50,18 +74,42 @@ final class MappedRegion {
         return buffer;
     }
 
-    synchronized Event lend(Function<Pointer, Event> transfer) {
+    /** Starts a transfer that uses the bytes. The unmap will wait for its event. */
+    synchronized <E> E lend(Function<Pointer, E> transfer, Function<E, cl_event> eventOf) {
         if (transfers.size() >= transfersAtNextSweep) {
-            Completion.dropFinished(transfers);
+            Events.dropEnded(transfers);
             transfersAtNextSweep = 2 * transfers.size() + 1;
         }
-        Event event = use(memory -> transfer.apply(Pointer.to(memory)));
-        transfers.add(event.with(Kind.EVENT::retain));
-        return event;
+        E started = use(mapped -> transfer.apply(Pointer.to(mapped)));
+        Kind.EVENT.share(eventOf.apply(started), transfers::add);
+        return started;
     }
 
-    synchronized void unmap(cl_mem memory) {
-        unmapped = true;
+    /** Enqueues the unmap, and gives up all references. Doing it again does nothing. */
+    synchronized void unmap() {
+        ByteBuffer mapped = bytes;
+        bytes = null;
+        try {
+            if (mapped != null) {
+                emptyViews();
+                enqueueUnmap(mapped);
+            }
+        } finally {
+            while (!transfers.isEmpty()) {
+                Kind.EVENT.release(transfers.remove(transfers.size() - 1));
+            }
+            if (holdsMemory) {
+                holdsMemory = false;
+                Kind.MEMORY.release(memory);
+            }
+            if (holdsQueue) {
+                holdsQueue = false;
+                Kind.QUEUE.release(queue);
+            }
+        }
+    }
+
+    private void emptyViews() {
         for (View view : views) {
             Buffer buffer = view.buffer.get();
             if (buffer != null) {
@@ -69,16 +117,14 @@ final class MappedRegion {
             }
         }
         views.clear();
-        try {
-            Completion.dropFinished(transfers);
-            if (bytes.capacity() > 0) {
-                cl_event[] waits = transfers.isEmpty() ? null : transfers.toArray(cl_event[]::new);
-                check(clEnqueueUnmapMemObject(queue, memory, bytes, transfers.size(), waits, null));
-                check(clFlush(queue));
-            }
-        } finally {
-            transfers.forEach(Kind.EVENT::release);
-            Kind.QUEUE.release(queue);
+    }
+
+    private void enqueueUnmap(ByteBuffer mapped) {
+        if (mapped.capacity() > 0) {
+            Events.dropEnded(transfers);
+            cl_event[] waits = transfers.isEmpty() ? null : transfers.toArray(cl_event[]::new);
+            check(clEnqueueUnmapMemObject(queue, memory, mapped, transfers.size(), waits, null));
+            check(clFlush(queue));
         }
     }
 

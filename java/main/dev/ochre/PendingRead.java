@@ -1,7 +1,8 @@
 package dev.ochre;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import org.jocl.cl_event;
+import java.util.concurrent.TimeoutException;
 
 /**
  * The end of a read into an array.
@@ -11,14 +12,28 @@ import org.jocl.cl_event;
 public final class PendingRead<A> extends Event {
     private final A array;
 
-    PendingRead(Context context, cl_event handle, A array) {
-        super(context, handle);
+    PendingRead(Origin origin, A array) {
+        super(origin);
         this.array = array;
     }
 
     /** {@return the array, after waiting for it to be filled} */
     public A get() {
         await();
+        return array;
+    }
+
+    /**
+     * {@return the array, after waiting for a limited time for it to be filled} The read goes on if the wait ends first.
+     *
+     * @param timeout the longest wait
+     * @throws InterruptedException if the thread is interrupted, or was already
+     * @throws TimeoutException if the read has not ended in time
+     */
+    public A get(Duration timeout) throws InterruptedException, TimeoutException {
+        if (!await(timeout)) {
+            throw new TimeoutException("the read has not ended after " + timeout);
+        }
         return array;
     }
 

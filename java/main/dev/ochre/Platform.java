@@ -69,7 +69,7 @@ public final class Platform {
         }
         cl_device_id[] handles = new cl_device_id[count[0]];
         check(clGetDeviceIDs(handle, CL_DEVICE_TYPE_ALL, handles.length, handles, null));
-        return Arrays.stream(handles).map(Device::wrap).toList();
+        return Arrays.stream(handles).map(Device::borrow).toList();
     }
 
     /** {@return the platform's name} */

@@ -16,10 +16,11 @@ import static org.jocl.CL.clGetProgramBuildInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
+import org.jocl.cl_context;
 import org.jocl.cl_device_id;
-import org.jocl.cl_kernel;
 import org.jocl.cl_program;
 import org.jspecify.annotations.Nullable;
 
@@ -37,20 +38,24 @@ public final class Program extends Resource<cl_program> {
 
     static Program build(Context context, TranslationUnit unit) {
         byte[] code = unit.code();
-        cl_program handle = context.with(open -> created(
+        Function<cl_context, cl_program> create = open -> created(
                 unit.isSpirv()
                         ? clCreateProgramWithIL(open, code, code.length, null)
-                        : clCreateProgramWithSourceBytes(open, code, null)));
-        return new Program(context, handle, null).compile(unit.options());
+                        : clCreateProgramWithSourceBytes(open, code, null));
+        return Kind.PROGRAM
+                .own(() -> context.with(create), handle -> new Program(context, handle, null))
+                .compile(unit.options());
     }
 
     static Program load(Context context, CacheEntry entry, String options) {
         cl_device_id[] devices = {context.device().handle()};
         byte[][] binaries = {entry.binary()};
         long[] lengths = {binaries[0].length};
-        cl_program handle = context.with(
-                open -> created(clCreateProgramWithBinary(open, 1, devices, lengths, binaries, null, null)));
-        return new Program(context, handle, entry.signatures()).compile(options);
+        Function<cl_context, cl_program> create =
+                open -> created(clCreateProgramWithBinary(open, 1, devices, lengths, binaries, null, null));
+        return Kind.PROGRAM
+                .own(() -> context.with(create), handle -> new Program(context, handle, entry.signatures()))
+                .compile(options);
     }
 
     /**
@@ -60,7 +65,7 @@ public final class Program extends Resource<cl_program> {
      * @param handle a built program from {@code org.jocl}
      */
     public static Program wrap(Context context, cl_program handle) {
-        return new Program(context, Kind.PROGRAM.adopt(context, handle), null);
+        return Kind.PROGRAM.adopt(context.handle(), handle, own -> new Program(context, own, null));
     }
 
     /**
@@ -69,16 +74,10 @@ public final class Program extends Resource<cl_program> {
      * @param name the function's name
      */
     public Kernel kernel(String name) {
-        cl_kernel handle = with(open -> created(clCreateKernel(open, name, null)));
-        List<Parameter> parameters;
-        try {
-            List<Parameter> cached = cachedSignatures == null ? null : cachedSignatures.get(name);
-            parameters = cached != null ? cached : Parameter.allOf(handle);
-        } catch (RuntimeException failure) {
-            Kind.KERNEL.release(handle);
-            throw failure;
-        }
-        return new Kernel(context, handle, name, parameters);
+        List<Parameter> cached = cachedSignatures == null ? null : cachedSignatures.get(name);
+        return Kind.KERNEL.own(
+                () -> with(open -> created(clCreateKernel(open, name, null))),
+                handle -> new Kernel(context, handle, name, cached != null ? cached : Parameter.allOf(handle)));
     }
 
     /** {@return the names of the program's kernels} */
@@ -115,7 +114,7 @@ public final class Program extends Resource<cl_program> {
         try {
             check(with(open -> clBuildProgram(open, 0, null, options, null, null)));
             return this;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             close();
             throw failure;
         }

@@ -6,8 +6,10 @@ import static org.jocl.CL.CL_OUT_OF_RESOURCES;
 
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jocl.CLException;
+import org.jocl.cl_mem;
 
 /** Wins back the memory of dropped objects and idle pools when a device runs short. One for each context. */
 final class Reclaimer {
@@ -28,42 +30,59 @@ final class Reclaimer {
         try {
             return call.get();
         } catch (CLException failure) {
-            reclaimOrThrow(failure);
+            if (!isShortage(failure)) {
+                throw failure;
+            }
+            reclaim();
             return call.get();
         } finally {
             Reference.reachabilityFence(call);
         }
     }
 
-    static void reclaimOrThrow(CLException failure) {
-        switch (failure.getStatus()) {
-            case CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY -> reclaim();
-            default -> throw failure;
-        }
+    /** As {@link #retrying}, for a call with no result. */
+    static void retry(Runnable call) {
+        retrying(() -> {
+            call.run();
+            return call;
+        });
+    }
+
+    static boolean isShortage(CLException failure) {
+        return switch (failure.getStatus()) {
+            case CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY -> true;
+            default -> false;
+        };
     }
 
     /**
-     * Allocates {@code bytes}, to be reported to {@link #freed} later. A CPU driver overcommits instead of failing, and
-     * the collector cannot see that memory, so passing the device's size also prompts a collection.
+     * Allocates a memory object and gives it to its owner, as {@link Kind#own} does. The owner reports {@code bytes} to
+     * {@link #freed} later.
      */
-    <T> T allocate(long bytes, Supplier<T> allocation) {
-        if (bytes <= deviceBytes && heldBytes.get() + bytes > threshold) {
-            reclaim();
+    <R> R allocate(long bytes, Supplier<cl_mem> allocation, Function<cl_mem, R> owner) {
+        boolean canFit = bytes <= deviceBytes;
+        R owned = Kind.MEMORY.own(canFit ? () -> retrying(allocation) : allocation, owner);
+        // A CPU driver overcommits instead of failing, and the collector cannot see that memory.
+        if (heldBytes.addAndGet(bytes) > threshold && canFit) {
+            try {
+                reclaim();
+            } catch (OutOfMemoryError anotherTime) {
+                return owned;
+            }
             // If it is all in use, do not collect again for every further allocation.
-            long held = heldBytes.get() + bytes;
+            long held = heldBytes.get();
             threshold = Math.max(deviceBytes, held + held / 4);
         }
-        T allocated = retrying(allocation);
-        heldBytes.addAndGet(bytes);
-        return allocated;
+        return owned;
     }
 
     void freed(long bytes) {
         heldBytes.addAndGet(-bytes);
     }
 
-    private static void reclaim() {
-        IdleBlocks.clearAll();
+    static void reclaim() {
+        Transfers.catchUp();
+        Lease.trimAll();
         Lease.endCollected();
     }
 }

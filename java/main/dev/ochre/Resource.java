@@ -2,10 +2,8 @@ package dev.ochre;
 
 import dev.ochre.internal.Tokens;
 import java.lang.ref.Reference;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jocl.NativePointerObject;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An OpenCL object. It is released when it is closed, when its context is closed, or some time after both it and its
@@ -19,28 +17,26 @@ public abstract class Resource<H extends NativePointerObject> implements AutoClo
     private final H handle;
     private final long token;
 
-    /** Takes over one reference to {@code handle}. */
-    Resource(Kind<H> kind, H handle, @Nullable Context owner) {
-        this(kind, handle, owner, (unused, end) -> {});
+    /** Takes over one reference to {@code handle}, unless it throws. So a subclass's constructor must not throw later. */
+    Resource(Kind<H> kind, H handle, Context owner) {
+        this(kind, handle, end -> {}, owner.lease);
     }
 
-    /** As above; {@code beforeRelease} gets a copy of the handle, and must not refer to this object. */
-    Resource(Kind<H> kind, H handle, @Nullable Context owner, BiConsumer<H, Lease.End> beforeRelease) {
+    /** As above; {@code beforeRelease} must refer neither to this object nor to the {@code handle} object. */
+    Resource(Kind<H> kind, H handle, Lease.Release beforeRelease, Lease... owners) {
         this.kind = kind;
         this.handle = handle;
         this.token = Tokens.of(handle);
         // The lease watches the handle object, not this one, so that a handle given out keeps the resource alive.
         H copy = Tokens.copy(handle);
-        this.lease = new Lease(handle, end -> {
+        Lease.Release release = end -> {
             try {
-                beforeRelease.accept(copy, end);
+                beforeRelease.run(end);
             } finally {
                 kind.release(copy);
             }
-        });
-        if (owner != null) {
-            lease.ownedBy(owner.lease);
-        }
+        };
+        this.lease = new Lease(handle, release, owners);
     }
 
     /**

@@ -55,8 +55,9 @@ public final class Sampler extends Resource<cl_sampler> {
             throw new IllegalArgumentException("the edge " + edge + " needs NORMALIZED coordinates");
         }
         int filterMode = filter.equals(Filter.LINEAR) ? CL.CL_FILTER_LINEAR : CL.CL_FILTER_NEAREST;
-        return new Sampler(
-                context, context.with(open -> created(clCreateSampler(open, normalized, edge.mode, filterMode, null))));
+        return context.with(open -> Kind.SAMPLER.own(
+                () -> created(clCreateSampler(open, normalized, edge.mode, filterMode, null)),
+                handle -> new Sampler(context, handle)));
     }
 
     /**
@@ -66,6 +67,6 @@ public final class Sampler extends Resource<cl_sampler> {
      * @param handle a sampler from {@code org.jocl}
      */
     public static Sampler wrap(Context context, cl_sampler handle) {
-        return new Sampler(context, Kind.SAMPLER.adopt(context, handle));
+        return Kind.SAMPLER.adopt(context.handle(), handle, own -> new Sampler(context, own));
     }
 }

@@ -6,25 +6,41 @@ import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clSetUserEventStatus;
 
+import dev.ochre.internal.Tokens;
 import org.jocl.CLException;
 import org.jocl.cl_event;
 
 /** An event that the host ends. Closed before that, it fails, so that no command waits for it for ever. */
 public final class UserEvent extends Event {
-    private UserEvent(Context context, cl_event handle) {
-        super(context, handle, (event, end) -> abandon(event));
+    private final Gate own;
+
+    private UserEvent(Context context, cl_event handle, cl_event copy, Gate gate) {
+        super(new Origin(context, handle, gate, null), end -> abandon(copy, gate));
+        this.own = gate;
         lease.closeFirst();
+        gate.shut();
     }
 
     static UserEvent create(Context context) {
         int[] status = new int[1];
-        cl_event handle = context.with(open -> clCreateUserEvent(open, status));
-        check(status[0]);
-        return new UserEvent(context, handle);
+        return Kind.EVENT.own(
+                () -> {
+                    cl_event handle = context.with(open -> clCreateUserEvent(open, status));
+                    check(status[0]);
+                    return handle;
+                },
+                handle -> new UserEvent(context, handle, Tokens.copy(handle), new Gate()));
+    }
+
+    @Override
+    public cl_event handle() {
+        own.distrust();
+        return super.handle();
     }
 
     /** Lets the commands that wait for this event run. */
     public void complete() {
+        own.open();
         check(with(event -> clSetUserEventStatus(event, CL_COMPLETE)));
     }
 
@@ -37,12 +53,14 @@ public final class UserEvent extends Event {
         if (status >= 0) {
             throw new IllegalArgumentException("a failure needs a negative status, not " + status);
         }
+        own.open();
         check(with(event -> clSetUserEventStatus(event, status)));
     }
 
-    private static void abandon(cl_event event) {
+    private static void abandon(cl_event event, Gate gate) {
+        gate.open();
         try {
-            if (Completion.status(event) > CL_COMPLETE) {
+            if (Events.status(event) > CL_COMPLETE) {
                 clSetUserEventStatus(event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
             }
         } catch (CLException endedMeanwhile) {

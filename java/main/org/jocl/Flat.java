@@ -86,6 +86,14 @@ final class Flat {
             return null;
         }
         Tokens.finishEnqueue(results[0], event);
-        return Views.track(buffer, results[1]);
+        try {
+            return Views.track(buffer, results[1]);
+        } catch (OutOfMemoryError failure) {
+            if (event != null) {
+                Handles.release(Kind.EVENT, event);
+                Handles.blank(event);
+            }
+            throw failure;
+        }
     }
 }

@@ -109,11 +109,29 @@ final class Handles {
     /** Fills a list's existing elements in place and creates the missing ones, as far as there are tokens. */
     static int listed(
             int status, Kind kind, long @Nullable [] tokens, @Nullable NativePointerObject @Nullable [] list) {
-        for (int i = 0; tokens != null && list != null && i < tokens.length && tokens[i] != 0; i++) {
-            NativePointerObject existing = list[i];
-            list[i] = bound(existing != null ? existing : kind.blank(), tokens[i]);
+        if (tokens != null && list != null) {
+            createMissing(kind, tokens, list);
+            for (int i = 0; i < tokens.length && tokens[i] != 0; i++) {
+                bound(Objects.requireNonNull(list[i]), tokens[i]);
+            }
         }
         return Failures.noted(status);
+    }
+
+    /** If the heap runs out, the caller never sees the objects, so they are released. */
+    private static void createMissing(Kind kind, long[] tokens, @Nullable NativePointerObject[] list) {
+        try {
+            for (int i = 0; i < tokens.length && tokens[i] != 0; i++) {
+                if (list[i] == null) {
+                    list[i] = kind.blank();
+                }
+            }
+        } catch (OutOfMemoryError failure) {
+            for (int i = 0; kind != Kind.PLATFORM && i < tokens.length && tokens[i] != 0; i++) {
+                Native.release(kind.code(), tokens[i]);
+            }
+            throw failure;
+        }
     }
 
     static int retain(Kind kind, @Nullable NativePointerObject handle) {

@@ -32,7 +32,11 @@ final class LeakReport {
 
     static void record(long token) {
         if (IS_ENABLED) {
-            ORIGINS.put(token & SLOT_BITS, new Throwable());
+            try {
+                ORIGINS.put(token & SLOT_BITS, new Throwable());
+            } catch (OutOfMemoryError noOrigin) {
+                // Thrown on, it would lose the handle, and cause the leak that this class is to find.
+            }
         }
     }
 

@@ -71,4 +71,20 @@ class BufferPoolTest extends WithContext {
         assertThat(pool.idleBytes()).isZero();
         assertThatIllegalStateException().isThrownBy(() -> pool.buffer(INT, 1));
     }
+
+    @Test
+    void memoryThatAClosedQueueStillUsesIsNotHandedOut() {
+        BufferPool pool = context.newPool(1 << 20);
+        DeviceBuffer<int[]> first = pool.buffer(INT, 1);
+        first.write(new int[] {1});
+        UserEvent gate = gate();
+        PendingRead<int[]> read = first.readAsync(gate);
+        context.queue().close();
+        first.close();
+
+        context.newQueue().writeAsync(pool.buffer(INT, 1), new int[] {2}).await();
+        gate.complete();
+
+        assertThat(read.get()).containsExactly(1);
+    }
 }

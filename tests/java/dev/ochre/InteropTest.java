@@ -14,8 +14,11 @@ import static org.jocl.CL.clSetKernelArg;
 import static org.jocl.CL.clSetUserEventStatus;
 
 import dev.ochre.error.InvalidMemObjectException;
+import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
+import org.jocl.cl_device_id;
+import org.jocl.cl_device_partition_property;
 import org.jocl.cl_event;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
@@ -88,5 +91,22 @@ class InteropTest extends WithContext {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Context.wrap(device.newQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)))
                 .withMessageStartingWith("a default queue must run in order");
+    }
+
+    @Test
+    void wrappedSubDeviceOutlivesTheUsersReference() {
+        device.assume(device.number(CL.CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1, "sub-devices");
+        cl_device_partition_property one = new cl_device_partition_property();
+        one.addProperty(CL.CL_DEVICE_PARTITION_BY_COUNTS, 1);
+        cl_device_id[] parts = new cl_device_id[1];
+        assertThat(CL.clCreateSubDevices(device.id(), one, 1, parts, null)).isZero();
+
+        Device part = Device.wrap(parts[0]);
+        assertThat(CL.clReleaseDevice(parts[0])).isZero();
+
+        try (Context onPart = Context.create(part)) {
+            assertThat(onPart.device().computeUnits()).isEqualTo(1);
+            assertThat(onPart.buffer(new int[] {4}).read()).containsExactly(4);
+        }
     }
 }

@@ -21,7 +21,7 @@ public final class Failures {
         }
     }
 
-    private static boolean isOnVirtualThread() {
+    public static boolean isOnVirtualThread() {
         return VIRTUAL_THREAD != null && VIRTUAL_THREAD.isInstance(Thread.currentThread());
     }
 

@@ -1,0 +1,210 @@
+package dev.ochre;
+
+import static dev.ochre.CommandQueue.Option.OUT_OF_ORDER;
+import static dev.ochre.ElementType.INT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.jocl.CL.CL_COMPLETE;
+import static org.jocl.CL.clSetUserEventStatus;
+
+import dev.ochre.testing.Await;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jocl.CLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class DeliveryOrderTest extends WithContext {
+    private static final int ROUNDS = 200;
+    /** Long enough that a copy takes a while. */
+    private static final int LENGTH = 50_000;
+
+    /** The ways to learn that a read on the default queue has ended. */
+    enum Way {
+        ITS_EVENT((context, read) -> read.await()),
+        FINISH((context, read) -> context.queue().finish()),
+        MARKER((context, read) -> context.queue().marker().await()),
+        POLLED_MARKER((context, read) ->
+                Await.until("the marker has ended", context.queue().marker()::isDone)),
+        MARKER_FUTURE(
+                (context, read) -> WithContext.valueOf(context.queue().marker().future())),
+        LATER_READ((context, read) -> context.buffer(INT, 1).read()),
+        LATER_ASYNC_READ((context, read) -> context.buffer(INT, 1).readAsync().get()),
+        LATER_WRITE((context, read) -> context.buffer(INT, 1).write(new int[1])),
+        LATER_MAP((context, read) -> context.buffer(INT, 1).map().close()),
+        OTHER_QUEUE((context, read) -> {
+            try (CommandQueue other = context.newQueue()) {
+                other.marker(read).await();
+            }
+        }),
+        OTHER_QUEUE_FINISHED((context, read) -> {
+            try (CommandQueue other = context.newQueue()) {
+                other.marker(context.queue().marker());
+                other.finish();
+            }
+        }),
+        WRAPPED_QUEUE((context, read) -> {
+            try (CommandQueue same = CommandQueue.wrap(context, context.queue().handle())) {
+                same.finish();
+            }
+        }),
+        WRAPPED_EVENT((context, read) -> Event.wrap(context, read.handle()).await());
+
+        private final BiConsumer<Context, Event> learn;
+
+        Way(BiConsumer<Context, Event> learn) {
+            this.learn = learn;
+        }
+    }
+
+    private DeviceBuffer<int[]> filled(int value) {
+        DeviceBuffer<int[]> buffer = context.buffer(INT, LENGTH);
+        buffer.fill(new int[] {value});
+        context.queue().finish();
+        return buffer;
+    }
+
+    private static void assertHolds(int[] array, int value) {
+        assertThat(new int[] {array[array.length - 1], array[0]}).containsOnly(value);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void arrayHoldsTheLastReadHoweverItsEndIsLearnt(Way way) {
+        DeviceBuffer<int[]> first = filled(1);
+        DeviceBuffer<int[]> second = filled(2);
+        for (int round = 0; round < ROUNDS / 4; round++) {
+            int[] array = new int[LENGTH];
+            context.queue().readIntoAsync(first, array);
+
+            way.learn.accept(context, context.queue().readIntoAsync(second, array));
+
+            assertHolds(array, 2);
+        }
+    }
+
+    @Test
+    void blockingReadIsNotOverwrittenByAnEarlierOne() {
+        DeviceBuffer<int[]> first = filled(1);
+        DeviceBuffer<int[]> second = filled(2);
+        int[] array = new int[LENGTH];
+        for (int round = 0; round < ROUNDS; round++) {
+            context.queue().readIntoAsync(first, array);
+            second.readInto(array);
+            context.queue().finish();
+
+            assertHolds(array, 2);
+        }
+    }
+
+    @Test
+    void blockingWriteSendsWhatAnEarlierReadFetched() {
+        DeviceBuffer<int[]> source = filled(1);
+        DeviceBuffer<int[]> target = filled(2);
+        for (int round = 0; round < ROUNDS; round++) {
+            int[] array = new int[LENGTH];
+            context.queue().readIntoAsync(source, array);
+            target.write(array);
+
+            assertHolds(target.read(), 1);
+        }
+    }
+
+    @Test
+    void asyncWriteSendsWhatAnEarlierReadWillFetchAndDoesNotWaitForIt() {
+        DeviceBuffer<int[]> source = filled(1);
+        DeviceBuffer<int[]> sameQueue = filled(2);
+        DeviceBuffer<int[]> otherQueue = filled(3);
+        DeviceBuffer<int[]> unordered = filled(4);
+        int[] array = new int[LENGTH];
+        Arrays.fill(array, 5);
+        UserEvent gate = gate();
+
+        Event read = context.queue().readIntoAsync(source, array, gate);
+        sameQueue.writeAsync(array);
+        Event afterRead = context.newQueue().writeAsync(otherQueue, array, read);
+        context.newQueue().writeAsync(unordered, array).await();
+        gate.complete();
+        afterRead.await();
+
+        assertHolds(sameQueue.read(), 1);
+        assertHolds(otherQueue.read(), 1);
+        assertHolds(unordered.read(), 5);
+    }
+
+    @Test
+    void writeOfWhatAFailedReadWouldHaveFetchedFails() {
+        DeviceBuffer<int[]> source = filled(1);
+        DeviceBuffer<int[]> target = filled(2);
+        CommandQueue queue = context.newQueue();
+        int[] array = new int[LENGTH];
+        UserEvent gate = gate();
+        queue.readIntoAsync(source, array, gate);
+        Event written = queue.writeAsync(target, array);
+
+        gate.close();
+
+        assertThatThrownBy(written::await).isInstanceOf(CLException.class);
+    }
+
+    @Test
+    void eventsOrderTheReadsOfAnOutOfOrderQueue() {
+        DeviceBuffer<int[]> first = filled(1);
+        DeviceBuffer<int[]> second = filled(2);
+        CommandQueue queue = context.newQueue(OUT_OF_ORDER);
+        for (int round = 0; round < ROUNDS; round++) {
+            int[] array = new int[LENGTH];
+            Event earlier = queue.readIntoAsync(first, array);
+
+            queue.readIntoAsync(second, array, queue.marker(earlier)).await();
+
+            assertHolds(array, 2);
+            earlier.await();
+            assertHolds(array, 2);
+        }
+    }
+
+    @Test
+    void readThatIsHeldBackDoesNotHoldBackOthers() {
+        CommandQueue queue = context.newQueue(OUT_OF_ORDER);
+        DeviceBuffer<int[]> first = filled(1);
+        DeviceBuffer<int[]> second = filled(2);
+        int[] array = new int[LENGTH];
+        UserEvent gate = gate();
+        Event held = queue.readIntoAsync(first, array, gate);
+
+        context.queue().readIntoAsync(second, array).await();
+        assertHolds(array, 2);
+
+        clSetUserEventStatus(gate.handle(), CL_COMPLETE);
+        queue.marker(held).await();
+        assertHolds(array, 1);
+    }
+
+    @Test
+    void thousandsOfPendingReadsArriveInOrder() {
+        int count = 5000;
+        DeviceBuffer<int[]> numbers = context.buffer(range(0, 100));
+        List<DeviceBuffer<int[]>> slices =
+                IntStream.range(0, 100).mapToObj(i -> numbers.slice(i, 1)).toList();
+        List<int[]> own = new ArrayList<>();
+        int[] shared = new int[1];
+        UserEvent gate = gate();
+        context.queue().marker(gate);
+        for (int i = 0; i < count; i++) {
+            own.add(new int[1]);
+            context.queue().readIntoAsync(slices.get(i % 100), own.get(i));
+            context.queue().readIntoAsync(slices.get(i % 100), shared);
+        }
+
+        gate.complete();
+        context.queue().marker().await();
+
+        assertThat(shared).containsExactly(99);
+        assertThat(IntStream.range(0, count)).allMatch(i -> own.get(i)[0] == i % 100);
+    }
+}

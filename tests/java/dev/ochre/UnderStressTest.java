@@ -1,0 +1,158 @@
+package dev.ochre;
+
+import static dev.ochre.ElementType.INT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ochre.testing.FakeDriver;
+import dev.ochre.testing.Fork;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.jocl.LiveObjects;
+import org.junit.jupiter.api.Test;
+
+/** Races and a full heap, each in a JVM of its own, so that all live objects are its own. */
+class UnderStressTest extends WithContext {
+    private void skipWhereThreadsCrash() {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
+    }
+
+    @Test
+    void threadsMapOneBufferForReading() {
+        skipWhereThreadsCrash();
+
+        Fork.Result result = Fork.of(MapTogether.class).run().succeeded();
+
+        assertThat(result.stdout()).contains("0 left");
+        assertThat(result.stderr()).doesNotContain("failed");
+    }
+
+    static final class MapTogether {
+        public static void main(String[] args) throws Exception {
+            ExecutorService threads = Executors.newCachedThreadPool();
+            try (Context context = Context.create()) {
+                DeviceBuffer<int[]> buffer = context.buffer(range(0, 1024));
+                List<Future<?>> readers = new ArrayList<>();
+                for (int i = 0; i < 4; i++) {
+                    readers.add(threads.submit(() -> {
+                        for (int round = 0; round < 1000; round++) {
+                            try (HostBuffer<int[]> mapped = buffer.map(HostBuffer.Access.READ)) {
+                                assertThat(mapped.ints().get(round)).isEqualTo(round);
+                            }
+                        }
+                    }));
+                }
+                for (Future<?> reader : readers) {
+                    reader.get();
+                }
+                context.queue().finish();
+            } finally {
+                threads.shutdown();
+            }
+            System.out.println(LiveObjects.snapshot().count() + " left");
+        }
+    }
+
+    @Test
+    void mapThatRacesCloseLeavesNothing() {
+        skipWhereThreadsCrash();
+
+        assertThat(Fork.of(MapWhileClosing.class).run().succeeded().stdout().strip())
+                .isEqualTo("0 left");
+    }
+
+    static final class MapWhileClosing {
+        public static void main(String[] args) throws Exception {
+            try (Context keepsDriverLoaded = Context.create()) {
+                for (int round = 0; round < 100; round++) {
+                    race(keepsDriverLoaded.device(), round % 2 == 0);
+                }
+            }
+            System.out.println(LiveObjects.snapshot().count() + " left");
+        }
+
+        private static void race(Device device, boolean closesContext) throws Exception {
+            try (Context context = Context.create(device)) {
+                DeviceBuffer<int[]> buffer = context.buffer(INT, 16);
+                CompletableFuture<Boolean> hasMapped = new CompletableFuture<>();
+                CompletableFuture<Void> mapper = CompletableFuture.runAsync(() -> {
+                    try {
+                        while (true) {
+                            buffer.map().close();
+                            hasMapped.complete(true);
+                        }
+                    } catch (IllegalStateException closed) {
+                        assertThat(closed).hasMessageContaining("closed");
+                    }
+                });
+                CompletableFuture.anyOf(hasMapped, mapper).get();
+                (closesContext ? context : buffer).close();
+                mapper.get();
+            }
+        }
+    }
+
+    @Test
+    void heapRunningOutLeavesNothing() {
+        Fork fork = FakeDriver.fork(RunOutOfHeap.class)
+                .option("-Xmx6m")
+                .option("-XX:+UseSerialGC")
+                .option("-XX:-UseTLAB");
+
+        assertThat(fork.run().succeeded().stdout().strip()).isEqualTo("ran out: true, left: 0");
+    }
+
+    /** Fills the heap, and frees ever more of it, so that each allocation of a piece of work fails in turn. */
+    static final class RunOutOfHeap {
+        private static final int STEP_BYTES = 256;
+        private static Object[] ballast;
+
+        public static void main(String[] args) {
+            FakeDriver.connect();
+            int failures = 0;
+            try (Context context = Context.create()) {
+                Program program = context.build(SET);
+                for (int i = 0; i < 3; i++) {
+                    work(context, program);
+                }
+                fillHeap();
+                for (int successes = 0; successes < 3 && ballast != null; ballast = (Object[]) ballast[0]) {
+                    try {
+                        work(context, program);
+                        successes++;
+                    } catch (OutOfMemoryError expected) {
+                        failures++;
+                    }
+                }
+                ballast = null;
+            }
+            System.out.println("ran out: " + (failures > 0) + ", left: "
+                    + LiveObjects.snapshot().count());
+        }
+
+        private static void fillHeap() {
+            try {
+                while (true) {
+                    ballast = new Object[] {ballast, new byte[STEP_BYTES]};
+                }
+            } catch (OutOfMemoryError full) {
+                // That is the aim.
+            }
+        }
+
+        private static void work(Context context, Program program) {
+            try (CommandQueue queue = context.newQueue();
+                    DeviceBuffer<int[]> buffer = context.buffer(INT, 64);
+                    Kernel kernel = program.kernel("set");
+                    UserEvent event = context.userEvent()) {
+                event.complete();
+                kernel.over(1).on(queue).submit(buffer.slice(0, 1), 1);
+                queue.readAsync(buffer).get();
+                buffer.viewAs(INT).map();
+            }
+        }
+    }
+}
