@@ -2,6 +2,10 @@ package dev.ochre;
 
 import static org.jocl.CL.CL_MEM_READ_WRITE;
 
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.pool.IdleBlocks;
+
 /**
  * Buffers whose memory is reused once they are closed, for programs that allocate in a loop. Memory is handed out again
  * only after the commands that were in the context's queues at the time of closing have ended. All pools give up their

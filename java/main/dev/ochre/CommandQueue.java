@@ -1,14 +1,22 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.check;
-import static dev.ochre.Calls.created;
+import static dev.ochre.internal.handle.Calls.check;
+import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROFILING_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROPERTIES;
 import static org.jocl.CL.clCreateCommandQueue;
 import static org.jocl.CL.clEnqueueMarkerWithWaitList;
 
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.event.Completion;
+import dev.ochre.internal.event.Gate;
+import dev.ochre.internal.event.Transfer;
+import dev.ochre.internal.event.Transfers;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.lease.Reclaimer;
+import dev.ochre.internal.pool.OpenQueues;
+import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

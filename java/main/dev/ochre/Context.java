@@ -1,6 +1,6 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.created;
+import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_CONTEXT_DEVICES;
 import static org.jocl.CL.CL_CONTEXT_PLATFORM;
 import static org.jocl.CL.CL_QUEUE_CONTEXT;
@@ -9,6 +9,14 @@ import static org.jocl.CL.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROPERTIES;
 import static org.jocl.CL.clCreateContext;
 
+import dev.ochre.internal.event.Transfers;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.lease.Reclaimer;
+import dev.ochre.internal.pool.OpenQueues;
+import dev.ochre.internal.staging.HostBlocks;
+import dev.ochre.internal.staging.Staging;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -62,8 +70,11 @@ public final class Context extends Resource<cl_context> {
 
         Services(cl_context handle, Device device) {
             reclaimer = new Reclaimer(device.globalMemoryBytes());
-            staging = new Staging(new HostBlocks(handle, device.handle()));
-            trim = staging::clear;
+            staging = new Staging(new HostBlocks(handle, device.handle()), Transfers::beforeAllocating);
+            trim = () -> {
+                Transfers.catchUp();
+                staging.clear();
+            };
         }
 
         @Override

@@ -1,6 +1,9 @@
 package dev.ochre;
 
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.result.Tokens;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

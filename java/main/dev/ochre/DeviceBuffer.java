@@ -1,6 +1,6 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.created;
+import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_BUFFER_CREATE_TYPE_REGION;
 import static org.jocl.CL.CL_MEM_ASSOCIATED_MEMOBJECT;
 import static org.jocl.CL.CL_MEM_OBJECT_BUFFER;
@@ -17,6 +17,11 @@ import static org.jocl.CL.clEnqueueReadBuffer;
 import static org.jocl.CL.clEnqueueWriteBuffer;
 
 import dev.ochre.CommandQueue.Command;
+import dev.ochre.internal.handle.Calls;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.lease.Reclaimer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;

@@ -3,6 +3,7 @@ package dev.ochre;
 import static java.util.stream.Collectors.joining;
 import static org.jocl.CL.CL_DEVICE_NOT_FOUND;
 
+import dev.ochre.internal.handle.Calls;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.check;
-import static dev.ochre.Calls.created;
+import static dev.ochre.internal.handle.Calls.check;
+import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_IMAGE_DEPTH;
 import static org.jocl.CL.CL_IMAGE_ELEMENT_SIZE;
 import static org.jocl.CL.CL_IMAGE_FORMAT;
@@ -17,6 +17,10 @@ import static org.jocl.CL.clEnqueueWriteImage;
 import static org.jocl.CL.clGetImageInfo;
 
 import dev.ochre.CommandQueue.Command;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.lease.Reclaimer;
 import org.jocl.Pointer;
 import org.jocl.cl_image_desc;
 import org.jocl.cl_image_format;

@@ -1,6 +1,9 @@
 package dev.ochre;
 
 import dev.ochre.CommandQueue.Command;
+import dev.ochre.internal.event.Completion;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
 import java.util.Objects;
 import org.jocl.Pointer;
 import org.jocl.cl_mem;

@@ -1,6 +1,6 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.check;
+import static dev.ochre.internal.handle.Calls.check;
 import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.CL_PROFILING_COMMAND_END;
@@ -8,6 +8,14 @@ import static org.jocl.CL.CL_PROFILING_COMMAND_START;
 import static org.jocl.CL.clGetEventProfilingInfo;
 import static org.jocl.CL.clWaitForEvents;
 
+import dev.ochre.internal.event.Completion;
+import dev.ochre.internal.event.Gate;
+import dev.ochre.internal.event.Transfer;
+import dev.ochre.internal.event.Transfers;
+import dev.ochre.internal.handle.Events;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;

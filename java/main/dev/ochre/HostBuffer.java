@@ -6,6 +6,12 @@ import static org.jocl.CL.CL_MAP_WRITE_INVALIDATE_REGION;
 import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
 import static org.jocl.CL.CL_MEM_READ_WRITE;
 
+import dev.ochre.internal.event.Completion;
+import dev.ochre.internal.event.Transfers;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.lease.Reclaimer;
+import dev.ochre.internal.staging.MappedRegion;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -6,6 +6,8 @@ import static org.jocl.CL.CL_KERNEL_LOCAL_MEM_SIZE;
 import static org.jocl.CL.CL_KERNEL_WORK_GROUP_SIZE;
 import static org.jocl.CL.clGetKernelWorkGroupInfo;
 
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
 import java.util.Arrays;
 import java.util.List;
 import org.jocl.cl_kernel;

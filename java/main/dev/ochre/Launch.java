@@ -3,7 +3,9 @@ package dev.ochre;
 import static org.jocl.CL.CL_SUCCESS;
 
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.handle.Calls;
+import dev.ochre.internal.lease.Reclaimer;
+import dev.ochre.internal.result.Tokens;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.stream.Stream;

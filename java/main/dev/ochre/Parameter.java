@@ -13,7 +13,9 @@ import static org.jocl.CL.CL_KERNEL_ARG_TYPE_QUALIFIER;
 import static org.jocl.CL.CL_KERNEL_NUM_ARGS;
 import static org.jocl.CL.clGetKernelArgInfo;
 
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.Tokens;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.check;
+import static dev.ochre.internal.handle.Calls.check;
 import static org.jocl.CL.CL_DEVICE_NOT_FOUND;
 import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
 import static org.jocl.CL.CL_PLATFORM_EXTENSIONS;
@@ -11,6 +11,7 @@ import static org.jocl.CL.clGetDeviceIDs;
 import static org.jocl.CL.clGetPlatformIDs;
 import static org.jocl.CL.clGetPlatformInfo;
 
+import dev.ochre.internal.handle.Info;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.check;
-import static dev.ochre.Calls.created;
+import static dev.ochre.internal.handle.Calls.check;
+import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_PROGRAM_BINARIES;
 import static org.jocl.CL.CL_PROGRAM_BINARY_SIZES;
 import static org.jocl.CL.CL_PROGRAM_BUILD_LOG;
@@ -13,6 +13,11 @@ import static org.jocl.CL.clCreateProgramWithIL;
 import static org.jocl.CL.clCreateProgramWithSourceBytes;
 import static org.jocl.CL.clGetProgramBuildInfo;
 
+import dev.ochre.internal.cache.CacheEntry;
+import dev.ochre.internal.cache.CacheEntry.Declaration;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.source.TranslationUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class Program extends Resource<cl_program> {
     private final Context context;
     /** Set if the program came from a cache, since drivers need not keep signatures in a binary. */
-    private final @Nullable Map<String, List<Parameter>> cachedSignatures;
+    private final @Nullable Map<String, List<Declaration>> cachedSignatures;
 
-    private Program(Context context, cl_program handle, @Nullable Map<String, List<Parameter>> cachedSignatures) {
+    private Program(Context context, cl_program handle, @Nullable Map<String, List<Declaration>> cachedSignatures) {
         super(Kind.PROGRAM, handle, context);
         this.context = context;
         this.cachedSignatures = cachedSignatures;
@@ -74,10 +79,11 @@ public final class Program extends Resource<cl_program> {
      * @param name the function's name
      */
     public Kernel kernel(String name) {
-        List<Parameter> cached = cachedSignatures == null ? null : cachedSignatures.get(name);
+        List<Declaration> cached = cachedSignatures == null ? null : cachedSignatures.get(name);
         return Kind.KERNEL.own(
                 () -> with(open -> created(clCreateKernel(open, name, null))),
-                handle -> new Kernel(context, handle, name, cached != null ? cached : Parameter.allOf(handle)));
+                handle -> new Kernel(
+                        context, handle, name, cached != null ? parametersOf(cached) : Parameter.allOf(handle)));
     }
 
     /** {@return the names of the program's kernels} */
@@ -99,15 +105,27 @@ public final class Program extends Resource<cl_program> {
 
     /** What a cache needs to make this program again. Its context has one device. */
     CacheEntry toCacheEntry() {
-        Map<String, List<Parameter>> signatures = new LinkedHashMap<>();
+        Map<String, List<Declaration>> signatures = new LinkedHashMap<>();
         for (String name : kernelNames()) {
             try (Kernel kernel = kernel(name)) {
-                signatures.put(name, kernel.with(Parameter::allOf));
+                signatures.put(name, declarationsOf(kernel.with(Parameter::allOf)));
             }
         }
         byte[] binary = new byte[Math.toIntExact(info().int64(CL_PROGRAM_BINARY_SIZES))];
         check(info().query(CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null));
         return new CacheEntry(binary, signatures);
+    }
+
+    private static List<Parameter> parametersOf(List<Declaration> declarations) {
+        return declarations.stream()
+                .map(declared -> new Parameter(declared.addressSpace(), declared.typeName(), declared.name()))
+                .toList();
+    }
+
+    private static List<Declaration> declarationsOf(List<Parameter> parameters) {
+        return parameters.stream()
+                .map(parameter -> new Declaration(parameter.addressSpace, parameter.typeName, parameter.name))
+                .toList();
     }
 
     private Program compile(String options) {

@@ -1,32 +1,11 @@
 package dev.ochre;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
-import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
-
+import dev.ochre.internal.cache.CacheEntry;
+import dev.ochre.internal.cache.CacheFolder;
+import dev.ochre.internal.source.TranslationUnit;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.attribute.UserPrincipal;
-import java.security.MessageDigest;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
-import java.util.regex.Pattern;
 import org.jocl.CLException;
 import org.jspecify.annotations.Nullable;
 
@@ -37,20 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProgramCache {
     private static final long DEFAULT_MAX_BYTES = 256L << 20;
-    private static final int MAX_ENTRY_BYTES = 1 << 30;
-    private static final String ENTRY_SUFFIX = ".ochre";
-    private static final String PARTIAL_SUFFIX = ".ochre-partial";
-    private static final Pattern OUR_FILES = Pattern.compile("[0-9a-f]{64}\\.ochre|[0-9]+\\.ochre-partial");
-    private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
 
-    private final Path folder;
-    private final long maxBytes;
-    private final UserPrincipal user;
+    private final CacheFolder files;
 
-    private ProgramCache(Path folder, long maxBytes, UserPrincipal user) {
-        this.folder = folder;
-        this.maxBytes = maxBytes;
-        this.user = user;
+    private ProgramCache(CacheFolder files) {
+        this.files = files;
     }
 
     /**
@@ -78,133 +48,34 @@ public final class ProgramCache {
         if (maxBytes <= 0) {
             throw new IllegalArgumentException("maxBytes must be positive, not " + maxBytes);
         }
-        try {
-            createPrivately(folder);
-            // Whoever owns a new file is the current user, also where that user has no name.
-            Path probe = Files.createTempFile(folder, "", PARTIAL_SUFFIX);
-            UserPrincipal user = Files.getOwner(probe);
-            Files.delete(probe);
-            if (isPosix(folder) && !isPrivate(folder.toRealPath(), user)) {
-                throw new IllegalArgumentException(
-                        "another user can write to " + folder + ", so it cannot hold programs; name a new folder");
-            }
-            return new ProgramCache(folder, maxBytes, user);
-        } catch (IOException failure) {
-            throw new UncheckedIOException("cannot keep a program cache in " + folder + ": " + failure, failure);
-        }
+        return new ProgramCache(CacheFolder.open(folder, maxBytes));
     }
 
     Program build(Context context, TranslationUnit unit) {
         if (context.with(Context::devicesOf).size() > 1) {
             return Program.build(context, unit); // an entry holds the binary of one device
         }
-        byte[] key = key(context.device(), unit);
-        Path file = folder.resolve(HexFormat.of().formatHex(key) + ENTRY_SUFFIX);
-        Program program = load(context, unit, key, file);
+        byte[] key = CacheEntry.key(context.device().compilerIdentity(), unit.options(), unit.code());
+        Program program = load(context, unit, key);
         if (program == null) {
             program = Program.build(context, unit);
             try {
-                store(program.toCacheEntry().encode(key), file);
+                files.store(key, program.toCacheEntry());
             } catch (IOException | CLException failure) {
-                warn("Cannot store " + file, failure);
+                warn("Cannot store " + files.fileOf(key), failure);
             }
         }
         return program;
     }
 
-    private static byte[] key(Device device, TranslationUnit unit) {
-        MessageDigest digest = CacheEntry.sha256();
-        List<String> texts = new ArrayList<>(device.compilerIdentity());
-        texts.add(CacheEntry.LAYOUT);
-        texts.add(unit.options());
-        texts.forEach(text -> digest.update((text.length() + ":" + text).getBytes(UTF_8)));
-        return digest.digest(unit.code());
-    }
-
-    private @Nullable Program load(Context context, TranslationUnit unit, byte[] key, Path file) {
-        try (InputStream stream = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-            byte[] bytes = stream.readNBytes((int) Math.min(maxBytes, MAX_ENTRY_BYTES));
-            CacheEntry entry = isPosix(file) && !isPrivate(file, user) ? null : CacheEntry.decode(key, bytes);
-            if (entry == null) {
-                return null;
-            }
-            Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
-            return Program.load(context, entry, unit.options());
-        } catch (NoSuchFileException miss) {
-            return null;
-        } catch (IOException | CLException failure) {
-            warn("Cannot use " + file, failure);
-            return null;
-        }
-    }
-
-    private void store(byte[] entry, Path file) throws IOException {
-        if (entry.length > Math.min(maxBytes, MAX_ENTRY_BYTES)) {
-            return;
-        }
-        createPrivately(folder);
-        // Only its owner can read a temporary file, and a rename shows other processes all of it or nothing.
-        Path partial = Files.createTempFile(folder, "", PARTIAL_SUFFIX);
+    private @Nullable Program load(Context context, TranslationUnit unit, byte[] key) {
         try {
-            Files.write(partial, entry);
-            Files.setLastModifiedTime(partial, FileTime.from(Instant.now())); // the same clock as for a hit
-            Files.move(partial, file, ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(partial);
+            CacheEntry entry = files.load(key);
+            return entry == null ? null : Program.load(context, entry, unit.options());
+        } catch (IOException | CLException failure) {
+            warn("Cannot use " + files.fileOf(key), failure);
+            return null;
         }
-        evict();
-    }
-
-    private void evict() throws IOException {
-        record Stored(Path file, long bytes, Instant used) {}
-        List<Stored> entries = new ArrayList<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(
-                folder, file -> OUR_FILES.matcher(file.getFileName().toString()).matches())) {
-            for (Path file : files) {
-                try {
-                    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-                    Instant used = attributes.lastModifiedTime().toInstant();
-                    if (file.toString().endsWith(ENTRY_SUFFIX)) {
-                        entries.add(new Stored(file, attributes.size(), used));
-                    } else if (used.plus(ABANDONED_AFTER).isBefore(Instant.now())) {
-                        Files.delete(file);
-                    }
-                } catch (NoSuchFileException removedByAnotherProcess) {
-                    // Then it takes no room.
-                }
-            }
-        }
-        entries.sort(Comparator.comparing(Stored::used).reversed());
-        long total = 0;
-        for (Stored entry : entries) {
-            total += entry.bytes;
-            if (total > maxBytes) {
-                Files.deleteIfExists(entry.file);
-            }
-        }
-    }
-
-    private static void createPrivately(Path folder) throws IOException {
-        if (Files.isDirectory(folder)) {
-            return;
-        }
-        if (isPosix(folder)) {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        } else {
-            Files.createDirectories(folder);
-        }
-    }
-
-    private static boolean isPrivate(Path path, UserPrincipal user) throws IOException {
-        Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(path, NOFOLLOW_LINKS);
-        return Files.getOwner(path, NOFOLLOW_LINKS).equals(user)
-                && !permissions.contains(GROUP_WRITE)
-                && !permissions.contains(OTHERS_WRITE);
-    }
-
-    private static boolean isPosix(Path path) {
-        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 
     private static void warn(String message, Exception cause) {

@@ -1,6 +1,9 @@
 package dev.ochre;
 
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.result.Tokens;
 import java.lang.ref.Reference;
 import java.util.function.Function;
 import org.jocl.NativePointerObject;

@@ -1,8 +1,9 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.created;
+import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.clCreateSampler;
 
+import dev.ochre.internal.handle.Kind;
 import org.jocl.CL;
 import org.jocl.cl_sampler;
 

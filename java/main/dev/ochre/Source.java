@@ -2,6 +2,9 @@ package dev.ochre;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ochre.internal.source.Includes;
+import dev.ochre.internal.source.SourceFile;
+import dev.ochre.internal.source.TranslationUnit;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;

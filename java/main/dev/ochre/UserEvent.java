@@ -1,12 +1,15 @@
 package dev.ochre;
 
-import static dev.ochre.Calls.check;
+import static dev.ochre.internal.handle.Calls.check;
 import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clSetUserEventStatus;
 
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.event.Gate;
+import dev.ochre.internal.handle.Events;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.Tokens;
 import org.jocl.CLException;
 import org.jocl.cl_event;
 

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public class CLException extends RuntimeException {
     private static final long serialVersionUID = 1587809813906124159L;
 
+    /** {@link CL#CL_JOCL_INTERNAL_ERROR}. This class lies below {@code CL}, so it cannot take it from there. */
+    private static final int INTERNAL_ERROR = -16384;
+
     /** The status of the call. */
     private final int status;
 
@@ -25,7 +28,7 @@ public class CLException extends RuntimeException {
      * @param message what went wrong
      */
     public CLException(@Nullable String message) {
-        this(message, CL.CL_JOCL_INTERNAL_ERROR);
+        this(message, INTERNAL_ERROR);
     }
 
     /**
@@ -58,7 +61,7 @@ public class CLException extends RuntimeException {
      * @param cause what led to it
      */
     public CLException(@Nullable String message, @Nullable Throwable cause) {
-        this(message, cause, CL.CL_JOCL_INTERNAL_ERROR);
+        this(message, cause, INTERNAL_ERROR);
     }
 
     /**

@@ -1,7 +1,7 @@
 package org.jocl;
 
-import dev.ochre.internal.Failures;
 import dev.ochre.internal.Native;
+import dev.ochre.internal.result.Failures;
 import org.jspecify.annotations.Nullable;
 
 /** Events. */

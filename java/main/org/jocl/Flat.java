@@ -1,9 +1,9 @@
 package org.jocl;
 
-import dev.ochre.internal.Failures;
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Tokens;
-import dev.ochre.internal.Views;
+import dev.ochre.internal.foreign.Views;
+import dev.ochre.internal.result.Failures;
+import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;

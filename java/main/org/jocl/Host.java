@@ -1,8 +1,8 @@
 package org.jocl;
 
-import dev.ochre.internal.ForeignMemory;
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.foreign.ForeignMemory;
+import dev.ochre.internal.result.Tokens;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;

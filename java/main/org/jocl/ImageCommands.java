@@ -1,7 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

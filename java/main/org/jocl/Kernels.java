@@ -1,8 +1,8 @@
 package org.jocl;
 
-import dev.ochre.internal.Failures;
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.result.Failures;
+import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Kernels. */

@@ -1,6 +1,6 @@
 package org.jocl;
 
-import dev.ochre.internal.Unpacker;
+import dev.ochre.internal.loading.Unpacker;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.HashSet;

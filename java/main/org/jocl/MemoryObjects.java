@@ -3,9 +3,9 @@ package org.jocl;
 import static org.jocl.CL.CL_MEM_OBJECT_IMAGE2D;
 import static org.jocl.CL.CL_MEM_OBJECT_IMAGE3D;
 
-import dev.ochre.internal.Failures;
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.result.Failures;
+import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** Creating memory objects and samplers. */

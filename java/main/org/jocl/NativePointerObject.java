@@ -1,6 +1,6 @@
 package org.jocl;
 
-import dev.ochre.internal.Tokens;
+import dev.ochre.internal.result.Tokens;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.Objects;

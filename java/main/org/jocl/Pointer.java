@@ -1,8 +1,8 @@
 package org.jocl;
 
-import dev.ochre.internal.ForeignMemory;
 import dev.ochre.internal.Native;
-import dev.ochre.internal.Views;
+import dev.ochre.internal.foreign.ForeignMemory;
+import dev.ochre.internal.foreign.Views;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;

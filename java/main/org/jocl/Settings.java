@@ -1,9 +1,9 @@
 package org.jocl;
 
 import dev.ochre.internal.ExceptionSwitch;
-import dev.ochre.internal.Failures;
-import dev.ochre.internal.Loader;
 import dev.ochre.internal.Native;
+import dev.ochre.internal.loading.Loader;
+import dev.ochre.internal.result.Failures;
 import java.nio.ByteBuffer;
 import org.jocl.CL.LogLevel;
 

@@ -22,6 +22,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,6 +90,7 @@ class WaitingTest extends WithContext {
     }
 
     @Test
+    @Tag("jdk21")
     void virtualThreadsFreeTheirCarriers() {
         assumeTrue(Runtime.version().feature() >= 21, "This JDK lacks virtual threads");
         assertAllWaitsEnd("virtual");

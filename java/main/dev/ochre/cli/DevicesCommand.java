@@ -4,7 +4,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.cli.Machine.Device;
 import dev.ochre.cli.Machine.Platform;
-import dev.ochre.internal.Json;
+import dev.ochre.internal.trace.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

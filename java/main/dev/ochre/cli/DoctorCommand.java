@@ -4,7 +4,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.cli.Machine.Device;
 import dev.ochre.cli.Machine.Platform;
-import dev.ochre.internal.Loader;
+import dev.ochre.internal.loading.Loader;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;

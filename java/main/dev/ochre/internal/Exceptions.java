@@ -3,11 +3,12 @@ package dev.ochre.internal;
 import dev.ochre.error.BuildLog;
 import java.util.ArrayList;
 import java.util.List;
-import org.jocl.CL;
 import org.jocl.CLException;
 
 /** Makes the exceptions that the native library throws. */
 public final class Exceptions {
+    private static final int SVM_ALLOCATION_FAILED = -1;
+
     private Exceptions() {}
 
     /**
@@ -16,7 +17,7 @@ public final class Exceptions {
      */
     public static CLException create(int status, String message, String function, String[] deviceNames, String[] logs) {
         // clSVMAlloc has no status of its own. JOCL reports -1 for it, which does not mean that no device was found.
-        if (status == CL.CL_DEVICE_NOT_FOUND && function.equals("clSVMAlloc")) {
+        if (status == SVM_ALLOCATION_FAILED && function.equals("clSVMAlloc")) {
             return new CLException(message, status, function);
         }
         List<BuildLog> buildLogs = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.ochre.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ochre.internal.loading.Loader;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ public final class Native {
                 !"false".equalsIgnoreCase(System.getProperty("ochre.process.guards")));
         String trace = System.getProperty("ochre.trace");
         if (trace != null) {
-            Trace.start(trace);
+            NativeRecorder.startTrace(trace);
         }
     }
 
@@ -683,7 +684,8 @@ public final class Native {
 
     // src/api/runtime.rs
 
-    private static native void initialize(byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging, boolean guardsProcess);
+    private static native void initialize(
+            byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging, boolean guardsProcess);
 
     public static native void setExceptionsEnabled(boolean enabled);
 

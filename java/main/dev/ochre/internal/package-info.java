@@ -1,4 +1,4 @@
-/** The JNI declarations and the loader. Not exported, and no part of the API. */
+/** The JNI declarations, and what the native library calls. No package from here down is exported or part of the API. */
 @NullMarked
 package dev.ochre.internal;
 

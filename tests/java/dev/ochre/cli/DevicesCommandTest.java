@@ -3,7 +3,7 @@ package dev.ochre.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
-import dev.ochre.internal.Json;
+import dev.ochre.internal.trace.Json;
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
 import org.junit.jupiter.api.Test;

@@ -1,0 +1,122 @@
+package dev.ochre.internal.event;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.jocl.CL.CL_COMPLETE;
+import static org.jocl.CL.clSetEventCallback;
+
+import dev.ochre.internal.handle.Events;
+import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.Failures;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jocl.CLException;
+import org.jocl.cl_event;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches one event to its end, with a reference of its own, so that closing the event or its context loses nothing.
+ * The driver's callback only hands over to {@link EventThreads}. A slow sweep backs it up, since a driver may make no
+ * callback for a command that failed.
+ */
+public final class Completion {
+    private static final Set<Completion> WATCHED = ConcurrentHashMap.newKeySet();
+    private static final Sweep SWEEP = new Sweep(WATCHED::size, () -> WATCHED.forEach(Completion::poll));
+
+    private final cl_event event;
+    /** Gives the failure, if any. Only this class's code depends on it directly, so any thread may complete it. */
+    private final CompletableFuture<@Nullable CLException> ended = new CompletableFuture<>();
+    /** Null once the event has ended. */
+    private @Nullable Transfer transfer;
+
+    private boolean isReleased;
+
+    private Completion(cl_event event, @Nullable Transfer transfer) {
+        this.event = event;
+        this.transfer = transfer;
+    }
+
+    /** Starts watching a command. {@code transfer} is that command, if it is a staged one. */
+    public static Completion watch(cl_event handle, @Nullable Transfer transfer) {
+        Completion completion = Kind.EVENT.share(handle, event -> {
+            Completion made = new Completion(event, transfer);
+            WATCHED.add(made);
+            return made;
+        });
+        // A driver that is not thread-safe runs commands when it is flushed, and so is spared a second thread.
+        completion.poll();
+        if (completion.ended.isDone()) {
+            return completion;
+        }
+        SWEEP.schedule();
+        try {
+            clSetEventCallback(
+                    handle, CL_COMPLETE, (event, status, data) -> EventThreads.execute(completion::poll), null);
+        } catch (CLException noCallback) {
+            // The sweep will find it.
+        }
+        return completion;
+    }
+
+    /**
+     * Whether this thread must wait here instead of in the driver, where it would keep a scarce thread from the task that
+     * ends the wait. That is a virtual thread's carrier, or a fork-join pool's worker while a user event is unfinished.
+     */
+    public static boolean isNeededToWait() {
+        return Failures.isOnVirtualThread()
+                || (Thread.currentThread() instanceof ForkJoinWorkerThread && Gate.isAnyShut());
+    }
+
+    /** Waits for the end, through any interrupt, and gives the failure, if any. */
+    @Nullable
+    public CLException await() {
+        return ended.join();
+    }
+
+    /** Waits for the end, and tells whether it came in time. */
+    public boolean await(Duration timeout) throws InterruptedException {
+        try {
+            ended.get(NANOSECONDS.convert(timeout), NANOSECONDS);
+            return true;
+        } catch (TimeoutException late) {
+            return false;
+        } catch (ExecutionException impossible) {
+            throw new AssertionError("a failure is this future's value", impossible);
+        }
+    }
+
+    /** Ends the watch if the event has ended. Arrays get their data before anyone is told. */
+    public synchronized void poll() {
+        if (isReleased || !Events.hasEnded(event)) {
+            return;
+        }
+        Transfers.catchUp(transfer);
+        CLException failure = transfer != null ? transfer.failure : Events.failureOf(event);
+        isReleased = true;
+        transfer = null;
+        WATCHED.remove(this);
+        Kind.EVENT.release(event);
+        ended.complete(failure);
+    }
+
+    /** A future of the caller's own, completed on one of {@link EventThreads}. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the returned future.
+    public <T> CompletableFuture<T> future(Supplier<T> value) {
+        CompletableFuture<T> future = new CompletableFuture<>();
+        ended.thenAcceptAsync(
+                failure -> {
+                    if (failure == null) {
+                        future.complete(value.get());
+                    } else {
+                        future.completeExceptionally(failure);
+                    }
+                },
+                EventThreads::execute);
+        return future;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.ochre.internal.handle;
+
+import static dev.ochre.internal.handle.Calls.check;
+import static org.jocl.CL.CL_COMPLETE;
+import static org.jocl.CL.CL_EVENT_COMMAND_EXECUTION_STATUS;
+import static org.jocl.CL.CL_EVENT_COMMAND_QUEUE;
+import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+import static org.jocl.CL.clFlush;
+import static org.jocl.CL.clWaitForEvents;
+
+import java.util.List;
+import org.jocl.CLException;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_event;
+import org.jspecify.annotations.Nullable;
+
+/** Questions about events that never wait. */
+public final class Events {
+    /** What some drivers give a command whose wait list failed. It would read as CL_DEVICE_NOT_FOUND. */
+    private static final int UNSPECIFIC_FAILURE = -1;
+
+    private Events() {}
+
+    public static int status(cl_event event) {
+        return Kind.EVENT.info(event).int32(CL_EVENT_COMMAND_EXECUTION_STATUS);
+    }
+
+    /** Whether the command has ended, well or badly. One that the driver no longer answers for has. */
+    public static boolean hasEnded(cl_event event) {
+        try {
+            return status(event) <= CL_COMPLETE;
+        } catch (CLException lost) {
+            return true;
+        }
+    }
+
+    /** Why a command that has ended failed, or null if it succeeded. */
+    public static @Nullable CLException failureOf(cl_event ended) {
+        try {
+            int status = status(ended);
+            if (status < CL_COMPLETE) {
+                return failure(status);
+            }
+            // A driver may call a failed command complete, and tell the truth only to a wait.
+            check(clWaitForEvents(1, new cl_event[] {ended}));
+            return null;
+        } catch (CLException failure) {
+            return failure;
+        }
+    }
+
+    /** The exception for an event that ended with a negative status. */
+    public static CLException failure(int status) {
+        int reported = status == UNSPECIFIC_FAILURE ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
+        return Calls.failure(
+                reported, "Event.await", "the command, or one that it waited for, ended with status " + status);
+    }
+
+    /** Releases and removes the events that have ended. */
+    public static void dropEnded(List<cl_event> events) {
+        events.removeIf(event -> {
+            boolean ended = hasEnded(event);
+            if (ended) {
+                Kind.EVENT.release(event);
+            }
+            return ended;
+        });
+    }
+
+    /** Hands the event's command to the device, as a wait in the driver would. */
+    public static void flushQueueOf(cl_event event) {
+        try {
+            cl_command_queue queue = Kind.EVENT.info(event).handle(CL_EVENT_COMMAND_QUEUE, new cl_command_queue());
+            if (queue.getNativePointer() != 0) {
+                check(clFlush(queue));
+            }
+        } catch (CLException released) {
+            // Releasing a queue flushes it.
+        }
+    }
+}

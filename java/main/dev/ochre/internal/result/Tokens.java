@@ -1,0 +1,61 @@
+package dev.ochre.internal.result;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The tokens inside {@code org.jocl} handles, for the layers that cannot see their fields. */
+public final class Tokens {
+    /** Resolves to nothing, though it is not NULL. */
+    public static final long DEAD = 1;
+
+    private static final long MARK = 1L << 56;
+
+    /** What {@code org.jocl} provides before its first handle exists. */
+    public interface Access {
+        long token(Object handle);
+
+        void bind(Object handle, long token);
+
+        Object copy(Object handle);
+    }
+
+    private static @Nullable Access access;
+
+    private Tokens() {}
+
+    public static void provide(Access provided) {
+        access = provided;
+    }
+
+    private static Access access() {
+        return Objects.requireNonNull(access);
+    }
+
+    public static long of(Object handle) {
+        return access().token(handle);
+    }
+
+    /** Returns a new, equal handle object, without retaining. */
+    @SuppressWarnings("unchecked") // The copy has the handle's own final class.
+    public static <T> T copy(T handle) {
+        return (T) access().copy(handle);
+    }
+
+    /** Whether a native method's result is a token or a size, rather than a status. */
+    public static boolean isMarked(long result) {
+        return result >= MARK;
+    }
+
+    public static long unmarked(long result) {
+        return result - MARK;
+    }
+
+    /** Returns the status of a native enqueue's result, and binds the event if it has one. */
+    public static int finishEnqueue(long result, @Nullable Object event) {
+        if (event != null && isMarked(result)) {
+            access().bind(event, result);
+            return 0;
+        }
+        return Failures.noted((int) result);
+    }
+}
