@@ -22,15 +22,34 @@ final class LogParser {
     private static final Pattern POSITION_FIRST =
             Pattern.compile(POSITION + ": " + SEVERITY + ": (?<text>.*)", Pattern.DOTALL);
 
+    /** Clang's form, from a driver that gives the source no name. */
+    private static final Pattern NO_FILE = Pattern.compile(
+            "(?<file>):(?<line>\\d{1,9}):(?<column>\\d{1,9}): " + SEVERITY + ": (?<text>.*)", Pattern.DOTALL);
+
+    /** The form of AMD's older compiler: {@code "file", line 3: error: text}. */
+    private static final Pattern QUOTED_FILE = Pattern.compile(
+            "\"(?<file>.{1,4096}?)\", line (?<line>\\d{1,9})(?<column>): (?:catastrophic )?" + SEVERITY
+                    + ": (?<text>.*)",
+            Pattern.DOTALL);
+
+    private static final List<Pattern> WITH_POSITION = List.of(SEVERITY_FIRST, NO_FILE, QUOTED_FILE, POSITION_FIRST);
+
     /** Drivers and linkers: {@code error: text}, {@code Error(s) while linking: text}, {@code ptxas fatal : text}. */
     private static final Pattern NO_POSITION = Pattern.compile(
             "(?:ptxas |JIT session |fatal )?(?<severity>error|fatal|warning|note)(?:\\(s\\) while linking)? *:"
                     + " *(?<text>.*)",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
-    /** What drivers call the program's source: Intel a number, PoCL a temporary file, then Oclgrind and NVIDIA. */
-    private static final Pattern SOURCE_NAME =
-            Pattern.compile("\\d+|.*[/\\\\]tempfile[-_][-\\w]+\\.cl|input\\.cl|<kernel>");
+    /** What drivers call the program's source, with forward slashes. */
+    private static final Pattern SOURCE_NAME = Pattern.compile(String.join(
+            "|",
+            "\\d*", // Intel's number, or no name
+            ".*/tempfile[-_][-\\w]+\\.cl", // PoCL
+            "input\\.cl", // Oclgrind
+            "<kernel>", // NVIDIA
+            "program_source|<program source>", // Apple
+            ".*/comgr-[-\\w]+/input/CompileSource", // AMD
+            ".*/OCL(\\w+\\.tmp|\\d+T\\d+)\\.cl")); // AMD's older compiler
 
     private LogParser() {}
 
@@ -44,8 +63,8 @@ final class LogParser {
                 // The line quotes the user's source, which may look like a diagnostic.
                 continue;
             }
-            Matcher match = SEVERITY_FIRST.matcher(line);
-            if (match.matches() || match.usePattern(POSITION_FIRST).matches()) {
+            Matcher match = NO_POSITION.matcher(line);
+            if (findsPosition(match)) {
                 diagnostics.add(located(match));
             } else if (match.usePattern(NO_POSITION).matches()) {
                 // PoCL's linker writes a heading, and the message on the next line.
@@ -56,6 +75,15 @@ final class LogParser {
         return List.copyOf(diagnostics);
     }
 
+    private static boolean findsPosition(Matcher match) {
+        for (Pattern form : WITH_POSITION) {
+            if (match.usePattern(form).matches()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static boolean isCaret(String line) {
         return line.indexOf('^') >= 0 && line.chars().allMatch(c -> " \t|~^".indexOf(c) >= 0);
     }
@@ -64,9 +92,9 @@ final class LogParser {
         String column = match.group("column");
         String file = match.group("file");
         return new Diagnostic(
-                SOURCE_NAME.matcher(file).matches() ? Diagnostic.SOURCE : file,
+                SOURCE_NAME.matcher(file.replace('\\', '/')).matches() ? Diagnostic.SOURCE : file,
                 Integer.parseInt(match.group("line")),
-                column == null ? 0 : Integer.parseInt(column),
+                column == null || column.isEmpty() ? 0 : Integer.parseInt(column),
                 severity(match),
                 match.group("text").strip());
     }

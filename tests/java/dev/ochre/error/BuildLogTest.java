@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ochre.error.Diagnostic.Severity;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The PoCL, Intel and Oclgrind logs are excerpts of what those drivers wrote. */
 class BuildLogTest {
@@ -72,6 +74,35 @@ class BuildLogTest {
                         "<source>:3:5: warning: unused",
                         "C:\\my kernels\\a.h:7: error: no",
                         "error: Unresolved extern function 'f'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "program_source",
+                "<program source>",
+                "/tmp/comgr-1/input/CompileSource",
+                "C:\\Temp\\comgr-4f2a1c\\input\\CompileSource",
+                ""
+            })
+    void otherVendorsNamesAreTheSource(String name) {
+        assertThat(parse(name + ":3:5: error: bad")).containsExactly("<source>:3:5: error: bad");
+    }
+
+    @Test
+    void amdsOlderCompilerQuotesTheFile() {
+        assertThat(parse("""
+            "/tmp/OCL1.tmp.cl", line 3: error: bad
+            "C:\\Temp\\OCL4208T5.cl", line 4: catastrophic error: gone
+            "my dir/a.h", line 5: warning: hm
+            """))
+                .containsExactly("<source>:3: error: bad", "<source>:4: error: gone", "my dir/a.h:5: warning: hm");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"src/OCLkernels.cl", "src/CompileSource", "program_source.h"})
+    void usersFilesWithSimilarNamesKeepThem(String name) {
+        assertThat(parse(name + ":3:5: error: bad")).containsExactly(name + ":3:5: error: bad");
     }
 
     @Test
