@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.ochre.internal.ExceptionSwitch;
-import dev.ochre.testing.Reference;
+import dev.ochre.testing.Tables;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -18,14 +19,22 @@ class NppStatusTest {
     }
 
     @Test
-    void everyConstantHasNvidiasNumberAndAName() throws Exception {
-        List<Map<String, String>> rows = Reference.table("npp-status.tsv");
-        assertThat(NppStatus.class.getFields()).hasSameSizeAs(rows);
+    void everyConstantHasTheTablesNumberAndIsNamedByItsFirstRow() throws Exception {
+        List<Map<String, String>> rows = Tables.read("npp-statuses.tsv");
+        assertThat(NppStatus.class.getFields()).hasSameSizeAs(rows).hasSize(70);
+        Map<Integer, String> firstNames = new HashMap<>();
         for (Map<String, String> row : rows) {
-            int value = Integer.parseInt(row.get("value"));
-            assertThat(NppStatus.class.getField(row.get("name")).get(null)).isEqualTo(value);
-            assertThat(stringFor(value)).isEqualTo(row.get(row.get("alias_of").isEmpty() ? "name" : "alias_of"));
+            int code = Integer.parseInt(row.get("code"));
+            firstNames.putIfAbsent(code, row.get("name"));
+            assertThat(NppStatus.class.getField(row.get("name")).get(null)).isEqualTo(code);
+            assertThat(stringFor(code)).isEqualTo(firstNames.get(code));
         }
+    }
+
+    @Test
+    void numbersAreThoseAfterNvidiasRenumbering() {
+        assertThat(List.of(NPP_ERROR, NPP_INVALID_HOST_POINTER_ERROR, NPP_NOT_SUPPORTED_MODE_ERROR))
+                .containsExactly(-2, -1032, -9999);
     }
 
     @Test

@@ -1,69 +1,126 @@
 package org.jocl;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
 import dev.ochre.testing.Fork;
-import dev.ochre.testing.Reference;
+import dev.ochre.testing.Tables;
+import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.nio.file.Files;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.jar.JarFile;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ConstantsTest {
+    /**
+     * Defines JOCL's classes without their static initialisers, which would load its native library and OpenCL. Constants
+     * and {@code stringFor_*} need neither.
+     */
+    private static final class JoclLoader extends ClassLoader {
+        JoclLoader() {
+            super(getPlatformClassLoader());
+        }
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            try (JarFile jar = new JarFile(System.getProperty("ochre.test.jocl"))) {
+                byte[] original = jar.getInputStream(jar.getEntry(name.replace('.', '/') + ".class"))
+                        .readAllBytes();
+                // A name of the same length keeps the class file valid.
+                byte[] bytes = new String(original, ISO_8859_1)
+                        .replace("<clinit>", "neverRun")
+                        .getBytes(ISO_8859_1);
+                return defineClass(name, bytes, 0, bytes.length);
+            } catch (IOException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+        }
+    }
+
+    private static Class<?> jocls(Class<?> ours) throws ClassNotFoundException {
+        return new JoclLoader().loadClass(ours.getName());
+    }
+
     @Test
     void joclsConstantsKeepTheirTypesAndValues() throws Exception {
-        List<MatchResult> constants = Pattern.compile("(org.jocl.\\w+): public static final (\\w+) (\\w+) = (.*);")
-                .matcher(Files.readString(Reference.file("jocl-2.0.6-api.txt")))
-                .results()
+        assertThat(jocls(CL.class).getFields()).hasSizeGreaterThan(400);
+        for (Class<?> type : List.of(CL.class, Sizeof.class)) {
+            for (Field original : jocls(type).getFields()) {
+                // The sizes that its initialiser sets are those of pointers.
+                boolean isPointerSize = type == Sizeof.class && original.getInt(null) == 0;
+                assertThat(type.getField(original.getName()).get(null))
+                        .as(original.getName())
+                        .isEqualTo(isPointerSize ? Sizeof.POINTER : original.get(null));
+            }
+        }
+    }
+
+    @Test
+    void joclsNamesStayAndOnlyTrueOnesAreAdded() throws Exception {
+        List<Method> originals = Stream.of(jocls(CL.class).getMethods())
+                .filter(method -> method.getName().startsWith("stringFor_"))
                 .toList();
-        assertThat(constants).hasSizeGreaterThan(500);
-        for (MatchResult constant : constants) {
-            Field field = Class.forName(constant.group(1)).getField(constant.group(3));
-            String text = constant.group(4);
-            Object expected = switch (constant.group(2)) {
-                case "boolean" -> Boolean.valueOf(text);
-                case "int" -> Integer.valueOf(text);
-                case "long" -> Long.valueOf(text.replace("l", ""));
-                case "float" -> Float.valueOf(text);
-                default -> Double.valueOf(text);
-            };
-            assertThat(field.get(null)).as(field.getName()).isEqualTo(expected);
+        assertThat(originals).hasSizeGreaterThan(40);
+        Set<Long> inputs = inputs();
+        for (Method original : originals) {
+            Method ours = CL.class.getMethod(original.getName(), original.getParameterTypes());
+            for (long input : inputs) {
+                Object argument = original.getParameterTypes()[0] == long.class ? (Object) input : (Object) (int) input;
+                String expected = (String) original.invoke(null, argument);
+                String actual = (String) ours.invoke(null, argument);
+                if (!actual.equals(expected)) {
+                    assertThat(onlyAddsNames(expected, actual, ((Number) argument).longValue()))
+                            .as("%s(%s) is \"%s\", and JOCL's \"%s\"", ours.getName(), argument, actual, expected)
+                            .isTrue();
+                }
+            }
         }
     }
 
-    @Test
-    void joclsStringsStayAsRecorded() throws Exception {
-        Map<String, Method> methods = new HashMap<>();
-        for (Method method : CL.class.getMethods()) {
-            methods.put(method.getName(), method);
+    /** Every constant and its neighbours, every bit, and every combination of the low bits. */
+    private static Set<Long> inputs() throws IllegalAccessException {
+        Set<Long> inputs = new TreeSet<>();
+        for (Field field : CL.class.getFields()) {
+            if (field.get(null) instanceof Number value) {
+                inputs.addAll(List.of(value.longValue() - 1, value.longValue(), value.longValue() + 1));
+            }
         }
-        List<Map<String, String>> recorded = Reference.table("jocl-2.0.6-strings.tsv");
-        assertThat(recorded).hasSizeGreaterThan(500);
-        for (Map<String, String> row : recorded) {
-            Method method = methods.get(row.get("method"));
-            Object text = method.getParameterTypes()[0] == long.class
-                    ? method.invoke(null, Long.parseLong(row.get("input")))
-                    : method.invoke(null, Integer.parseInt(row.get("input")));
-            assertThat("\"" + text + "\"").as("%s", row).isEqualTo(row.get("output"));
+        LongStream.range(0, Long.SIZE).forEach(bit -> inputs.add(1L << bit));
+        LongStream.range(0, 1024).forEach(inputs::add);
+        return inputs;
+    }
+
+    /** Whether our text differs only by naming the value, or some bits of it, that JOCL has no name for. */
+    private static boolean onlyAddsNames(String jocls, String ours, long value) throws ReflectiveOperationException {
+        if (jocls.startsWith("INVALID")) {
+            return constant(ours) == value;
         }
+        List<String> kept = new ArrayList<>();
+        for (String name : ours.split(" ", -1)) {
+            if (List.of(jocls.split(" ", -1)).contains(name)) {
+                kept.add(name);
+            } else if ((constant(name) & value) == 0) {
+                return false;
+            }
+        }
+        return String.join(" ", kept).equals(jocls);
+    }
+
+    private static long constant(String name) throws ReflectiveOperationException {
+        return CL.class.getField(name).getLong(null);
     }
 
     @Test
-    void everyCoreAndKhrConstantOfTheRegistryExists() throws Exception {
-        List<String> names = Pattern.compile(
-                        "(?s)<feature .*?</feature>|<extension name=\"cl_khr_[^>]*[^/]>.*?</extension>")
-                .matcher(Files.readString(Reference.file("cl.xml")).replaceAll("(?s)<!--.*?-->", ""))
-                .results()
-                .flatMap(block -> Pattern.compile("<enum name=\"(\\w+)\"")
-                        .matcher(block.group())
-                        .results())
-                .map(constant -> constant.group(1))
+    void everyConstantTakenFromTheRegistryExists() throws IOException {
+        List<String> names = Tables.read("registry-constants.tsv").stream()
+                .map(row -> row.get("name"))
                 .toList();
 
         assertThat(names).hasSizeGreaterThan(700);

@@ -53,8 +53,12 @@ public final class Generate {
         files.put(project.resolve("docs/statuses.md"), StatusPage.text(StatusEntry.readAll(data)));
         if (Files.exists(registry)) {
             files.put(data.resolve(Registry.TABLE), Registry.table(registry));
+            List<String> missing = Registry.missingStatuses(registry, StatusEntry.readAll(data));
+            if (!missing.isEmpty()) {
+                fail("data/statuses.tsv lacks the registry's " + String.join(", ", missing));
+            }
         } else {
-            System.out.println("Skipped data/" + Registry.TABLE + ": there is no registry at " + registry);
+            System.out.println("Skipped the check against the Khronos registry: there is none at " + registry);
         }
         return files;
     }

@@ -50,16 +50,30 @@ final class Registry {
     private Registry() {}
 
     static String table(Path registry) throws IOException {
-        Element root;
+        return new Registry().tabulate(parse(registry));
+    }
+
+    /** The registry's statuses that the given ones lack or number differently. */
+    static List<String> missingStatuses(Path registry, List<StatusEntry> statuses) throws IOException {
+        Map<String, String> codes = new HashMap<>();
+        statuses.forEach(status -> status.names().forEach(name -> codes.put(name, status.get("code"))));
+        return elements(parse(registry), "enums")
+                .filter(block -> block.getAttribute("name").startsWith("ErrorCodes"))
+                .flatMap(block -> elements(block, "enum"))
+                .filter(status -> !status.getAttribute("value").equals(codes.get(status.getAttribute("name"))))
+                .map(status -> status.getAttribute("name") + " = " + status.getAttribute("value"))
+                .toList();
+    }
+
+    private static Element parse(Path registry) throws IOException {
         try {
-            root = DocumentBuilderFactory.newInstance()
+            return DocumentBuilderFactory.newInstance()
                     .newDocumentBuilder()
                     .parse(registry.toFile())
                     .getDocumentElement();
         } catch (ParserConfigurationException | SAXException e) {
             throw new IOException(registry + " is not the OpenCL registry: " + e.getMessage(), e);
         }
-        return new Registry().tabulate(root);
     }
 
     private String tabulate(Element root) {

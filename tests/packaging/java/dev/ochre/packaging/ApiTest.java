@@ -1,14 +1,10 @@
 package dev.ochre.packaging;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,18 +13,22 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class ApiTest {
     private static final Path JAR = Path.of(System.getProperty("ochre.test.jar"));
+    private static final Path JOCL = Path.of(System.getProperty("ochre.test.jocl"));
 
     private static SortedSet<String> api;
+    private static SortedSet<String> jocl;
 
     @BeforeAll
     static void listTheApi() throws Exception {
         api = ApiListing.of(JAR);
+        jocl = ApiListing.of(JOCL);
     }
 
     @Test
@@ -60,55 +60,63 @@ class ApiTest {
 
     @Test
     void hasEverythingInJoclsJar() throws Exception {
-        List<String> original = withoutNames(ApiListing.of(Path.of(System.getProperty("ochre.test.jocl"))));
+        List<String> original = withoutNames(jocl);
 
         assertThat(original).hasSizeGreaterThan(800);
         assertThat(missing(original, withoutNames(api))).isEmpty();
     }
 
-    /** Unlike reflection, this also tells which fields are compile-time constants. */
+    /** Unlike reflection, javap also tells which fields are compile-time constants. */
     @Test
-    void hasEverythingInJoclsListing() throws IOException {
-        List<String> original = shared("jocl-2.0.6-api.txt");
-        List<String> ours = new ArrayList<>();
-        for (String type : new TreeSet<>(
-                original.stream().map(line -> line.split(":", 2)[0]).toList())) {
-            Commands.tool("javap", "-protected", "-constants", "-cp", JAR.toString(), type)
+    void declaresEverythingAsJoclDoes() throws Exception {
+        List<String> types =
+                jocl.stream().map(line -> line.split(":", 2)[0]).distinct().toList();
+        List<String> original = declarations(JOCL, types);
+
+        assertThat(original).hasSizeGreaterThan(800);
+        assertThat(missing(original, declarations(JAR, types))).isEmpty();
+    }
+
+    private static List<String> declarations(Path jar, List<String> types) {
+        List<String> lines = new ArrayList<>();
+        for (String type : types) {
+            Commands.tool("javap", "-protected", "-constants", "-cp", jar.toString(), type)
                     .lines()
-                    .forEach(line -> ours.add(type + ": " + line.strip().replace(" {", "")));
+                    .filter(line -> !line.startsWith("Compiled from"))
+                    .forEach(line -> lines.add(type + ": " + line.strip()));
         }
-
-        assertThat(missing(withoutImplementation(original), withoutImplementation(ours)))
-                .isEmpty();
+        return withoutImplementation(lines);
     }
 
     @Test
-    void hasJoclsParameterNamesAndDeprecations() throws Exception {
-        List<String> original = shared("jocl-2.0.6-parameters.tsv");
-        List<String> ours;
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {JAR.toUri().toURL()})) {
-            ours = Stream.of(loader.loadClass("org.jocl.CL").getMethods())
-                    .map(method -> String.join(
-                            "\t",
-                            method.getName(),
-                            method.getReturnType().getSimpleName(),
-                            Stream.of(method.getParameterTypes())
-                                    .map(Class::getSimpleName)
-                                    .collect(joining(",")),
-                            Stream.of(method.getParameters())
-                                    .map(parameter -> parameter.getName())
-                                    .collect(joining(",")),
-                            method.isAnnotationPresent(Deprecated.class) ? "yes" : "no"))
-                    .toList();
-        }
+    void hasJoclsParameterNamesAndDeprecations() {
+        List<String> original = functions(JOCL);
 
-        assertThat(missing(original.subList(1, original.size()), ours)).isEmpty();
+        assertThat(original).hasSizeGreaterThan(150).contains("clFlush(org.jocl.cl_command_queue) [command_queue]");
+        assertThat(original).anyMatch(line -> line.endsWith(" deprecated"));
+        assertThat(missing(original, functions(JAR))).isEmpty();
     }
 
-    private static List<String> shared(String name) throws IOException {
-        Path file = Path.of("../shared/data", name);
-        assumeTrue(Files.exists(file), () -> "Skipped: there is no " + file);
-        return Files.readAllLines(file);
+    /**
+     * The public methods of {@code CL}. Reflection would not do: JOCL's jar names parameters only in its debug
+     * information, as the variables that live from a method's start, and deprecates without annotations.
+     */
+    private static List<String> functions(Path jar) {
+        Pattern declaration = Pattern.compile("(?m)^  public .* (\\w+\\(.*\\));");
+        Pattern variable = Pattern.compile("(?m)^ +0 +\\d+ +\\d+ +(\\w+) +\\S+$");
+        List<String> lines = new ArrayList<>();
+        String listing = Commands.tool("javap", "-public", "-v", "-cp", jar.toString(), "org.jocl.CL");
+        for (String member : listing.split("\\R\\R", -1)) {
+            Matcher method = declaration.matcher(member);
+            if (method.find()) {
+                List<String> names = variable.matcher(member)
+                        .results()
+                        .map(name -> name.group(1))
+                        .toList();
+                lines.add(method.group(1) + " " + names + (member.contains("Deprecated: true") ? " deprecated" : ""));
+            }
+        }
+        return lines;
     }
 
     private static Set<String> missing(Collection<String> expected, Collection<String> actual) {
