@@ -29,12 +29,27 @@ use_oclgrind() {
     fail "Oclgrind is installed without its driver, liboclgrind-rt-icd.so"
 }
 
+# The forwarding driver takes the ICD loader's place, in front of the system's PoCL.
+use_stand_in() {
+    need_debian_packages pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers
+    run_gradle --quiet buildStandIn
+    export OCL_ICD_VENDORS=$PWD/build/stand-in/vendors
+    mkdir -p "$OCL_ICD_VENDORS"
+    cp /etc/OpenCL/vendors/pocl.icd "$OCL_ICD_VENDORS"
+    OCHRE_STAND_IN_LOADER=$(cc -print-file-name=libOpenCL.so.1)
+    export OCHRE_STAND_IN_LOADER LD_LIBRARY_PATH=$PWD/build/stand-in${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    cc -std=gnu11 -Wall -Werror tests/fake-driver/stand-in-test.c -Lbuild/stand-in -l:libOpenCL.so.1 \
+        -o build/stand-in/test
+    build/stand-in/test || fail "the stand-in GPU does not work"
+}
+
 use_driver() {
     case $1 in
         pocl7) use_conda_driver pocl7 'pocl-cpu>=7.1,<8' ;;
         intel) use_conda_driver intel intel-opencl-rt ;;
         oclgrind) use_oclgrind ;;
-        *) usage_error "no driver \"$1\"; there are pocl7, intel and oclgrind" ;;
+        standin) use_stand_in ;;
+        *) usage_error "no driver \"$1\"; there are pocl7, intel, oclgrind and standin" ;;
     esac
 }
 

@@ -1,6 +1,7 @@
 /*
  * An OpenCL library that forwards every call to the system's, and fails the ones that a test asks it to. It also counts
- * the references that its caller holds. dev.ochre.testing.FakeDriver is its Java side.
+ * the references that its caller holds. dev.ochre.testing.FakeDriver is its Java side. With STAND_IN it is the base of
+ * the stand-in GPU; see stand-in/stand-in.h.
  *
  * Every OpenCL parameter is an integer or a pointer, and the 64-bit Linux calling conventions give each one a word, with
  * the caller cleaning up. So one signature of 16 words forwards them all, and no OpenCL header is needed.
@@ -12,6 +13,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef intptr_t word;
@@ -53,8 +55,18 @@ static atomic_long references;
 static _Atomic context_callback notify;
 static void *_Atomic notify_data;
 
+#ifdef STAND_IN
+#define LOADER getenv("OCHRE_STAND_IN_LOADER")
+int stand_in_refusal(const char *function, const word *arguments);
+void stand_in_created(const void *object);
+#else
+#define LOADER "libOpenCL.so.1"
+#define stand_in_refusal(function, arguments) 0
+#define stand_in_created(object) (void)0
+#endif
+
 static void *system_function(const char *name) {
-    void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
+    void *library = LOADER ? dlopen(LOADER, RTLD_NOW) : NULL;
     return library ? dlsym(library, name) : NULL;
 }
 
@@ -99,6 +111,21 @@ static void count_references(const struct function *function, const word *argume
     }
 }
 
+static void report_new_objects(const struct function *function, const word *arguments, word result) {
+    if (function->event && arguments[function->event - 1]) {
+        stand_in_created(*(void **)arguments[function->event - 1]);
+    }
+    if (function->errcode) {
+        stand_in_created((void *)result);
+    }
+    if (function->effect == FILLS_LIST && arguments[2]) {
+        uint32_t count = arguments[3] ? *(uint32_t *)arguments[3] : (uint32_t)arguments[1];
+        for (uint32_t index = 0; index < count; index++) {
+            stand_in_created(((void **)arguments[2])[index]);
+        }
+    }
+}
+
 /* Gives the answer that a test has set for a query of a platform or a device, if this is that query. */
 static bool answer_as_told(const struct function *function, word name, word room, void *value, size_t *size) {
     bool is_query = strcmp(function->name, "clGetPlatformInfo") == 0 || strcmp(function->name, "clGetDeviceInfo") == 0;
@@ -120,6 +147,9 @@ static word forward(struct function *function, PARAMETERS) {
         function->real = (entry)system_function(function->name);
     }
     int status = function->real ? injected_status(function) : -59; /* CL_INVALID_OPERATION */
+    if (!status) {
+        status = stand_in_refusal(function->name, arguments);
+    }
     if (status) {
         if (function->errcode > 0 && arguments[function->errcode - 1]) {
             *(int32_t *)arguments[function->errcode - 1] = status;
@@ -137,13 +167,16 @@ static word forward(struct function *function, PARAMETERS) {
     bool returns_nothing = strcmp(function->name, "clSVMFree") == 0;
     if (returns_nothing || (function->errcode ? result != 0 : (int32_t)result == 0)) {
         count_references(function, arguments);
+        report_new_objects(function, arguments, result);
     }
     return result;
 }
 
+/* The exported name is weak, so that the stand-in can replace it. */
 #define EXPORTED(name, errcode, event, effect) \
     static struct function name##_state = {#name, errcode, event, effect, NULL}; \
-    word name(PARAMETERS) { return forward(&name##_state, ARGUMENTS); }
+    word forwarded_##name(PARAMETERS) { return forward(&name##_state, ARGUMENTS); } \
+    word name(PARAMETERS) __attribute__((weak, alias("forwarded_" #name)));
 #define EXTENSION(name, errcode, event, effect) \
     static struct function name##_state = {#name, errcode, event, effect, NULL}; \
     static word name(PARAMETERS) { return forward(&name##_state, ARGUMENTS); }
