@@ -5,7 +5,6 @@ import static org.jocl.CL.*;
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,8 +14,11 @@ import java.util.regex.Pattern;
  *
  * @param platform as {@link TestDevice#driver()} gives it
  */
-record Driver(String platform, String device) {
+record Driver(String platform, String device, boolean isCpu) {
     private static final Pattern POCL = Pattern.compile("PoCL (\\d+)");
+
+    /** Also comes first and last, since a driver may print too. */
+    private static final String SEPARATOR = "\0";
 
     /** Asks in another JVM, so that this one never holds a driver. */
     static Driver ask() {
@@ -29,14 +31,14 @@ record Driver(String platform, String device) {
         if (answer.exitCode() != 0) {
             throw new CannotRun("there is no OpenCL device that works:\n" + answer.output());
         }
-        List<String> lines = answer.stdout().lines().toList();
-        return new Driver(lines.get(lines.size() - 2), lines.get(lines.size() - 1));
+        String[] fields = answer.stdout().split(SEPARATOR, -1);
+        return new Driver(fields[1], fields[2], Boolean.parseBoolean(fields[3]));
     }
 
     public static void main(String[] arguments) {
         try (TestDevice device = TestDevice.open()) {
-            System.out.println(device.driver());
-            System.out.println(device.text(CL_DEVICE_NAME));
+            boolean isCpu = (device.number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+            System.out.print(String.join(SEPARATOR, "", device.driver(), device.text(CL_DEVICE_NAME), "" + isCpu, ""));
         }
     }
 

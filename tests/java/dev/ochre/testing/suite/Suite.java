@@ -79,6 +79,10 @@ public final class Suite {
     }
 
     private List<Entry> runClasses() throws InterruptedException, ExecutionException {
+        if (!driver.isCpu()) {
+            // A kernel that strays on a GPU can take the card down, with whatever else runs on it.
+            options.tagExpressions.add("!faulty");
+        }
         List<TestClass> classes = TestClass.chosenBy(options);
         ExecutorService jobs = Executors.newFixedThreadPool(options.jobs, job -> {
             Thread thread = new Thread(job);

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("long")
-@Tag("tooling")
 class SuiteTest {
     private static final String SAMPLES = "dev.ochre.testing.suite.samples.Samples$";
 
@@ -91,7 +90,7 @@ class SuiteTest {
                         SAMPLES + "Skipping#cases first\tpasses now",
                         SAMPLES + "Skipping#renamed\tgone"));
 
-        new ExpectedSkips(folder, new Driver("Oclgrind OpenCL 1.2", "Simulator"))
+        new ExpectedSkips(folder, new Driver("Oclgrind OpenCL 1.2", "Simulator", /* isCpu= */ true))
                 .update(List.of(new Entry(Entry.Kind.PASSED, SAMPLES + "Skipping#cases first", "")));
 
         assertThat(Files.readAllLines(list).stream().skip(1)).containsExactly(SAMPLES + "Skipping#assumes\tkept");
