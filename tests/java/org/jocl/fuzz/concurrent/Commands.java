@@ -8,7 +8,6 @@ import org.jocl.fuzz.Journal;
 
 /** Each command of {@code org.jocl}, enqueued on a chain and applied to the model. */
 final class Commands {
-    private static final int SMALL_WRITE = 256 * Dice.KIB;
     private static final int LARGEST_PATTERN_SHIFT = 7;
 
     final Chain chain;
@@ -266,8 +265,7 @@ final class Commands {
             return;
         }
         host.giveBack();
-        if (actor.driver.has(Defect.BLOCKING_WRITE_RETURNS_EARLY)
-                || (size < SMALL_WRITE && actor.driver.has(Defect.SMALL_BLOCKING_WRITE_RETURNS_EARLY))) {
+        if (actor.driver.writeReturnsEarly(size)) {
             chain.stillPending();
         }
     }

@@ -8,7 +8,11 @@ enum Defect {
     RECTANGLE_COPY_OF_SUB_BUFFER_CRASHES("PoCL 3\\.", Guard.IN_OCHRE),
     /** An unmap frees the first mapping at its address, even one that another thread's map is still making. */
     CONCURRENT_MAPS_CRASH("PoCL", Guard.IN_OCHRE),
-    FAILED_COMMAND_CRASHES_OR_SUCCEEDS("PoCL", Guard.IN_OCHRE);
+    /** Failing a user event while another thread is in the middle of enqueuing a command behind it. */
+    FAILURE_DURING_ENQUEUE_CRASHES("PoCL"),
+    /** After a failed command, releasing the queue crashes, and finishing it may hang. */
+    FAILURE_BREAKS_OUT_OF_ORDER_QUEUE("Intel"),
+    FAILED_COMMAND_CRASHES_OR_SUCCEEDS("PoCL|Intel", Guard.IN_OCHRE);
 
     /** A defect that Ochre guards against is avoided only on JOCL. */
     enum Guard {

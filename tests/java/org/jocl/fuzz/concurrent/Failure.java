@@ -15,14 +15,19 @@ final class Failure {
 
     private final Queue queue;
     private final Region region;
+    private final boolean reads;
     private final Host host;
     private final cl_event gate;
     private final CompletableFuture<Void> failed = new CompletableFuture<>();
 
     private Failure(Actor actor, int size) {
-        queue = Queue.any(actor.driver, actor.dice(), "doomed queue");
+        queue = Queue.create(actor.driver, "doomed queue", !actor.driver.pickOutOfOrderToFail(actor.dice()));
         region = new Buffer(actor.driver, actor.dice(), "doomed", size).whole();
-        host = new Host(actor.dice(), size);
+        reads = actor.dice().oneIn(2);
+        boolean blocks = actor.dice().oneIn(2)
+                && !actor.driver.has(Defect.FAILURE_DURING_ENQUEUE_CRASHES)
+                && (reads || !actor.driver.writeReturnsEarly(size));
+        host = new Host(actor.dice(), size, blocks);
         gate = actor.driver.newUserEvent();
     }
 
@@ -34,14 +39,13 @@ final class Failure {
     }
 
     private void play(Dice dice) {
-        boolean reads = dice.oneIn(2);
         boolean intrudes = dice.oneIn(2);
         if (host.blocking) {
             Crew.soon(dice, () -> fail(intrudes));
-            requireFailure(() -> transfer(reads, null));
+            requireFailure(() -> transfer(null));
         } else {
             cl_event event = new cl_event();
-            transfer(reads, event);
+            transfer(event);
             queue.flush();
             Crew.soon(dice, () -> fail(intrudes));
             Journal.note("clWaitForEvents", "behind a failure");
@@ -55,7 +59,7 @@ final class Failure {
         host.giveBack();
     }
 
-    private void transfer(boolean reads, cl_event event) {
+    private void transfer(cl_event event) {
         cl_event[] waits = {gate};
         Journal.note(reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer", region, host, queue);
         if (reads) {

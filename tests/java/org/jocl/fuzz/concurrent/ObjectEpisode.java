@@ -34,11 +34,11 @@ final class ObjectEpisode {
         }
     }
 
+    final Driver driver;
     final Context context;
     final Scale scale;
     final Line defaultLine;
     final List<Data> readByAll = new ArrayList<>();
-    private final Driver driver;
     private final Dice dice;
 
     ObjectEpisode(Driver driver, Dice dice) {
@@ -52,12 +52,12 @@ final class ObjectEpisode {
     void play() {
         Kernel kernel = Program.wrap(context, driver.program).kernel(Driver.KERNEL);
         BufferPool pool = context.newPool(dice.size(2 * Dice.LARGEST));
-        Line sharedLine = newLine(dice, "shared");
+        Line sharedLine = newLine("shared", driver.pickOutOfOrder(dice));
         readByAll.add(newData("b0"));
         readByAll.add(newData("b1"));
         List<Runnable> threads = new ArrayList<>();
         for (int left = dice.between(2, 8); left > 0; left--) {
-            Line own = newLine(dice, "q" + threads.size());
+            Line own = newLine("q" + threads.size(), driver.pickOutOfOrder(dice));
             ObjectChain chain = new ObjectChain(this, dice.split(), List.of(defaultLine, own, sharedLine));
             threads.add(new ObjectThread(this, chain, newData("own" + threads.size()), kernel, pool));
         }
@@ -67,8 +67,7 @@ final class ObjectEpisode {
         context.close();
     }
 
-    Line newLine(Dice itsDice, String name) {
-        boolean outOfOrder = driver.pickOutOfOrder(itsDice);
+    Line newLine(String name, boolean outOfOrder) {
         Journal.note("newQueue", name, outOfOrder);
         CommandQueue queue = outOfOrder ? context.newQueue(CommandQueue.Option.OUT_OF_ORDER) : context.newQueue();
         return new Line(name, queue, !outOfOrder);
