@@ -1,5 +1,6 @@
 package org.jocl.fuzz;
 
+import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -31,8 +32,20 @@ public final class Watchdog {
         System.out.printf(
                 "FINDING in seed %d on %s: ", seed, Thread.currentThread().getName());
         finding.printStackTrace(System.out);
-        // Exit handlers could wait for the threads that are stuck.
+        kill();
         Runtime.getRuntime().halt(1);
+    }
+
+    /** Even a halt runs the drivers' exit handlers, and Intel's waits for the queue that is stuck. */
+    private static void kill() {
+        try {
+            new ProcessBuilder(
+                            "sh", "-c", "kill -KILL " + ProcessHandle.current().pid())
+                    .start()
+                    .waitFor();
+        } catch (IOException | InterruptedException noShell) {
+            System.out.println("Halting instead of killing: " + noShell);
+        }
     }
 
     public static int patienceSeconds() {
