@@ -49,6 +49,23 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArgBits(
     guard(env, "clSetKernelArg", |_| set(kernel, index, size as usize, Value::Words(&[bits as u64])))
 }
 
+/// The parameter's size, if `value` is a 3-vector that lacks its padding.
+#[inline]
+fn short_vector(kernel: Token, index: jint, size: usize, value: Host) -> Option<usize> {
+    let padded = check::padded_vector_size(size.min(value.room()))?;
+    let kernel = Ref::<Kernel>::find(kernel)?;
+    let parameter = kernel.signature.parameters.get(index as usize)?;
+    let fits = match parameter.class {
+        Class::Value(Some(needed)) => {
+            parameter.is_three_vector && needed == padded && (size == padded || size <= value.room())
+        }
+        // A typedef may hide a vector, and only `arg_size` tells it from a struct of three.
+        Class::Value(None) | Class::Opaque => size == padded,
+        _ => false,
+    };
+    fits.then_some(padded)
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArg(
     env: EnvUnowned,
@@ -65,6 +82,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArg(
         let value = Host::new(java, "arg_value", value.as_raw(), value_offset, value_extent);
         if value.is_null() {
             return set(kernel, index, size, Value::Null);
+        }
+        if let Some(padded) = short_vector(kernel, index, size, value) {
+            let words = value.padded_value(size.min(value.room()), padded, "the argument")?;
+            return set(kernel, index, padded, Value::Words(&words));
         }
         let span = value
             .span(Direction::FromHost, size, "the argument")
@@ -135,7 +156,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
     guard(env, "clSetKernelExecInfo", |java| {
         let (kernel, name) = (Ref::<Kernel>::resolve("kernel", kernel)?, name as u32);
         let context = &kernel.program.context;
-        super::svm::require(context)?;
+        context.platform().require(Version::V2_0)?;
+        // The other names belong to extensions that a device may have without SVM.
+        if name == cl::CL_KERNEL_EXEC_INFO_SVM_PTRS {
+            super::svm::require(context)?;
+        }
         let (size, value) = (
             check::size("param_value_size", size)?,
             Host::new(java, "param_value", value.as_raw(), value_offset, value_extent),
@@ -150,15 +175,16 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
                 refuse!(cl::CL_INVALID_VALUE, "param_value_size is {size}, which is not a whole number of pointers");
             }
             for (index, &address) in words.iter().enumerate().filter(|(_, address)| **address != 0) {
-                let block = context.regions.owner_of(address as Raw).and_then(Ref::<Shared>::cast);
-                blocks.push(block.ok_or_else(|| {
-                    refusal!(
+                match context.regions.owner_of(address as Raw).and_then(Ref::<Shared>::cast) {
+                    Some(block) => blocks.push(block),
+                    None if check::shares_system_memory(context) => {}
+                    None => refuse!(
                         cl::CL_INVALID_VALUE,
                         "pointer {index} of param_value is not shared memory of this context"
-                    )
-                })?);
+                    ),
+                }
             }
-        } else if size < size_of::<cl::cl_bool>() {
+        } else if size < size_of::<cl::cl_bool>() && name != cl::CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT {
             refuse!(cl::CL_INVALID_VALUE, "param_value_size is {size}, which is too small for any value");
         }
         let arguments = kernel.arguments.lock();

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::check::{BufferCopy, BufferFill, BufferRect, RectCopy};
+use crate::command::At;
 use crate::range::Layout;
 use crate::transfer::{transfer, transfer_buffer};
 
@@ -178,28 +179,38 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
             (from, &from_origin, [from_row_pitch, from_slice_pitch]),
             (to, &to_origin, [to_row_pitch, to_slice_pitch]),
         );
-        let RectCopy { from, to, region } = RectCopy::new(command.java, &command.queue, from, to, &region)?;
-        let [from_row, from_slice, to_row, to_slice] =
-            [from.layout.row_pitch(), from.layout.slice_pitch(), to.layout.row_pitch(), to.layout.slice_pitch()];
-        // SAFETY: both rectangles lie within their pinned buffers.
-        command.submit(|at| unsafe {
-            enqueue!(
-                at,
-                clEnqueueCopyBufferRect(
-                    from.buffer.raw(),
-                    to.buffer.raw(),
-                    from.origin.as_ptr(),
-                    to.origin.as_ptr(),
-                    region.as_ptr(),
-                    from_row,
-                    from_slice,
-                    to_row,
-                    to_slice
-                )
-            )
-            .diagnose(|| diagnose::rect_copy(&from, &to, region))
-        })
+        let copy = RectCopy::new(command.java, &command.queue, from, to, &region)?;
+        if !copy.needs_detour {
+            return command.submit(|at| enqueue_rect_copy(at, &copy));
+        }
+        let [there, back] = copy.detour()?;
+        let first = command.run(true, |at| enqueue_rect_copy(at, &there))?.expect("an event was asked for");
+        let waits = [first.raw()];
+        command.submit(|at| enqueue_rect_copy(At { count: 1, waits: waits.as_ptr(), ..at }, &back))
     })
+}
+
+fn enqueue_rect_copy(at: At, copy: &RectCopy) -> Result<()> {
+    let RectCopy { from, to, region, .. } = copy;
+    let ([from_row, from_slice], [to_row, to_slice]) = (from.pitches(), to.pitches());
+    // SAFETY: both rectangles lie within their pinned buffers.
+    unsafe {
+        enqueue!(
+            at,
+            clEnqueueCopyBufferRect(
+                from.buffer.raw(),
+                to.buffer.raw(),
+                from.origin.as_ptr(),
+                to.origin.as_ptr(),
+                region.as_ptr(),
+                from_row,
+                from_slice,
+                to_row,
+                to_slice
+            )
+        )
+    }
+    .diagnose(|| diagnose::rect_copy(from, to, *region))
 }
 
 #[unsafe(no_mangle)]

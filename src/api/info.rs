@@ -42,7 +42,7 @@ pub fn answer(
         store_handles(host, kind, &words[..length / 8])?;
     } else {
         // SAFETY: any words are valid bytes.
-        host.span(Direction::ToHost, length, "the answer")?.write(&unsafe { words.align_to() }.1[..length])?;
+        host.store_answer(&unsafe { words.align_to() }.1[..length])?;
     }
     Ok(MARK | length as jlong)
 }
@@ -179,9 +179,8 @@ impl Query {
             | Topic::Semaphore
             | Topic::CommandBuffer => self.special_subject(&object)?,
             Topic::Program if matches!(self.name, cl::CL_PROGRAM_NUM_KERNELS | cl::CL_PROGRAM_KERNEL_NAMES) => {
-                Ref::<Program>::resolve(parameter, self.object)?
-                    .require_kernel_list()
-                    .map(|()| Subject::Program(raw))?
+                check::kernel_list(&Ref::resolve(parameter, self.object)?)?;
+                Subject::Program(raw)
             }
             Topic::Profiling => Subject::Profiling(raw),
             _ => kind.subject(raw),

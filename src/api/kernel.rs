@@ -7,6 +7,9 @@ use crate::check::WorkSize;
 use crate::error::Error;
 use crate::handle::{Arguments, Kernel, Program, Queue};
 
+const SUB_GROUPS: &str = "cl_khr_subgroups";
+const SUGGESTED_SIZE: &str = "cl_khr_suggested_local_work_size";
+
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createKernel(
     env: EnvUnowned,
@@ -18,6 +21,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createKernel(
     guard_create(env, "clCreateKernel", &errcode_ret, |java| {
         let program = Ref::<Program>::resolve("program", program)?;
         let Some(name) = java.c_string(&name) else { refuse!(cl::CL_INVALID_VALUE, "kernel_name is null") };
+        check::executable(&program).diagnose(|| diagnose::not_built(program.token()))?;
         // SAFETY: the program is pinned, the name is a C string, and the new kernel's reference is ours.
         unsafe {
             let raw = create!(clCreateKernel(program.raw(), name.as_ptr()))
@@ -38,7 +42,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createKernelsInProgram(
 ) -> jint {
     guard(env, "clCreateKernelsInProgram", |java| {
         let program = Ref::<Program>::resolve("program", program)?;
-        program.require_kernel_list().diagnose(|| diagnose::not_built(program.token()))?;
+        check::kernel_list(&program).diagnose(|| diagnose::not_built(program.token()))?;
         // SAFETY: the program is pinned, and what is made are its kernels.
         unsafe {
             Listing { java, name: "kernels", entries, list: &tokens, count_ret: &count_ret }
@@ -99,8 +103,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSubGroupInfo(
         if named.is_none() && context.devices.len() > 1 {
             refuse!(cl::CL_INVALID_DEVICE, "device is null, but the kernel's context has several");
         }
+        let khr = khr || device.platform.version < Version::V2_1 && device.facts.extension(SUB_GROUPS).is_some();
         let ask = khr
-            .then(|| extension!(device, "cl_khr_subgroups", clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_t))
+            .then(|| extension!(device, SUB_GROUPS, clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_t))
             .transpose()?
             // From 2.1 on it is a core function, and PoCL lists the extension but implements only the core name.
             .filter(|_| device.platform.version < Version::V2_1);
@@ -177,30 +182,27 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSuggestedLocalWorkSize
         if size.global[..size.dimensions].contains(&0) {
             refuse!(cl::CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size has a 0");
         }
-        if !khr {
-            queue.context.platform().require(Version::V3_1)?;
+        let platform = queue.context.platform();
+        if !khr && queue.device.facts.extension(SUGGESTED_SIZE).is_none() {
+            platform.require(Version::V3_1)?;
         }
+        // Before OpenCL 3.1, a platform or a loader has the same function under the extension's name.
+        let suggest = if khr || !offers!(platform, V3_1, clGetKernelSuggestedLocalWorkSize) {
+            Some(
+                extension!(queue.device, SUGGESTED_SIZE, clGetKernelSuggestedLocalWorkSizeKHR: clGetKernelSuggestedLocalWorkSizeKHR_t)?,
+            )
+        } else {
+            None
+        };
         let arguments = kernel.arguments.lock();
         let _held = check::hold_arguments(&kernel, &arguments)?;
         let ([offset, global, _], mut local) = (size.pointers(), [0usize; 3]);
         // SAFETY: the handles and the arguments are pinned, and each array has `work_dim` elements.
         let outcome = unsafe {
-            match (!khr).then(|| {
-                call!(clGetKernelSuggestedLocalWorkSize(
-                    queue.raw(),
-                    kernel.raw(),
-                    work_dim as u32,
-                    offset,
-                    global,
-                    local.as_mut_ptr()
-                ))
-            }) {
-                // A loader older than OpenCL 3.1 lacks the core name for what is the same function.
-                None | Some(Err(Error::Unsupported(_))) => {
-                    let suggest = extension!(queue.device, "cl_khr_suggested_local_work_size", clGetKernelSuggestedLocalWorkSizeKHR: clGetKernelSuggestedLocalWorkSizeKHR_t)?;
-                    call!(suggest => (queue.raw(), kernel.raw(), work_dim as u32, offset, global, local.as_mut_ptr()))
-                }
-                Some(outcome) => outcome,
+            let (queue, kernel, local) = (queue.raw(), kernel.raw(), local.as_mut_ptr());
+            match suggest {
+                Some(suggest) => call!(suggest => (queue, kernel, work_dim as u32, offset, global, local)),
+                None => call!(clGetKernelSuggestedLocalWorkSize(queue, kernel, work_dim as u32, offset, global, local)),
             }
         };
         outcome.diagnose(|| diagnose::launch(&kernel, &arguments, queue.device.token(), size))?;

@@ -55,6 +55,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNdRangeKernel(
     command(env, "clEnqueueNDRangeKernel", queue, (wait_count, &wait_list, wants_event), |command| {
         let kernel = command.object::<Kernel>("kernel", kernel)?;
         let size = WorkSize::read(command.java, work_dim, [&offset, &global, &local])?;
+        if global.is_null() && command.queue.device.platform.version < Version::V2_1 {
+            refuse!(cl::CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is null, which needs OpenCL 2.1");
+        }
         launch(command, &kernel, &kernel.arguments.lock(), &size, false)
     })
 }

@@ -2,8 +2,7 @@
 
 use super::device::Listing;
 use super::prelude::*;
-use crate::check::{ImageDescription, Properties};
-use crate::driver::enumerate;
+use crate::check::{ImageDescription, Pixels, Properties};
 use crate::handle::{Mem, Shape};
 use crate::transfer::{Contents, NewMemory};
 
@@ -102,13 +101,16 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
         &errcode_ret,
         |java| {
             let (context, flags) = (Ref::<Context>::resolve("context", context)?, flags as u64);
-            if with_properties {
-                context.platform().require(Version::V3_0)?;
-            }
             if size <= 0 {
                 refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is {size}");
             }
             let (properties, size) = (Properties::read_nested(java, &properties)?, size as usize);
+            // Without properties it is the older function.
+            let with_properties = with_properties
+                && (!properties.is_empty() || offers!(context.platform(), V3_0, clCreateBufferWithProperties));
+            if with_properties {
+                context.platform().require(Version::V3_0)?;
+            }
             let host = Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent);
             let contents = host_memory(flags, host, size)?;
             // A property may say where the memory is.
@@ -178,7 +180,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
     })
 }
 
-/// `form` is 0 for `clCreateImage`, 1 with properties, and 2 or 3 for the old functions of that dimension.
+// The forms of `createImage`. The last is `clCreateImage3D`.
+const IMAGE: jint = 0;
+const IMAGE_WITH_PROPERTIES: jint = 1;
+const IMAGE_2D: jint = 2;
+
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
     env: EnvUnowned,
@@ -194,24 +200,37 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
     host_extent: jlong,
     errcode_ret: JIntArray,
 ) -> jlong {
-    let (function, since) = match form {
-        0 => ("clCreateImage", Version::V1_2),
-        1 => ("clCreateImageWithProperties", Version::V3_0),
-        2 => ("clCreateImage2D", Version(1, 0, 0)),
-        _ => ("clCreateImage3D", Version(1, 0, 0)),
-    };
+    let function =
+        ["clCreateImage", "clCreateImageWithProperties", "clCreateImage2D", "clCreateImage3D"][form as usize];
     guard_create(env, function, &errcode_ret, |java| {
         let (context, flags) = (Ref::<Context>::resolve("context", context)?, flags as u64);
-        context.platform().require(since)?;
-        let (properties, host) = (
-            Properties::read_nested(java, &properties)?,
-            Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent),
-        );
-        let image =
-            ImageDescription::new(java, &context, &format, &description, !host.is_null() || !properties.is_empty());
+        let properties = Properties::read_nested(java, &properties)?;
+        let host = Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent);
+        let form = match form {
+            // Without properties it is the older function.
+            IMAGE_WITH_PROPERTIES
+                if properties.is_empty() && !offers!(context.platform(), V3_0, clCreateImageWithProperties) =>
+            {
+                IMAGE
+            }
+            other => other,
+        };
+        match form {
+            IMAGE => context.platform().require(Version::V1_2)?,
+            IMAGE_WITH_PROPERTIES => context.platform().require(Version::V3_0)?,
+            _ => {}
+        }
+        let pixels = if !host.is_null() {
+            Pixels::Host
+        } else if properties.is_empty() {
+            Pixels::None
+        } else {
+            Pixels::External
+        };
+        let image = ImageDescription::new(java, &context, &format, &description, pixels);
         // The old functions have no descriptor to blame.
         let image = image.map_err(|error| match error.status() {
-            Some(cl::CL_INVALID_IMAGE_DESCRIPTOR) if form >= 2 => error.with_status(cl::CL_INVALID_IMAGE_SIZE),
+            Some(cl::CL_INVALID_IMAGE_DESCRIPTOR) if form >= IMAGE_2D => error.with_status(cl::CL_INVALID_IMAGE_SIZE),
             _ => error,
         })?;
         let contents = host_memory(flags, host, image.host_size)?;
@@ -223,9 +242,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
         // SAFETY: the handles are pinned, the list is terminated, and the image takes `host_size` bytes.
         unsafe {
             let made = match form {
-                0 => create!(clCreateImage(raw, told, format, it, address)),
-                1 => create!(clCreateImageWithProperties(raw, properties.as_ptr(), told, format, it, address)),
-                2 => create!(clCreateImage2D(
+                IMAGE => create!(clCreateImage(raw, told, format, it, address)),
+                IMAGE_WITH_PROPERTIES => {
+                    create!(clCreateImageWithProperties(raw, properties.as_ptr(), told, format, it, address))
+                }
+                IMAGE_2D => create!(clCreateImage2D(
                     raw,
                     told,
                     format,
@@ -299,11 +320,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getSupportedImageFormats(
 ) -> jint {
     guard(env, "clGetSupportedImageFormats", |java| {
         let context = Ref::<Context>::resolve("context", context)?;
-        // SAFETY: the context is pinned, and a word has the size and alignment of a `cl_image_format`.
-        let found = enumerate::<jlong>(0, |count, list, found| unsafe {
-            call!(clGetSupportedImageFormats(context.raw(), flags as u64, image_type as u32, count, list.cast(), found))
-        })
-        .diagnose(|| diagnose::image_formats(flags as u64, image_type as u32))?;
+        let found = check::supported_formats(&context, flags as u64, image_type as u32)
+            .diagnose(|| diagnose::image_formats(flags as u64))?;
+        let found: Vec<_> =
+            found.into_iter().map(|[order, data_type]| jlong::from(data_type) << 32 | jlong::from(order)).collect();
         if formats.is_null() && count_ret.is_null() {
             return Ok(());
         }

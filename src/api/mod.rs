@@ -3,6 +3,13 @@
 //! Each resolves its handles, checks its arguments, calls the driver and leaves the report to the
 //! guard. A `Pointer` arrives as three parameters; see [`Host`](crate::transfer::Host).
 
+/// Whether both the platform and the OpenCL library have a core function. Where not, an older one may stand in.
+macro_rules! offers {
+    ($platform:expr, $since:ident, $function:ident) => {
+        ($platform.version >= Version::$since && $crate::driver::table()?.$function.is_some())
+    };
+}
+
 mod argument;
 mod buffer;
 mod command_buffer;

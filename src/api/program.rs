@@ -10,7 +10,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Added to the options of source programs, since arguments are checked against this information.
 pub const ADDED_OPTION: &[u8] = b"-cl-kernel-arg-info ";
-/// PoCL puts a header's name after a folder in a buffer of fixed size.
+const IL_PROGRAM: &str = "cl_khr_il_program";
+/// For [`Defect::OverrunsBuildText`]: the name goes after a folder, in a buffer of fixed size.
 const MAX_HEADER_NAME: usize = 512;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -27,27 +28,13 @@ fn devices_of<'a>(java: Java<'a>, context: &Context, count: jint, tokens: &JLong
     Ok(devices)
 }
 
-/// Cuts each of `items` to its length. With `zero_is_all`, 0 and a null array mean the whole item.
-fn cut<'a>(
-    java: Java<'a>,
-    name: &'static str,
-    items: &mut [Vec<u8>],
-    lengths: &JLongArray<'a>,
-    zero_is_all: bool,
-) -> Result<()> {
-    if zero_is_all && lengths.is_null() {
-        return Ok(());
+/// Cuts `item`, which is `name[index]`, to its length.
+fn cut(name: &'static str, index: usize, item: &mut Vec<u8>, length: i64) -> Result<()> {
+    let available = item.len();
+    if !(1..=available as i64).contains(&length) {
+        refuse!(cl::CL_INVALID_VALUE, "lengths[{index}] is {length}, but {name}[{index}] has {available} bytes");
     }
-    let lengths = java.longs("lengths", lengths, items.len())?;
-    for (index, (item, length)) in
-        items.iter_mut().zip(lengths).enumerate().filter(|(_, (_, length))| !zero_is_all || *length != 0)
-    {
-        let available = item.len();
-        if !(1..=available as i64).contains(&length) {
-            refuse!(cl::CL_INVALID_VALUE, "lengths[{index}] is {length}, but {name}[{index}] has {available} bytes");
-        }
-        item.truncate(length as usize);
-    }
+    item.truncate(length as usize);
     Ok(())
 }
 
@@ -67,7 +54,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithSource(
             refuse!(cl::CL_INVALID_VALUE, "count is {count}, but a program needs at least one string");
         }
         let mut sources = java.byte_arrays("strings", &strings, count as usize)?;
-        cut(java, "strings", &mut sources, &lengths, true)?;
+        if !lengths.is_null() {
+            for (index, length) in java.longs("lengths", &lengths, sources.len())?.into_iter().enumerate() {
+                // 0 means the whole string, and so does a length that counts the NUL that C has after it.
+                if length != 0 && length != sources[index].len() as i64 + 1 {
+                    cut("strings", index, &mut sources[index], length)?;
+                }
+            }
+        }
         // Compilers accept the mark at the start of a file only, and not all of them there.
         sources
             .iter_mut()
@@ -114,7 +108,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithBinary(
             java.require_length("binary_status", &binary_status, java.int_count(&binary_status), devices.len())?;
         }
         let mut binaries = java.byte_arrays("binaries", &binaries, devices.len())?;
-        cut(java, "binaries", &mut binaries, &lengths, false)?;
+        for (index, length) in java.longs("lengths", &lengths, binaries.len())?.into_iter().enumerate() {
+            cut("binaries", index, &mut binaries[index], length)?;
+        }
         let lengths: Vec<_> = binaries.iter().map(Vec::len).collect();
         // Drivers read a header before they look at the length.
         binaries.iter_mut().for_each(|binary| binary.extend([0; 256]));
@@ -209,8 +205,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithIl(
 ) -> jlong {
     guard_create(env, if khr { "clCreateProgramWithILKHR" } else { "clCreateProgramWithIL" }, &errcode_ret, |java| {
         let context = Ref::<Context>::resolve("context", context)?;
+        let has_extension = context.devices.iter().any(|device| device.facts.extension(IL_PROGRAM).is_some());
+        let khr = khr || has_extension && !offers!(context.platform(), V2_1, clCreateProgramWithIL);
         let create = khr
-            .then(|| extension!(context, "cl_khr_il_program", clCreateProgramWithILKHR: clCreateProgramWithILKHR_t))
+            .then(|| extension!(context, IL_PROGRAM, clCreateProgramWithILKHR: clCreateProgramWithILKHR_t))
             .transpose()?;
         if !khr {
             context.platform().require(Version::V2_1)?;
@@ -270,12 +268,17 @@ fn options_of(
     let options = java.c_string(options);
     let given = options.as_deref().unwrap_or_default().to_bytes();
     let mut words = given.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    // PoCL reads past the end of the options for what should follow.
-    if let Some(&[b'-', letter @ (b'D' | b'I')]) = words.clone().next_back() {
+    if platform.has(Defect::OverrunsBuildText)
+        && let Some(&[b'-', letter @ (b'D' | b'I')]) = words.clone().next_back()
+    {
         refuse!(invalid, "the options end with -{}, which needs a value", char::from(letter));
     }
     // Oclgrind takes any other word for a second source file, and crashes when that is missing.
-    if platform.has(Defect::CrashesOnStrayBuildText) && given.iter().filter(|&&byte| byte == b'"').count() < 2 {
+    let is_link = invalid == cl::CL_INVALID_LINKER_OPTIONS;
+    if platform.has(Defect::CrashesOnStrayBuildText)
+        && !is_link
+        && given.iter().filter(|&&byte| byte == b'"').count() < 2
+    {
         let takes_value = |word: &[u8]| matches!(word, b"-D" | b"-I" | b"-U" | b"-include");
         let mut pairs = std::iter::once(&b""[..]).chain(words.clone()).zip(words.clone());
         if let Some((_, word)) = pairs.find(|(before, word)| word[0] != b'-' && !takes_value(before)) {
@@ -373,6 +376,18 @@ pub extern "C" fn Java_dev_ochre_internal_Native_buildProgram(
     })
 }
 
+fn require_header_names(platform: &Platform, names: &[CString]) -> Result<()> {
+    for (index, name) in names.iter().enumerate() {
+        if platform.has(Defect::CrashesOnStrayBuildText) && name.is_empty() {
+            refuse!(cl::CL_INVALID_VALUE, "header_include_names[{index}] is empty");
+        }
+        if platform.has(Defect::OverrunsBuildText) && name.count_bytes() > MAX_HEADER_NAME {
+            refuse!(cl::CL_INVALID_VALUE, "header_include_names[{index}] has more than {MAX_HEADER_NAME} bytes");
+        }
+    }
+    Ok(())
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
     env: EnvUnowned,
@@ -396,9 +411,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
             refuse!(cl::CL_INVALID_OPERATION, "input_headers[{index}] was not created from source");
         }
         let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
-        if let Some(index) = names.iter().position(|name| !(1..=MAX_HEADER_NAME).contains(&name.count_bytes())) {
-            refuse!(cl::CL_INVALID_VALUE, "header_include_names[{index}] must have 1 to {MAX_HEADER_NAME} bytes");
-        }
+        require_header_names(program.context.platform(), &names)?;
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         // SAFETY: the handles are pinned, each header has a C string, and `run_build` vouches for the rest.
         run_build(
@@ -436,6 +449,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
     upcall: JObject,
     errcode_ret: JIntArray,
 ) -> jlong {
+    let (java, mut made) = (Java::of(&env), None);
     guard_create(env, "clLinkProgram", &errcode_ret, |java| {
         let context = Ref::<Context>::resolve("context", context)?;
         context.platform().require(Version::V1_2)?;
@@ -446,13 +460,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
             options_of(java, context.platform(), &options, asks_for_info, cl::CL_INVALID_LINKER_OPTIONS)?;
         let inputs = java.some_handles::<Program>("input_programs", input_count, &inputs)?;
         inputs.require_context("input_programs", &context, "context")?;
-        // Oclgrind follows the null pointer that it has for such an input's code.
-        if let Some(index) = inputs.iter().position(diagnose::is_uncompiled) {
-            refuse!(
-                cl::CL_INVALID_OPERATION,
-                "input_programs[{index}] has not been compiled; call clCompileProgram first"
-            );
-        }
+        check::link_inputs(&inputs)?;
         let (text, mut status) = (options.as_ref().map_or(std::ptr::null(), |options| options.as_ptr()), 0);
         // The link is made to block, as it may, so that the callback's program has a state.
         // SAFETY: the handles are pinned. Even a failed link may give a program, whose reference is ours.
@@ -472,14 +480,25 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         };
         let linked = driver::created(program.as_ref().map_or(null_mut(), Ref::raw), status)
             .map_err(|error| diagnose::with_logs(error, program.as_ref()))
-            .diagnose(|| diagnose::link(&inputs, own_options.as_deref()));
-        let Some(program) = program else { return linked.map(|_| 0) };
-        check::note_build(&program, &devices);
+            .diagnose(|| diagnose::link(own_options.as_deref()));
+        let Some(program) = program else { return linked.map(drop) };
+        let program = made.insert(program);
+        check::note_build(program, &devices);
         program.has_added_option.store(adds, Relaxed);
-        let notified = Registration::new(java, &upcall, || About::live(program.pinned()))
-            .map(|callback| callback.inspect(|callback| callback::fire(callback.id(), 0)));
-        linked.and(notified).inspect_err(|_| program.abandon()).map(|_| program.token())
-    })
+        if let Some(callback) = Registration::new(java, &upcall, || About::live(program.pinned()))? {
+            callback::fire(callback.id(), 0);
+        }
+        linked.map(drop)
+    });
+    // The user gets the program of a failed link too, for its log, unless an exception takes its place.
+    match made {
+        Some(program) if java.check().is_ok() => program.token(),
+        Some(program) => {
+            program.abandon();
+            0
+        }
+        None => 0,
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -495,9 +514,13 @@ pub extern "C" fn Java_dev_ochre_internal_Native_unloadPlatformCompiler(
     platform: jlong,
 ) -> jint {
     guard(env, "clUnloadPlatformCompiler", |_| {
-        let platform = Ref::<Platform>::resolve("platform", platform)?;
-        platform.require(Version::V1_2)?;
-        // SAFETY: a platform is valid for ever.
-        unsafe { call!(clUnloadPlatformCompiler(platform.raw())) }
+        match Ref::<Platform>::optional("platform", platform)? {
+            // SAFETY: a platform is valid for ever.
+            Some(platform) if offers!(platform, V1_2, clUnloadPlatformCompiler) => unsafe {
+                call!(clUnloadPlatformCompiler(platform.raw()))
+            },
+            // SAFETY: it takes no arguments.
+            _ => unsafe { call!(clUnloadCompiler()) },
+        }
     })
 }

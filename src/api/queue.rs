@@ -5,6 +5,8 @@ use crate::check::Properties;
 use crate::handle::{self, Queue};
 use crate::trace;
 
+const CREATE_QUEUE: &str = "cl_khr_create_command_queue";
+
 /// # Safety
 /// `create` must make a queue from the context and the device that it is given, with `flags`.
 unsafe fn new_queue(
@@ -75,14 +77,20 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueueWithPropertie
             properties
         };
         let create = |context: &Ref<Context>, device: &Ref<Device>| {
-            if khr {
-                let create = extension!(device, "cl_khr_create_command_queue", clCreateCommandQueueWithPropertiesKHR: clCreateCommandQueueWithPropertiesKHR_t)?;
+            if !khr && offers!(device.platform, V2_0, clCreateCommandQueueWithProperties) {
                 // SAFETY: both handles are pinned, and the list is terminated.
+                return unsafe {
+                    create!(clCreateCommandQueueWithProperties(context.raw(), device.raw(), properties.as_ptr()))
+                };
+            }
+            if khr || device.facts.extension(CREATE_QUEUE).is_some() {
+                let create = extension!(device, CREATE_QUEUE, clCreateCommandQueueWithPropertiesKHR: clCreateCommandQueueWithPropertiesKHR_t)?;
+                // SAFETY: as above.
                 return unsafe { create!(create => (context.raw(), device.raw(), properties.as_ptr())) };
             }
-            device.platform.require(Version::V2_0)?;
-            // SAFETY: as above.
-            unsafe { create!(clCreateCommandQueueWithProperties(context.raw(), device.raw(), properties.as_ptr())) }
+            properties.require_only(&[cl::CL_QUEUE_PROPERTIES])?;
+            // SAFETY: both handles are pinned.
+            unsafe { create!(clCreateCommandQueue(context.raw(), device.raw(), trace::queue_flags(flags))) }
         };
         // SAFETY: `create` makes such a queue.
         let queue = unsafe { new_queue(context, device, flags, create) }

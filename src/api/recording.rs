@@ -18,6 +18,7 @@ const WITH_SVM: Version = Version(0, 9, 4);
 /// buffer, the queue, the number of sync points, and whether a mutable handle is wanted.
 type Common<'c, 'a> = (&'c JLongArray<'a>, &'c JLongArray<'a>, &'c JIntArray<'a>, &'c JIntArray<'a>);
 
+#[derive(Clone)]
 struct Recording<'a> {
     java: Java<'a>,
     buffer: Ref<CommandBuffer>,
@@ -174,16 +175,29 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordCopyBufferRect(
             (from, &from_origin, [from_row_pitch, from_slice_pitch]),
             (to, &to_origin, [to_row_pitch, to_slice_pitch]),
         );
-        let RectCopy { from, to, region } = RectCopy::new(it.java, it.queue(), from, to, &region)?;
-        // SAFETY: both rectangles lie within their buffers, which the command buffer keeps.
-        let point = unsafe {
-            record!(it, clCommandCopyBufferRectKHR: clCommandCopyBufferRectKHR_t(
-                from.buffer.raw(), to.buffer.raw(), from.origin.as_ptr(), to.origin.as_ptr(), region.as_ptr(),
-                from.layout.row_pitch(), from.layout.slice_pitch(), to.layout.row_pitch(), to.layout.slice_pitch()
-            ))
-        };
-        using(point, [&from.buffer, &to.buffer])
+        let copy = RectCopy::new(it.java, it.queue(), from, to, &region)?;
+        if !copy.needs_detour {
+            return record_rect_copy(it, &copy);
+        }
+        let [there, back] = copy.detour()?;
+        let (first, mut keeps) = record_rect_copy(it, &there)?;
+        let then = Recording { waits: vec![first as i32], ..it.clone() };
+        let (second, more) = record_rect_copy(&then, &back)?;
+        keeps.extend(more);
+        Ok((second, keeps))
     })
+}
+
+fn record_rect_copy(it: &Recording, copy: &RectCopy) -> Result<(u32, Keeps)> {
+    let RectCopy { from, to, region, .. } = copy;
+    // SAFETY: both rectangles lie within their buffers, which the command buffer keeps.
+    let point = unsafe {
+        record!(it, clCommandCopyBufferRectKHR: clCommandCopyBufferRectKHR_t(
+            from.buffer.raw(), to.buffer.raw(), from.origin.as_ptr(), to.origin.as_ptr(), region.as_ptr(),
+            from.layout.row_pitch(), from.layout.slice_pitch(), to.layout.row_pitch(), to.layout.slice_pitch()
+        ))
+    };
+    using(point, [&from.buffer, &to.buffer])
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! Samplers.
 
 use super::prelude::*;
-use crate::check::Properties;
+use crate::check::{Properties, SamplerModes};
 use crate::handle::Sampler;
 
 /// # Safety
@@ -12,6 +12,12 @@ unsafe fn new_sampler(context: Token, create: impl FnOnce(&Ref<Context>) -> Resu
     // SAFETY: the sampler is new, and its reference is ours.
     unsafe { Ref::register(create(&context)?, Ok(Sampler { context: Parent::new(&context) })) }
         .map(|sampler| sampler.token())
+}
+
+fn create_with_modes(context: &Ref<Context>, modes: SamplerModes) -> Result<Raw> {
+    // SAFETY: the context is pinned.
+    unsafe { create!(clCreateSampler(context.raw(), modes.is_normalized.into(), modes.addressing, modes.filter)) }
+        .diagnose(|| diagnose::sampler(modes, Vec::new()))
 }
 
 #[unsafe(no_mangle)]
@@ -25,11 +31,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSampler(
     errcode_ret: JIntArray,
 ) -> jlong {
     guard_create(env, "clCreateSampler", &errcode_ret, |_| {
-        // SAFETY: the context is pinned.
+        // SAFETY: it makes a sampler in the context.
         unsafe {
             new_sampler(context, |context| {
-                create!(clCreateSampler(context.raw(), normalized.into(), addressing as u32, filter as u32))
-                    .diagnose(|| diagnose::sampler(normalized, addressing as u32, filter as u32))
+                create_with_modes(context, SamplerModes::new(normalized, addressing as u32, filter as u32)?)
             })
         }
     })
@@ -50,9 +55,17 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSamplerWithProperties(
         // SAFETY: the context is pinned, and the list is terminated.
         unsafe {
             new_sampler(context, |context| {
-                context.platform().require(Version::V2_0)?;
+                let modes = SamplerModes::listed_in(&properties)?;
+                if !offers!(context.platform(), V2_0, clCreateSamplerWithProperties) {
+                    properties.require_only(&[
+                        cl::CL_SAMPLER_NORMALIZED_COORDS,
+                        cl::CL_SAMPLER_ADDRESSING_MODE,
+                        cl::CL_SAMPLER_FILTER_MODE,
+                    ])?;
+                    return create_with_modes(context, modes);
+                }
                 create!(clCreateSamplerWithProperties(context.raw(), list))
-                    .diagnose(|| diagnose::sampler_properties(&properties))
+                    .diagnose(|| diagnose::sampler(modes, properties.pairs()))
             })
         }
     })

@@ -91,27 +91,33 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
 ) -> jlong {
     command(env, "clEnqueueSVMFree", queue, (wait_count, &wait_list, wants_event), |command| {
         require_on(&command.queue.device)?;
-        let block =
-            |_, host: Host| (!host.is_null()).then(|| check::shared_block(&command.queue.context, host)).transpose();
-        let blocks: Vec<_> =
-            for_each_pointer(command.java, count, (&bases, &shapes), block)?.into_iter().flatten().collect();
-        blocks.iter().try_for_each(|block| Api::Svm.require_own("an element of svm_pointers", block))?;
-        if blocks.iter().map(Ref::token).collect::<HashSet<_>>().len() < blocks.len() {
+        let (context, frees) = (&command.queue.context, upcall.is_null());
+        let locate = |_, host: Host| {
+            if host.is_null() {
+                return Ok(None);
+            }
+            if !frees {
+                // The user's function does the freeing, so it may also be given system memory.
+                return check::shared_memory(context, host, Direction::FromHost, 0).map(Some);
+            }
+            let block = check::shared_block(context, host)?;
+            Api::Svm.require_own(host.name, &block)?;
+            Ok(Some((block.raw(), Keep::Object(block.into_pinned()))))
+        };
+        let (mut addresses, mut keeps): (Vec<_>, Keeps) =
+            for_each_pointer(command.java, count, (&bases, &shapes), locate)?.into_iter().flatten().unzip();
+        if frees && addresses.iter().collect::<HashSet<_>>().len() < addresses.len() {
             refuse!(cl::CL_INVALID_VALUE, "svm_pointers has one block twice");
         }
+        let blocks: Vec<_> = keeps.iter().filter_map(block_of).collect();
         let callback = Registration::new(command.java, &upcall, || About::live(command.queue.pinned()))?;
-        let (data, frees) = (callback.as_ref().map_or(null_mut(), Registration::user_data), callback.is_none());
-        let keeps = blocks
-            .iter()
-            .map(|block| Keep::Object(block.pinned().clone()))
-            .chain(callback.map(Keep::Callback))
-            .collect();
-        let mut addresses: Vec<_> = blocks.iter().map(Ref::raw).collect();
+        let data = callback.as_ref().map_or(null_mut(), Registration::user_data);
+        keeps.extend(callback.map(Keep::Callback));
         let list = if addresses.is_empty() { null_mut() } else { addresses.as_mut_ptr() };
         // Given a function, the driver frees nothing. Ochre does, once no command or view needs the block.
-        // SAFETY: the list has that many pinned blocks, and `entry::svm_free` takes any user data.
+        // SAFETY: the list has that many addresses, which are kept, and `entry::svm_free` takes any user data.
         let event = command.submit_keeping(keeps, |at| unsafe {
-            enqueue!(at, clEnqueueSVMFree(blocks.len() as u32, list.cast(), Some(entry::svm_free), data))
+            enqueue!(at, clEnqueueSVMFree(addresses.len() as u32, list.cast(), Some(entry::svm_free), data))
         })?;
         if frees {
             blocks.iter().for_each(Ref::abandon);
@@ -152,7 +158,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
         let enqueue = |at: crate::command::At| unsafe {
             enqueue!(at, clEnqueueSVMMap(blocking.into(), flags as u64, address, size))
         };
-        let block = block_of(&keep);
+        let block = block_of(&keep).filter(|_| command.queue.device.platform.has(Defect::CrashesOnUnmappedSvm));
         let event =
             if blocking { command.submit_blocking(enqueue) } else { command.submit_keeping(smallvec![keep], enqueue) }?;
         block.inspect(|block| block.mapped.lock().push(address as usize));
@@ -181,8 +187,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmUnmap(
             Direction::FromHost,
             1,
         )?;
-        // PoCL crashes on an address that is not mapped.
-        let block = block_of(&keep);
+        let block = block_of(&keep).filter(|_| command.queue.device.platform.has(Defect::CrashesOnUnmappedSvm));
         if let Some(block) = &block {
             let mut mapped = block.mapped.lock();
             let Some(index) = mapped.iter().rposition(|&open| open == address as usize) else {

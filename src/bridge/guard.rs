@@ -1,6 +1,7 @@
 //! The one place where a call's outcome becomes a status, a log line or a Java exception.
 
 use super::{Failure, Java, Kept};
+use crate::driver::{self, cl};
 use crate::error::{Error, Result};
 use crate::status;
 use jni::EnvUnowned;
@@ -89,8 +90,26 @@ fn report(java: Java, failure: Failure) {
     }
 }
 
+/// Whether a function was refused as beyond the platform or device, and the library lacks it too, as
+/// that of macOS lacks those of OpenCL 2.0. Programs learn of that from an exception of its own.
+fn is_missing(function: &'static str, error: &Error) -> bool {
+    // Libraries do not export extensions, nor need they these two for a call to get as far as it can.
+    let is_exported = !function.ends_with("KHR")
+        && !function.ends_with("INTEL")
+        && !matches!(function, "clSetCommandQueueProperty" | "clGetKernelSuggestedLocalWorkSize");
+    let is_beyond = match error {
+        Error::Refused { status, .. } => *status == cl::CL_INVALID_OPERATION || function == "clSVMAlloc",
+        _ => false,
+    };
+    is_beyond
+        && is_exported
+        && function.starts_with("cl")
+        && matches!(driver::symbol(function), Err(Error::Unsupported(_)))
+}
+
 #[cold]
 fn fail(java: Java, function: &'static str, error: Error) -> i32 {
+    let error = if is_missing(function, &error) { Error::Unsupported(function) } else { error };
     let status = error.status().unwrap_or(status::INTERNAL_ERROR);
     // A diagnosis is ordinary code, and may panic too.
     if let Err(panic) = caught(|| {

@@ -1,14 +1,15 @@
 //! Ranges and rectangles against buffers.
 
-use super::size;
+use super::{padded_vector_size, size};
 use crate::bridge::{Java, types::JLongArray};
 use crate::driver::{Defect, Version, cl};
 use crate::error::Result;
-use crate::handle::{Mem, Queue, Ref, Shape, Token};
+use crate::handle::{Mem, Parent, Queue, Ref, Shape, Token};
 use crate::range::{self, Layout, LayoutFault};
 use crate::transfer::{Direction, Host};
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::ptr::null_mut;
 
 /// Resolves a memory object for a command on `queue`.
 #[inline]
@@ -107,6 +108,16 @@ impl BufferRect {
         buffer_range(name, &buffer, layout.start(), layout.extent())?;
         Ok(Self { buffer, origin, layout })
     }
+
+    pub fn pitches(&self) -> [usize; 2] {
+        [self.layout.row_pitch(), self.layout.slice_pitch()]
+    }
+
+    /// The bytes from its first to its last, counted from the start of the buffer's parent if it has one.
+    fn in_parent(&self) -> Range<usize> {
+        let start = self.buffer.origin + self.layout.start();
+        start..start + self.layout.extent()
+    }
 }
 
 /// The same place in the parent buffer, where the driver crashes on a sub-buffer in a rectangle or image copy.
@@ -123,6 +134,8 @@ pub struct RectCopy {
     pub from: BufferRect,
     pub to: BufferRect,
     pub region: [usize; 3],
+    /// Whether the driver would refuse the copy only because it is given one parent for two buffers.
+    pub needs_detour: bool,
 }
 
 impl RectCopy {
@@ -135,16 +148,29 @@ impl RectCopy {
         region: &JLongArray<'a>,
     ) -> Result<Self> {
         let region = java.triple("region", region)?;
-        let side = |names, side| {
-            let mut rect = BufferRect::new(java, queue, names, side, region)?;
-            (rect.buffer, rect.origin[0]) = for_box_copy(rect.buffer, rect.origin[0]);
-            Result::Ok(rect)
-        };
-        Ok(Self {
-            from: side(["src_buffer", "src_origin", "src_"], from)?,
-            to: side(["dst_buffer", "dst_origin", "dst_"], to)?,
-            region,
-        })
+        let mut from = BufferRect::new(java, queue, ["src_buffer", "src_origin", "src_"], from, region)?;
+        let mut to = BufferRect::new(java, queue, ["dst_buffer", "dst_origin", "dst_"], to, region)?;
+        let are_apart = from.buffer.raw() != to.buffer.raw() && !range::overlap(&from.in_parent(), &to.in_parent());
+        (from.buffer, from.origin[0]) = for_box_copy(from.buffer, from.origin[0]);
+        (to.buffer, to.origin[0]) = for_box_copy(to.buffer, to.origin[0]);
+        let needs_detour = are_apart && from.buffer.raw() == to.buffer.raw() && from.pitches() != to.pitches();
+        Ok(Self { from, to, region, needs_detour })
+    }
+
+    /// The copy as two, by way of a new buffer that only the result keeps alive.
+    pub fn detour(self) -> Result<[Self; 2]> {
+        let (context, layout, region) = (&self.from.buffer.context, self.from.layout.packed(), self.region);
+        // SAFETY: the context is pinned, and the new buffer's reference is ours.
+        let buffer = unsafe {
+            let raw = create!(clCreateBuffer(context.raw(), cl::CL_MEM_READ_WRITE, layout.extent(), null_mut()))?;
+            Ref::register(raw, Mem::ask(raw, Parent::new(context), None))
+        }?;
+        buffer.abandon();
+        let between = || BufferRect { buffer: buffer.clone(), origin: [0; 3], layout };
+        Ok([
+            Self { from: self.from, to: between(), region, needs_detour: false },
+            Self { from: between(), to: self.to, region, needs_detour: false },
+        ])
     }
 }
 
@@ -198,7 +224,9 @@ pub fn pattern(
     if let Some((name, value)) = multiples.into_iter().find(|(_, value)| value % pattern_size != 0) {
         refuse!(cl::CL_INVALID_VALUE, "{name} ({value}) is not a multiple of pattern_size ({pattern_size})");
     }
-    Ok((pattern.span(Direction::FromHost, pattern_size, "the pattern")?.read_words()?, pattern_size))
+    let is_three_vector = padded_vector_size(pattern.room()) == Some(pattern_size);
+    let given = if is_three_vector { pattern.room() } else { pattern_size };
+    Ok((pattern.padded_value(given, pattern_size, "the pattern")?, pattern_size))
 }
 
 pub struct BufferFill {

@@ -1,9 +1,89 @@
-//! The devices that a program was built for. PoCL reports a build for one device as a build for
-//! all, and then crashes in a launch on another.
+//! The state that a call needs a program to be in, and the devices that it was built for.
 
-use crate::driver::{Raw, cl};
-use crate::error::Result;
+use crate::driver::{Defect, Info, Raw, Subject, cl};
+use crate::error::{Error, Result};
 use crate::handle::{Device, Kernel, Program, Ref};
+use std::sync::atomic::Ordering::Relaxed;
+
+/// What a program holds for one device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Code {
+    Nothing,
+    Building,
+    /// A compiled object or a library.
+    Linkable,
+    Executable,
+    /// The driver does not say.
+    Unknown,
+}
+
+/// `None` for a query that the driver's version lacks, or a device that is not the program's.
+fn if_answered<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error) if matches!(error.status(), Some(cl::CL_INVALID_VALUE | cl::CL_INVALID_DEVICE)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn code_for(program: &Ref<Program>, device: &Ref<Device>) -> Result<Code> {
+    // SAFETY: both handles are pinned.
+    let build = unsafe { Info::new(Subject::Build { program: program.raw(), device: device.raw() }) };
+    match if_answered(build.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS))? {
+        Some(cl::CL_BUILD_ERROR) => return Ok(Code::Nothing),
+        Some(cl::CL_BUILD_NONE) if program.is_from_source => return Ok(Code::Nothing),
+        Some(cl::CL_BUILD_IN_PROGRESS) => return Ok(Code::Building),
+        _ => {}
+    }
+    Ok(match if_answered(build.value::<u32>(cl::CL_PROGRAM_BINARY_TYPE))? {
+        Some(cl::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT | cl::CL_PROGRAM_BINARY_TYPE_LIBRARY) => Code::Linkable,
+        Some(cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE) => Code::Executable,
+        _ => Code::Unknown,
+    })
+}
+
+fn code_by_device(program: &Ref<Program>) -> Result<Vec<Code>> {
+    program.context.devices.iter().map(|device| code_for(program, device)).collect()
+}
+
+/// As a driver should fail, so that it gets the same diagnosis.
+fn no_executable() -> Error {
+    Error::driver(cl::CL_INVALID_PROGRAM_EXECUTABLE)
+}
+
+/// Refuses a program that is known to have an executable for none of its devices.
+pub fn executable(program: &Ref<Program>) -> Result<()> {
+    if code_by_device(program)?.iter().all(|code| matches!(code, Code::Nothing | Code::Linkable)) {
+        return Err(no_executable());
+    }
+    Ok(())
+}
+
+/// Refuses a program whose kernels cannot be listed.
+pub fn kernel_list(program: &Ref<Program>) -> Result<()> {
+    if !program.context.platform().has(Defect::CrashesListingUnbuiltKernels) {
+        return executable(program);
+    }
+    if program.is_unbuilt_binary.load(Relaxed) || !code_by_device(program)?.contains(&Code::Executable) {
+        return Err(no_executable());
+    }
+    Ok(())
+}
+
+/// Refuses an input that is a compiled object or a library for none of its devices.
+pub fn link_inputs(inputs: &[Ref<Program>]) -> Result<()> {
+    for (index, input) in inputs.iter().enumerate() {
+        let codes = code_by_device(input)?;
+        if codes.iter().all(|code| matches!(code, Code::Nothing | Code::Executable)) {
+            let problem = if codes.contains(&Code::Executable) {
+                "is an executable; make it with clCompileProgram, not clBuildProgram"
+            } else {
+                "has not been compiled; call clCompileProgram first"
+            };
+            refuse!(cl::CL_INVALID_OPERATION, "input_programs[{index}] {problem}");
+        }
+    }
+    Ok(())
+}
 
 /// Drivers share code between a device and its sub-devices.
 fn root(device: &Ref<Device>) -> usize {
@@ -21,6 +101,7 @@ pub fn note_build(program: &Program, devices: &[Ref<Device>]) {
     built_for.dedup();
 }
 
+/// The driver is not asked, because of [`Defect::CrashesOnUnbuiltDevice`].
 pub(super) fn require_executable(kernel: &Kernel, device: &Ref<Device>) -> Result<()> {
     let (program, wanted) = (&kernel.program, root(device));
     if program.context.devices.len() == 1 {

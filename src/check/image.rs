@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::handle::{Image, Mem, Queue, Ref, Shape, Token};
 use crate::names;
 use crate::range::{self, Layout};
-use crate::transfer::{Direction, Host};
+use crate::transfer::Host;
+
+const COLOR_SIZE: usize = 4 * size_of::<f32>();
 
 pub fn image(name: &'static str, mem: &Mem) -> Result<Image> {
     match mem.shape {
@@ -192,8 +194,15 @@ impl ImageFill {
     ) -> Result<Self> {
         queue.context.platform().require(Version::V1_2)?;
         let pixels = ImageBox::new(java, queue, ["image", "origin"], image, region)?;
-        let length = if pixels.image.format[0] == cl::CL_DEPTH { 4 } else { 16 };
-        let words = color.span(Direction::FromHost, length, "the color")?.read_words()?;
-        Ok(Self { pixels, color: [words[0], words.get(1).copied().unwrap_or(0)] })
+        // Of the four components, the last may be left out, and so may those that the image does not have.
+        let components = match pixels.image.format[0] {
+            cl::CL_R | cl::CL_Rx | cl::CL_DEPTH | cl::CL_INTENSITY | cl::CL_LUMINANCE => 1,
+            cl::CL_RG | cl::CL_RGx => 2,
+            _ => 3,
+        };
+        let is_short = (components..4).any(|count| color.room() == count * size_of::<f32>());
+        let given = if is_short { color.room() } else { COLOR_SIZE };
+        let words = color.padded_value(given, COLOR_SIZE, "the color")?;
+        Ok(Self { pixels, color: [words[0], words[1]] })
     }
 }

@@ -3,7 +3,7 @@
 use super::{buffer_range, size};
 use crate::bridge::Java;
 use crate::bridge::types::{JIntArray, JLongArray};
-use crate::driver::cl;
+use crate::driver::{Defect, Version, cl, enumerate};
 use crate::error::Result;
 use crate::handle::{Context, Device, Image, Mem, Ref, Shape};
 use crate::names;
@@ -30,7 +30,14 @@ fn pixel_size(order: u32, data_type: u32) -> Option<usize> {
     match data_type {
         cl::CL_UNORM_SHORT_565 | cl::CL_UNORM_SHORT_555 => is_rgb.then_some(2),
         cl::CL_UNORM_INT_101010 => is_rgb.then_some(4),
-        cl::CL_UNORM_INT_101010_2 | cl::CL_UNORM_INT_2_101010_EXT => (order == cl::CL_RGBA).then_some(4),
+        cl::CL_UNORM_INT_101010_2 => (order == cl::CL_RGBA).then_some(4),
+        cl::CL_UNORM_INT_2_101010_EXT => (order == cl::CL_ABGR).then_some(4),
+        cl::CL_UNORM_INT10X6_EXT
+        | cl::CL_UNORM_INT12X4_EXT
+        | cl::CL_UNORM_INT14X2_EXT
+        | cl::CL_UNSIGNED_INT10X6_EXT
+        | cl::CL_UNSIGNED_INT12X4_EXT
+        | cl::CL_UNSIGNED_INT14X2_EXT => matches!(order, cl::CL_R | cl::CL_RG | cl::CL_RGBA).then_some(2 * channels),
         cl::CL_SNORM_INT8 | cl::CL_UNORM_INT8 | cl::CL_SIGNED_INT8 | cl::CL_UNSIGNED_INT8 => Some(channels),
         cl::CL_SNORM_INT16 | cl::CL_UNORM_INT16 | cl::CL_SIGNED_INT16 | cl::CL_UNSIGNED_INT16 | cl::CL_HALF_FLOAT => {
             Some(2 * channels)
@@ -38,6 +45,30 @@ fn pixel_size(order: u32, data_type: u32) -> Option<usize> {
         cl::CL_SIGNED_INT32 | cl::CL_UNSIGNED_INT32 | cl::CL_FLOAT => Some(4 * channels),
         _ => None,
     }
+}
+
+/// Each format as its channel order and its data type.
+pub fn supported_formats(context: &Ref<Context>, flags: u64, image_type: u32) -> Result<Vec<[u32; 2]>> {
+    if Image::rank(image_type).is_none() {
+        refuse!(
+            cl::CL_INVALID_VALUE,
+            "image_type is {}, which is not a type of image",
+            names::value("cl_mem_object_type", image_type)
+        );
+    }
+    // SAFETY: the context is pinned, and two `u32` are a `cl_image_format`.
+    enumerate([0; 2], |count, list, found| unsafe {
+        call!(clGetSupportedImageFormats(context.raw(), flags, image_type, count, list.cast(), found))
+    })
+}
+
+/// Where a new image's pixels come from, apart from a parent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pixels {
+    None,
+    Host,
+    /// The properties may name another API's memory.
+    External,
 }
 
 pub struct ImageDescription {
@@ -56,7 +87,7 @@ impl ImageDescription {
         context: &Ref<Context>,
         format: &JIntArray<'a>,
         fields: &JLongArray<'a>,
-        has_host_memory: bool,
+        pixels: Pixels,
     ) -> Result<Self> {
         context.device_with("images", |facts| facts.has_images)?;
         if format.is_null() {
@@ -67,6 +98,15 @@ impl ImageDescription {
         }
         let (format, fields) = (java.ints("image_format", format, 2)?, java.longs("image_desc", fields, 10)?);
         let field = |index: usize, name, status| size(name, fields[index]).map_err(|error| error.with_status(status));
+        let image_type = fields[0] as u32;
+        // A side that the type does not have is ignored, whatever it holds.
+        let side = |index: usize, name, types: &[u32]| {
+            if types.contains(&image_type) {
+                field(index, name, cl::CL_INVALID_IMAGE_SIZE)
+            } else {
+                Ok(fields[index].max(0) as usize)
+            }
+        };
         let parent =
             Ref::<Mem>::optional("image_desc.buffer", fields[9]).map_err(|error| error.with_status(BAD_DESCRIPTION))?;
         let mut image = Self {
@@ -75,11 +115,19 @@ impl ImageDescription {
                 image_channel_data_type: format[1] as u32,
             },
             description: cl::cl_image_desc {
-                image_type: fields[0] as u32,
+                image_type,
                 image_width: field(1, "image_width", cl::CL_INVALID_IMAGE_SIZE)?,
-                image_height: field(2, "image_height", cl::CL_INVALID_IMAGE_SIZE)?,
-                image_depth: field(3, "image_depth", cl::CL_INVALID_IMAGE_SIZE)?,
-                image_array_size: field(4, "image_array_size", cl::CL_INVALID_IMAGE_SIZE)?,
+                image_height: side(
+                    2,
+                    "image_height",
+                    &[cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE2D_ARRAY, cl::CL_MEM_OBJECT_IMAGE3D],
+                )?,
+                image_depth: side(3, "image_depth", &[cl::CL_MEM_OBJECT_IMAGE3D])?,
+                image_array_size: side(
+                    4,
+                    "image_array_size",
+                    &[cl::CL_MEM_OBJECT_IMAGE1D_ARRAY, cl::CL_MEM_OBJECT_IMAGE2D_ARRAY],
+                )?,
                 image_row_pitch: field(5, "image_row_pitch", BAD_DESCRIPTION)?,
                 image_slice_pitch: field(6, "image_slice_pitch", BAD_DESCRIPTION)?,
                 num_mip_levels: field(7, "num_mip_levels", BAD_DESCRIPTION)? as u32,
@@ -90,11 +138,15 @@ impl ImageDescription {
             host_size: 0,
         };
         let sides = image.sides(context)?;
-        image.check_levels(context)?;
-        image.host_size = image.linear_size(context, sides, has_host_memory || image.parent.is_some())?;
+        image.check_levels(context, pixels)?;
+        match image.pixel_size() {
+            Some(pixel) => {
+                image.host_size = image.linear_size(pixel, sides, pixels != Pixels::None || image.parent.is_some())?;
+            }
+            None => image.check_vendor_format(context, pixels)?,
+        }
         image.check_parent(context)?;
-        // Oclgrind ends the process when it tries. A GPU may allow more than it reports, so it is asked.
-        if context.is_on_host()
+        if context.platform().has(Defect::CrashesOnOversizedImages)
             && let Some(cause) = crate::diagnose::too_large(context.token(), "the image has", image.host_size)
         {
             refuse!(cl::CL_INVALID_IMAGE_SIZE, "{cause}");
@@ -138,7 +190,7 @@ impl ImageDescription {
         Ok(sides.map(|side| side.map_or(1, |((_, value), _)| value)))
     }
 
-    fn check_levels(&self, context: &Context) -> Result<()> {
+    fn check_levels(&self, context: &Context, pixels: Pixels) -> Result<()> {
         let cl::cl_image_desc { num_mip_levels, num_samples, .. } = self.description;
         if num_samples != 0 {
             refuse!(BAD_DESCRIPTION, "num_samples is {num_samples}, but must be 0");
@@ -149,24 +201,26 @@ impl ImageDescription {
             });
             has_mipmaps.map_err(|error| error.with_status(BAD_DESCRIPTION))?;
         }
+        if num_mip_levels > 1 && pixels == Pixels::Host {
+            refuse!(cl::CL_INVALID_HOST_PTR, "an image with mip levels cannot have a host_ptr");
+        }
+        Ok(())
+    }
+
+    /// A format that Ochre cannot measure is left to a driver that lists it, unless it would read Java's memory.
+    fn check_vendor_format(&self, context: &Ref<Context>, pixels: Pixels) -> Result<()> {
+        let format = [self.format.image_channel_order, self.format.image_channel_data_type];
+        let image_type = self.description.image_type;
+        let lists = |access| supported_formats(context, access, image_type).is_ok_and(|all| all.contains(&format));
+        if pixels == Pixels::Host || !(lists(cl::CL_MEM_READ_ONLY) || lists(cl::CL_MEM_WRITE_ONLY)) {
+            refuse!(cl::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "{} is not a known format", names::image_format(format));
+        }
         Ok(())
     }
 
     /// The size of the pixels in linear memory, as the specification counts it: whole pitches.
-    fn linear_size(&self, context: &Context, [width, height, slices]: [usize; 3], has_memory: bool) -> Result<usize> {
-        let cl::cl_image_format { image_channel_order: order, image_channel_data_type: data_type } = self.format;
+    fn linear_size(&self, pixel: usize, [width, height, slices]: [usize; 3], has_memory: bool) -> Result<usize> {
         let cl::cl_image_desc { image_type, image_row_pitch, image_slice_pitch, .. } = self.description;
-        let Some(pixel) = pixel_size(order, data_type) else {
-            // A vendor's format is left to its driver, unless host memory would have to be measured by it.
-            if has_memory || context.is_on_host() {
-                refuse!(
-                    cl::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-                    "{} is not a known format",
-                    names::image_format([order, data_type])
-                );
-            }
-            return Ok(0);
-        };
         let has_slices = matches!(
             image_type,
             cl::CL_MEM_OBJECT_IMAGE1D_ARRAY | cl::CL_MEM_OBJECT_IMAGE2D_ARRAY | cl::CL_MEM_OBJECT_IMAGE3D
@@ -195,12 +249,16 @@ impl ImageDescription {
             return Ok(());
         };
         parent.require_context("image_desc.buffer", context, "context")?;
+        let takes_any_type =
+            context.devices.iter().any(|device| device.facts.extension("cl_ext_image_from_buffer").is_some());
         match (image_type, parent.shape) {
             (cl::CL_MEM_OBJECT_IMAGE1D_BUFFER, Shape::Buffer) => {}
-            (
-                cl::CL_MEM_OBJECT_IMAGE2D,
-                Shape::Buffer | Shape::Image(Image { image_type: cl::CL_MEM_OBJECT_IMAGE2D, .. }),
-            ) => {
+            (_, Shape::Buffer) if takes_any_type => {}
+            (cl::CL_MEM_OBJECT_IMAGE2D, Shape::Image(Image { image_type: cl::CL_MEM_OBJECT_IMAGE2D, .. })) => {
+                let has = context.platform().version >= Version::V2_0;
+                context.devices[0].require(has, "2D images over another memory object")?;
+            }
+            (cl::CL_MEM_OBJECT_IMAGE2D, Shape::Buffer) => {
                 // This alignment is 0, or unknown, exactly where the feature is missing.
                 let has = |device: &Ref<Device>| {
                     device.info().value::<u32>(cl::CL_DEVICE_IMAGE_PITCH_ALIGNMENT).is_ok_and(|pixels| pixels != 0)

@@ -1,7 +1,7 @@
 //! Kernel arguments against the signature, and launches against the arguments.
 
 use crate::bridge::{Java, types::JLongArray};
-use crate::driver::{Info, Raw, Subject, cl};
+use crate::driver::{Info, Raw, Subject, Version, cl};
 use crate::error::{Diagnose, Error, Result};
 use crate::handle::{
     self, Argument, Arguments, Class, Context, Device, Kernel, Kind, Mem, Object, Pinned, Queue, Ref, Shape, Token,
@@ -39,6 +39,10 @@ macro_rules! refuse_argument {
     ($setting:expr, $status:expr, $($words:tt)+) => {
         return Err($setting.refusal($status, move || format!($($words)+)))
     };
+}
+
+fn is_device_queue(object: &Object) -> bool {
+    object.state::<Queue>().is_some_and(Queue::is_on_device)
 }
 
 /// One argument of a kernel whose lock is held.
@@ -79,9 +83,10 @@ impl Setting<'_> {
         match (self.class, object.state::<Mem>().map(|mem| &mem.shape)) {
             (Class::Buffer, Some(Shape::Buffer)) | (Class::Pipe, Some(Shape::Pipe)) => true,
             (Class::Image(wanted), Some(Shape::Image(image))) => wanted.is_none_or(|wanted| wanted == image.image_type),
-            (Class::Queue, _) => object.state::<Queue>().is_some_and(Queue::is_on_device),
-            // A typedef hides a sampler's type from the argument info.
-            (Class::Sampler | Class::Value(None), _) => object.kind() == Kind::Sampler,
+            (Class::Queue, _) => is_device_queue(object),
+            (Class::Sampler, _) => object.kind() == Kind::Sampler,
+            // A typedef hides either type from the argument info.
+            (Class::Value(None), _) => object.kind() == Kind::Sampler || is_device_queue(object),
             (Class::Opaque, _) => object.can_be_argument(),
             _ => false,
         }
@@ -110,6 +115,14 @@ impl Setting<'_> {
         })
     }
 
+    fn may_be_empty(self) -> bool {
+        match self.class {
+            Class::Buffer => true,
+            Class::Local => self.kernel.program.context.platform().version >= Version::V3_1,
+            _ => false,
+        }
+    }
+
     #[inline]
     fn set(self, value: Value) -> Result<Argument> {
         let size = self.size;
@@ -122,7 +135,7 @@ impl Setting<'_> {
         if let Some(needed) = needed.filter(|&needed| needed != size) {
             refuse_argument!(self, cl::CL_INVALID_ARG_SIZE, "has {needed} bytes, but arg_size is {size}");
         }
-        if size == 0 && self.class != Class::Buffer {
+        if size == 0 && !self.may_be_empty() {
             refuse_argument!(self, cl::CL_INVALID_ARG_SIZE, "was given an arg_size of 0");
         }
         // SAFETY: each arm passes NULL, a NULL buffer, or `size` bytes to a parameter that takes plain bytes.
@@ -263,16 +276,9 @@ fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &m
         };
         if matches!(argument, Argument::Kept(_)) { keeps.push(Keep::Object(object)) } else { pinned.push(object) }
     }
+    // A listed block is one that the kernel may use, so it may also be freed if the kernel does not.
     for &(_, token) in arguments.indirect.borrow().iter() {
-        let Some(block) = Pinned::resolve(token) else {
-            let signature = kernel.signature.clone();
-            refuse!(
-                cl::CL_INVALID_KERNEL_ARGS,
-                "kernel \"{}\": memory named with clSetKernelExecInfo was freed",
-                signature.name
-            );
-        };
-        keeps.push(Keep::Object(block));
+        keeps.extend(Pinned::resolve(token).map(Keep::Object));
     }
     arguments.host_memory.borrow().iter().for_each(|(_, memory)| keeps.push(Keep::Shared(memory.clone())));
     Ok(())
@@ -342,9 +348,8 @@ impl WorkSize {
         let read =
             |which, name, status| sizes(which, name, dimensions).transpose().map_err(|error| error.with_status(status));
         let offset = read(0, "global_work_offset", cl::CL_INVALID_GLOBAL_OFFSET)?;
-        let Some(global) = read(1, "global_work_size", cl::CL_INVALID_GLOBAL_WORK_SIZE)? else {
-            refuse!(cl::CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is null");
-        };
+        // From OpenCL 2.1 on, no size is an empty one.
+        let global = read(1, "global_work_size", cl::CL_INVALID_GLOBAL_WORK_SIZE)?.unwrap_or_default();
         let local = read(2, "local_work_size", cl::CL_INVALID_WORK_GROUP_SIZE)?;
         let product =
             |sizes: [usize; 4]| sizes[..dimensions].iter().try_fold(1usize, |product, &size| product.checked_mul(size));

@@ -6,17 +6,19 @@ mod image;
 mod image_description;
 mod kernel;
 mod properties;
+mod sampler;
 mod shared;
 
 pub use buffer::{
     BufferCopy, BufferFill, BufferRect, RectCopy, buffer, buffer_range, host_access, layout, map_access, pattern,
 };
-pub use executable::note_build;
+pub use executable::{executable, kernel_list, link_inputs, note_build};
 pub use image::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill, image};
-pub use image_description::ImageDescription;
+pub use image_description::{ImageDescription, Pixels, supported_formats};
 pub use kernel::{InUse, Value, WorkSize, hold_arguments, ready_to_launch, set_argument, set_usual_argument};
 pub use properties::Properties;
-pub use shared::{shared_block, shared_memory};
+pub use sampler::SamplerModes;
+pub use shared::{shared_block, shared_memory, shares_system_memory};
 
 use crate::driver::cl;
 use crate::error::Result;
@@ -40,6 +42,12 @@ pub fn sizes(name: &'static str, values: [i64; 4]) -> Result<[usize; 4]> {
         refuse!(cl::CL_INVALID_VALUE, "{name}[{index}] is negative ({})", values[index]);
     }
     Ok(values.map(|value| value as usize))
+}
+
+/// The size of the 3-vector whose elements, without its padding, have this many bytes.
+#[inline]
+pub fn padded_vector_size(elements: usize) -> Option<usize> {
+    matches!(elements, 3 | 6 | 12 | 24).then(|| elements / 3 * 4)
 }
 
 #[inline]

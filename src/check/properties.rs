@@ -16,6 +16,7 @@ fn starts_list(key: u64) -> bool {
 }
 
 /// A list with its terminators, or empty for NULL.
+#[derive(Clone)]
 pub struct Properties {
     words: Vec<u64>,
     /// Pins the devices in the list.
@@ -75,6 +76,19 @@ impl Properties {
     pub fn pairs(&self) -> Vec<(u64, u64)> {
         let pairs = self.words.chunks_exact(2).take_while(|pair| pair[0] != 0).map(|pair| (pair[0], pair[1]));
         pairs.take_while(|&(key, _)| !starts_list(key)).collect()
+    }
+
+    /// Refuses a list that has more than `keys`, once each, which are all that an older function takes.
+    pub fn require_only(&self, keys: &[u32]) -> Result<()> {
+        for key in self.words.iter().step_by(2).copied().take_while(|&key| key != 0) {
+            if !keys.iter().any(|&known| u64::from(known) == key) {
+                refuse!(cl::CL_INVALID_VALUE, "properties has the key {key:#x}, which needs a newer OpenCL");
+            }
+            if self.values(key).count() > 1 {
+                refuse!(cl::CL_INVALID_VALUE, "properties has the key {key:#x} twice");
+            }
+        }
+        Ok(())
     }
 
     /// Every value that a list of pairs has for `key`.

@@ -20,12 +20,18 @@ fn locate(
     Ok((block, span.address()))
 }
 
+/// Whether the devices can use any host memory that stays in one place.
+pub fn shares_system_memory(context: &Context) -> bool {
+    context.devices.iter().all(|device| device.facts.svm & cl::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0)
+}
+
 /// The address of `length` bytes that the devices can use, and what keeps them valid.
 pub fn shared_memory(context: &Ref<Context>, host: Host, direction: Direction, length: usize) -> Result<(Raw, Keep)> {
-    let shares_all = context.devices.iter().all(|device| device.facts.svm & cl::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0);
     match locate(context, host, direction, length)? {
         (Some(block), Some(address)) => Ok((address, Keep::Object(block.into_pinned()))),
-        (None, Some(address)) if shares_all => Ok((address, host.span(direction, length, "the call")?.keep()?)),
+        (None, Some(address)) if shares_system_memory(context) => {
+            Ok((address, host.span(direction, length, "the call")?.keep()?))
+        }
         _ => {
             let name = host.name;
             refuse!(cl::CL_INVALID_VALUE, "{name} is not shared memory of this context")

@@ -2,8 +2,8 @@
 
 use super::memory::{self, OBJECT_FLAGS, bad_flags};
 use super::{Diagnosis, values};
-use crate::check::{ImageDescription, Properties};
-use crate::driver::{cl, enumerate};
+use crate::check::{ImageDescription, Properties, SamplerModes, supported_formats};
+use crate::driver::cl;
 use crate::handle::{Context, Image, Ref, Shape, Token};
 use crate::names;
 
@@ -12,12 +12,7 @@ const ACCESS: u64 = cl::CL_MEM_READ_WRITE | cl::CL_MEM_WRITE_ONLY | cl::CL_MEM_R
 fn unsupported_format(context: Token, flags: u64, image_type: u32, format: [u32; 2]) -> Option<String> {
     let context = Ref::<Context>::find(context)?;
     let access = if flags & ACCESS == 0 { cl::CL_MEM_READ_WRITE } else { flags & ACCESS };
-    // SAFETY: the context is pinned, and two `u32` are a `cl_image_format`.
-    let supported = enumerate([0u32; 2], |count, list, found| unsafe {
-        call!(clGetSupportedImageFormats(context.raw(), access, image_type, count, list.cast(), found))
-    })
-    .ok()
-    .filter(|supported| !supported.contains(&format))?;
+    let supported = supported_formats(&context, access, image_type).ok().filter(|all| !all.contains(&format))?;
     let list = |side: usize, group| {
         let mut others: Vec<_> =
             supported.iter().filter(|other| other[side] == format[side]).map(|other| other[1 - side]).collect();
@@ -83,41 +78,23 @@ pub fn image(context: Token, flags: u64, image: &ImageDescription, properties: &
     }
 }
 
-pub fn image_formats(flags: u64, image_type: u32) -> impl Diagnosis {
-    move |status| match (status, Image::rank(image_type)) {
-        (cl::CL_INVALID_VALUE, None) => Some(format!(
-            "image_type is {}, which is not a type of image",
-            names::value("cl_mem_object_type", image_type)
-        )),
-        (cl::CL_INVALID_VALUE, _) => bad_flags(flags, OBJECT_FLAGS | cl::CL_MEM_KERNEL_READ_AND_WRITE, "an image"),
-        _ => None,
-    }
-}
-
-fn sampler_modes(is_normalized: bool, addressing: u64, filter: u64) -> Option<String> {
-    let repeats = [cl::CL_ADDRESS_REPEAT, cl::CL_ADDRESS_MIRRORED_REPEAT].map(u64::from).contains(&addressing);
-    values::unknown_value("the addressing mode", "cl_addressing_mode", addressing)
-        .or_else(|| values::unknown_value("the filter mode", "cl_filter_mode", filter))
-        .or_else(|| {
-            (repeats && !is_normalized)
-                .then(|| format!("{} needs normalized coordinates", names::value("cl_addressing_mode", addressing)))
-        })
-}
-
-pub fn sampler(is_normalized: bool, addressing: u32, filter: u32) -> impl Diagnosis {
+pub fn image_formats(flags: u64) -> impl Diagnosis {
     move |status| {
-        sampler_modes(is_normalized, addressing.into(), filter.into()).filter(|_| status == cl::CL_INVALID_VALUE)
+        bad_flags(flags, OBJECT_FLAGS | cl::CL_MEM_KERNEL_READ_AND_WRITE, "an image")
+            .filter(|_| status == cl::CL_INVALID_VALUE)
     }
 }
 
-pub fn sampler_properties(properties: &Properties) -> impl Diagnosis + use<> {
-    let setting = |key: u32, default: u32| properties.values(key.into()).next().unwrap_or(default.into());
-    let is_normalized = setting(cl::CL_SAMPLER_NORMALIZED_COORDS, 1) != 0;
-    let addressing = setting(cl::CL_SAMPLER_ADDRESSING_MODE, cl::CL_ADDRESS_CLAMP);
-    let (filter, pairs) = (setting(cl::CL_SAMPLER_FILTER_MODE, cl::CL_FILTER_NEAREST), properties.pairs());
+/// `pairs` is empty for the function that takes the modes alone.
+pub fn sampler(modes: SamplerModes, pairs: values::Pairs) -> impl Diagnosis {
     move |status| {
         matches!(status, cl::CL_INVALID_VALUE | cl::CL_INVALID_PROPERTY).then_some(())?;
-        sampler_modes(is_normalized, addressing, filter)
-            .or_else(|| values::rejected_properties(&["cl_sampler_properties", "cl_sampler_info"], &pairs))
+        if !modes.is_normalized && matches!(modes.addressing, cl::CL_ADDRESS_REPEAT | cl::CL_ADDRESS_MIRRORED_REPEAT) {
+            return Some(format!(
+                "{} needs normalized coordinates",
+                names::value("cl_addressing_mode", modes.addressing)
+            ));
+        }
+        values::rejected_properties(&["cl_sampler_properties", "cl_sampler_info"], &pairs)
     }
 }

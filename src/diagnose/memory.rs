@@ -156,8 +156,7 @@ pub fn empty_range(length: usize) -> impl Diagnosis {
 
 pub fn rect_copy(from: &BufferRect, to: &BufferRect, region: [usize; 3]) -> impl Diagnosis + use<> {
     let is_one_buffer = from.buffer.raw() == to.buffer.raw();
-    let [(from, from_pitches), (to, to_pitches)] =
-        [from, to].map(|side| (side.origin, [side.layout.row_pitch(), side.layout.slice_pitch()]));
+    let [(from, from_pitches), (to, to_pitches)] = [from, to].map(|side| (side.origin, side.pitches()));
     move |status| match status {
         cl::CL_MEM_COPY_OVERLAP => {
             Some(format!("the regions of size {region:?} at {from:?} and {to:?} overlap in one buffer"))

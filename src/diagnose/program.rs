@@ -115,37 +115,9 @@ pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
     }
 }
 
-/// Whether a program made from source is known to have code for none of its devices.
-pub fn is_uncompiled(program: &Ref<Program>) -> bool {
-    let lacks_code = |device| {
-        matches!(
-            build_info(program, &device).value(cl::CL_PROGRAM_BUILD_STATUS),
-            Ok(cl::CL_BUILD_NONE | cl::CL_BUILD_ERROR)
-        )
-    };
-    program.is_from_source
-        && devices(program).is_ok_and(|devices| !devices.is_empty() && devices.into_iter().all(lacks_code))
-}
-
-pub fn link(inputs: &[Ref<Program>], options: Option<&CStr>) -> impl Diagnosis + use<> {
-    let (inputs, options): (Vec<_>, _) = (inputs.iter().map(Ref::token).collect(), options_text(options));
-    let unfit = |(index, &input): (usize, &Token)| {
-        let input = Ref::<Program>::find(input)?;
-        let kind = |device: &Ref<Device>| build_info(&input, device).value::<u32>(cl::CL_PROGRAM_BINARY_TYPE).ok();
-        let problem = devices(&input).ok()?.iter().find_map(|device| match kind(device)? {
-            cl::CL_PROGRAM_BINARY_TYPE_NONE => Some("has not been compiled; call clCompileProgram first"),
-            cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE => {
-                Some("is an executable; make it with clCompileProgram, not clBuildProgram")
-            }
-            _ => None,
-        })?;
-        Some(format!("input_programs[{index}] {problem}"))
-    };
-    move |status| match status {
-        cl::CL_INVALID_LINKER_OPTIONS => Some(rejected_options(&options, None)),
-        cl::CL_INVALID_OPERATION | cl::CL_INVALID_PROGRAM => inputs.iter().enumerate().find_map(unfit),
-        _ => None,
-    }
+pub fn link(options: Option<&CStr>) -> impl Diagnosis + use<> {
+    let options = options_text(options);
+    move |status| (status == cl::CL_INVALID_LINKER_OPTIONS).then(|| rejected_options(&options, None))
 }
 
 /// Each device has a binary's length, and the status that the driver gave it.

@@ -91,8 +91,8 @@ defects! {
         => "Never releases that event, so it and its queue's and context's driver objects leak";
     CrashesOnSubBufferBoxes in OldPocl:
         "Crashes on a sub-buffer in a rectangle or image copy"
-        => "Passes the parent buffer";
-    OverrunsBuildText in OldPocl:
+        => "Passes the parent buffer. Between two parts of one parent with different pitches, copies by way of a third buffer";
+    OverrunsBuildText in Pocl:
         "Crashes on options that end in `-D` or `-I`, and on a very long header name"
         => "Refuses first";
     MishandlesRecordedLaunches in OldPocl:
@@ -118,6 +118,9 @@ defects! {
         => "Nothing: use an aligned direct buffer, or an array";
     CrashesOnStrayBuildText in Oclgrind:
         "Crashes on a stray word in build options, an empty header name, and linking a program that is not compiled"
+        => "Refuses first";
+    CrashesOnOversizedImages in Oclgrind:
+        "Ends the process on an image that is larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`"
         => "Refuses first";
     SkipsLateCallbacks in Oclgrind:
         "Never calls back for an event that has already completed"

@@ -22,6 +22,8 @@ pub enum Class {
 
 pub struct Parameter {
     pub class: Class,
+    /// Whether the type is known to be a vector of three, such as `float3`.
+    pub is_three_vector: bool,
     /// As declared, such as `global float* x`. Empty without argument info.
     declaration: String,
 }
@@ -81,7 +83,8 @@ fn declared(argument: Info) -> Result<Parameter> {
         (name, _) => (Class::Value(size_of_type(name)), ""),
     };
     let name = argument.text(cl::CL_KERNEL_ARG_NAME).unwrap_or_default();
-    Ok(Parameter { class, declaration: format!("{prefix}{type_name} {name}").trim().to_owned() })
+    let is_three_vector = matches!(class, Class::Value(Some(_))) && type_name.ends_with('3');
+    Ok(Parameter { class, is_three_vector, declaration: format!("{prefix}{type_name} {name}").trim().to_owned() })
 }
 
 /// Tells the classes apart by what the driver says to NULL, on a kernel that is then thrown away.
@@ -102,8 +105,9 @@ unsafe fn probed(program: Raw, name: &str, count: u32) -> Result<Vec<Parameter>>
             }
             true => Class::Local,
         };
-        let parameters =
-            (0..count).map(|index| Parameter { class: class(index), declaration: String::new() }).collect();
+        let parameters = (0..count)
+            .map(|index| Parameter { class: class(index), is_three_vector: false, declaration: String::new() })
+            .collect();
         call!(clReleaseKernel(kernel))?;
         Ok(parameters)
     }

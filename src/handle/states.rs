@@ -2,8 +2,8 @@
 
 use super::{Parent, Ref};
 use crate::callback::Registration;
-use crate::driver::{Defect, Defects, DeviceFacts, Info, Raw, Subject, Version, cl};
-use crate::error::{Error, Result};
+use crate::driver::{Defect, Defects, DeviceFacts, Raw, Version, cl};
+use crate::error::Result;
 use crate::trace::QueueTrace;
 use crate::transfer::{Keep, Pending, PendingList, Reach, Regions, Stage, Staging, refresh_mapped_arrays};
 use parking_lot::Mutex;
@@ -199,30 +199,6 @@ pub struct Program {
     pub built_for: Mutex<Vec<usize>>,
     /// Intel's runtime reports a binary as built from the start.
     pub is_unbuilt_binary: AtomicBool,
-}
-
-impl Ref<Program> {
-    /// The binary type for each device on which the last build or compile succeeded.
-    fn built_types(&self) -> impl Iterator<Item = u32> {
-        self.context.devices.iter().filter_map(|device| {
-            // SAFETY: both handles are pinned.
-            let build = unsafe { Info::new(Subject::Build { program: self.raw(), device: device.raw() }) };
-            build.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).ok().filter(|&status| status == cl::CL_BUILD_SUCCESS)?;
-            build.value(cl::CL_PROGRAM_BINARY_TYPE).ok()
-        })
-    }
-
-    /// Intel's CPU runtime crashes when it lists the kernels of a program that is not an executable.
-    pub fn require_kernel_list(&self) -> Result<()> {
-        if self.context.platform().has(Defect::CrashesListingUnbuiltKernels)
-            && (self.is_unbuilt_binary.load(Relaxed)
-                || !self.built_types().any(|kind| kind == cl::CL_PROGRAM_BINARY_TYPE_EXECUTABLE))
-        {
-            // As a driver should fail, so that it gets the same diagnosis.
-            return Err(Error::driver(cl::CL_INVALID_PROGRAM_EXECUTABLE));
-        }
-        Ok(())
-    }
 }
 
 impl Program {

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::handle::{Flavor, Ref, Shared, Token};
 use crate::range;
 use jni::sys::jobject;
+use smallvec::SmallVec;
 
 // The extent word, as `org.jocl.Host` packs it: a kind, a flag, and a capacity or a token.
 const KIND: i64 = 0xf;
@@ -160,6 +161,33 @@ impl<'a> Host<'a> {
     #[inline]
     pub fn span(&self, direction: Direction, length: usize, purpose: &'static str) -> Result<Span<'a>> {
         self.span_at(direction, 0, length, purpose)
+    }
+
+    /// The bytes from the pointer to the end of its memory, or 0 if it is outside any.
+    #[inline]
+    pub fn room(&self) -> usize {
+        let capacity = match self.extent & KIND {
+            SHARED => Ref::<Shared>::find(self.payload()).map_or(0, |block| block.size),
+            _ => self.payload() as usize,
+        };
+        usize::try_from(self.offset).map_or(0, |offset| capacity.saturating_sub(offset))
+    }
+
+    /// A value of `size` bytes, as words. The memory has the first `given` bytes, and the rest are zero.
+    pub fn padded_value(&self, given: usize, size: usize, purpose: &'static str) -> Result<SmallVec<[u64; 16]>> {
+        let mut words = self.span(Direction::FromHost, given, purpose)?.read_words()?;
+        words.resize(size.div_ceil(8), 0);
+        Ok(words)
+    }
+
+    /// Stores a query's answer. Zeros at its end need not fit, so an `int[1]` can take a `size_t`.
+    #[inline]
+    pub fn store_answer(&self, answer: &[u8]) -> Result<()> {
+        let stored = match answer.split_at_checked(self.room()) {
+            Some((fitting, rest)) if !fitting.is_empty() && rest.iter().all(|&byte| byte == 0) => fitting,
+            _ => answer,
+        };
+        self.span(Direction::ToHost, stored.len(), "the answer")?.write(stored)
     }
 
     /// Stores the answer of a handle-valued query in a pointer over handles.

@@ -279,7 +279,8 @@ final class Programs {
      * @param pfn_notify called when the link has ended, or null
      * @param user_data handed to the callback; may be null
      * @param errcode_ret receives the status, or null
-     * @return the program, or null after a failure
+     * @return the program, or null after a failure. Most drivers give a program for a failed link too, which has the
+     *     log and must be released
      * @throws CLException on an error, if {@linkplain CL#setExceptionsEnabled exceptions are enabled}
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html">Specification</a>
      */
@@ -293,6 +294,7 @@ final class Programs {
             @Nullable BuildProgramFunction pfn_notify,
             @Nullable Object user_data,
             int @Nullable [] errcode_ret) {
+        int[] status = errcode_ret == null || errcode_ret.length == 0 ? new int[1] : errcode_ret;
         long token = Native.linkProgram(
                 Handles.of(context),
                 num_devices,
@@ -301,7 +303,11 @@ final class Programs {
                 num_input_programs,
                 Handles.of(num_input_programs, input_programs),
                 Upcalls.of(pfn_notify, user_data),
-                errcode_ret);
+                status);
+        if (token != 0) {
+            // A failed link may give a program too.
+            Failures.noted(status[0]);
+        }
         return Handles.created(new cl_program(), token);
     }
 

@@ -43,10 +43,9 @@ class OpenClLibraryTest {
             try (TestDevice device = TestDevice.open()) {
                 for (boolean exceptions : new boolean[] {true, false}) {
                     setExceptionsEnabled(exceptions);
-                    assertThatThrownBy(
-                                    () -> clCreateCommandQueueWithProperties(device.context(), device.id(), null, null))
+                    assertThatThrownBy(() -> clCreatePipe(device.context(), 0, 4, 4, null, null))
                             .isInstanceOf(UnsupportedOperationException.class)
-                            .hasMessage("The function clCreateCommandQueueWithProperties is not supported");
+                            .hasMessage("The function clCreatePipe is not supported");
                 }
                 System.out.print(device.readInts(device.buffer(new int[] {7}), 1)[0]);
             }
@@ -55,10 +54,6 @@ class OpenClLibraryTest {
 
     @Test
     void functionThatTheLibraryLacksIsUnsupportedAndTheRestWork() {
-        try (TestDevice device = TestDevice.open()) {
-            // On an older platform, the call is refused before the library is asked.
-            device.assumeVersion(2, 0);
-        }
         assertThat(FakeDriver.forkWithOpenCl12(NewerFunction.class)
                         .run()
                         .succeeded()

@@ -31,7 +31,7 @@ class BufferMistakesTest extends Mistakes {
                 rejected(
                         "flags has CL_MEM_SVM_ATOMICS, which a buffer cannot have",
                         () -> buffer(CL_MEM_SVM_ATOMICS, 64, null)),
-                refused(CL_INVALID_BUFFER_SIZE, "size is 0", () -> buffer(0, 0, null)),
+                in("clCreateBuffer", refused(CL_INVALID_BUFFER_SIZE, "size is 0", () -> buffer(0, 0, null))),
                 refused(
                         CL_INVALID_VALUE,
                         "flags has CL_MEM_USE_HOST_PTR, which excludes CL_MEM_COPY_HOST_PTR and CL_MEM_ALLOC_HOST_PTR",
@@ -85,7 +85,7 @@ class BufferMistakesTest extends Mistakes {
                         "buffer has 1024 bytes, but the call needs 8 bytes at offset 1024",
                         () -> slice(parent, 0, 1024, 8)),
                 refused(CL_INVALID_VALUE, "origin is negative (-128)", () -> slice(parent, 0, -128, 8)),
-                refused(CL_INVALID_BUFFER_SIZE, "size is 0", () -> slice(parent, 0, 0, 0)),
+                in("clCreateSubBuffer", refused(CL_INVALID_BUFFER_SIZE, "size is 0", () -> slice(parent, 0, 0, 0))),
                 refused(
                         CL_INVALID_MEM_OBJECT,
                         "buffer is made from another buffer, so it cannot have sub-buffers",
@@ -102,10 +102,15 @@ class BufferMistakesTest extends Mistakes {
         cl_mem foreign = device.own(clCreateBuffer(device.newContext(), 0, 256, null, null));
         Pointer host = Pointer.to(new byte[512]);
         return List.of(
-                rejected("the size is 0, which this driver does not accept", () -> read(buffer, 0, 0, host)),
-                rejected(
-                        "the size is 0, which this driver does not accept",
-                        () -> clEnqueueCopyBuffer(device.queue(), buffer, device.buffer(8), 0, 0, 0, 0, null, null)),
+                in(
+                        "clEnqueueReadBuffer",
+                        rejected("the size is 0, which this driver does not accept", () -> read(buffer, 0, 0, host))),
+                in(
+                        "clEnqueueCopyBuffer",
+                        rejected(
+                                "the size is 0, which this driver does not accept",
+                                () -> clEnqueueCopyBuffer(
+                                        device.queue(), buffer, device.buffer(8), 0, 0, 0, 0, null, null))),
                 refused(
                         CL_INVALID_VALUE,
                         "ptr has 64 bytes left, but the read needs 256",
@@ -245,9 +250,11 @@ class BufferMistakesTest extends Mistakes {
     List<DynamicTest> sharedVirtualMemory() {
         Pointer block = device.svm(64);
         return List.of(
-                rejected(
-                        "size is 1125899906842624 bytes, but the device allows at most …",
-                        () -> allocate(CL_MEM_READ_WRITE, 1L << 50, 0)),
+                in(
+                        "clSVMAlloc",
+                        rejected(
+                                "size is 1125899906842624 bytes, but the device allows at most …",
+                                () -> allocate(CL_MEM_READ_WRITE, 1L << 50, 0))),
                 rejected(
                         "flags has CL_MEM_SVM_ATOMICS without CL_MEM_SVM_FINE_GRAIN_BUFFER",
                         () -> allocate(CL_MEM_SVM_ATOMICS, 64, 0)),
@@ -286,9 +293,11 @@ class BufferMistakesTest extends Mistakes {
     List<DynamicTest> unifiedSharedMemory() {
         device.assumeExtension("cl_intel_unified_shared_memory");
         return List.of(
-                rejected(
-                        "size is 1125899906842624 bytes, but the device allows at most …",
-                        () -> allocateUnified(1L << 50, 0)),
+                in(
+                        "clHostMemAllocINTEL",
+                        rejected(
+                                "size is 1125899906842624 bytes, but the device allows at most …",
+                                () -> allocateUnified(1L << 50, 0))),
                 rejected(
                         "properties has the key 0x7777, which is not a known cl_mem_properties_intel",
                         () -> allocateUnified(64, 0, UNKNOWN_KEY, 1)),

@@ -162,12 +162,16 @@ class ImageMistakesTest extends Mistakes {
     List<DynamicTest> samplers() {
         device.assumeImages();
         return List.of(
-                rejected(
+                refused(
+                        CL_INVALID_VALUE,
                         "the addressing mode is 0x7, which is not a cl_addressing_mode",
                         () -> device.own(clCreateSampler(device.context(), true, 7, CL_FILTER_NEAREST, null))),
-                rejected(
-                        "the filter mode is 0x7, which is not a cl_filter_mode",
-                        () -> device.own(clCreateSampler(device.context(), true, CL_ADDRESS_NONE, 7, null))),
+                in(
+                        "clCreateSampler",
+                        refused(
+                                CL_INVALID_VALUE,
+                                "the filter mode is 0x7, which is not a cl_filter_mode",
+                                () -> device.own(clCreateSampler(device.context(), true, CL_ADDRESS_NONE, 7, null)))),
                 rejected(
                         "CL_ADDRESS_REPEAT needs normalized coordinates",
                         () -> device.own(
@@ -179,9 +183,24 @@ class ImageMistakesTest extends Mistakes {
         device.assumeImages();
         device.assumeVersion(2, 0);
         return List.of(
-                rejected(
-                        "the filter mode is 0x7, which is not a cl_filter_mode",
-                        () -> sampler(CL_SAMPLER_FILTER_MODE, 7)),
+                refused(
+                        CL_INVALID_VALUE,
+                        "the filter mode is 0x0, which is not a cl_filter_mode",
+                        () -> sampler(CL_SAMPLER_FILTER_MODE, 0)),
+                refused(
+                        CL_INVALID_VALUE,
+                        "the filter mode is 0x9, which is not a cl_filter_mode",
+                        () -> sampler(CL_SAMPLER_MIP_FILTER_MODE, 9)),
+                refused(
+                        CL_INVALID_VALUE,
+                        "the addressing mode is 0x100001130, which is not a cl_addressing_mode",
+                        () -> sampler(CL_SAMPLER_ADDRESSING_MODE, (1L << 32) + CL_ADDRESS_NONE)),
+                in(
+                        "clCreateSamplerWithProperties",
+                        refused(
+                                CL_INVALID_VALUE,
+                                "the filter mode is 0x7, which is not a cl_filter_mode",
+                                () -> sampler(CL_SAMPLER_FILTER_MODE, 7))),
                 rejected(
                         "properties has the key 0x7777, which is not a known cl_sampler_properties",
                         () -> sampler(UNKNOWN_KEY, 1)));

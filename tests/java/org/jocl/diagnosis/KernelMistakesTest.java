@@ -61,10 +61,6 @@ class KernelMistakesTest extends Mistakes {
                         CL_INVALID_ARG_VALUE,
                         "kernel \"other\": argument 0 (local int* scratch) is local memory, so arg_value must be null",
                         () -> clSetKernelArg(other, 0, 8, number)),
-                refused(
-                        CL_INVALID_ARG_SIZE,
-                        "kernel \"other\": argument 0 (local int* scratch) was given an arg_size of 0",
-                        () -> clSetKernelArg(other, 0, 0, null)),
                 rejected("kernel \"other\": argument 1 (Pair pair) … 4…", () -> clSetKernelArg(other, 1, 4, number)));
     }
 
@@ -163,8 +159,7 @@ class KernelMistakesTest extends Mistakes {
                 rejected(
                         "no device of the context has CL_DEVICE_SVM_FINE_GRAIN_SYSTEM",
                         () -> clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, 4, yes)),
-                refused(
-                        CL_INVALID_VALUE,
+                rejected(
                         "pointer 0 of param_value is not shared memory of this context",
                         () -> clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 8, yes)),
                 refused(

@@ -13,6 +13,9 @@ import java.util.stream.Collectors;
 import org.jocl.CLException;
 import org.jocl.cl_image_format;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Tests that each make one mistake on a real driver, and expect the message's cause. In a cause, … is any text. */
@@ -22,6 +25,28 @@ abstract class Mistakes {
 
     @RegisterExtension
     final TestDevice device = new TestDevice();
+
+    /** Lists of expected skips go by these names, so no two of a class may be the same. */
+    @RegisterExtension
+    static final InvocationInterceptor UNIQUE_NAMES = new InvocationInterceptor() {
+        @Override
+        public void interceptDynamicTest(
+                Invocation<Void> test, DynamicTestInvocationContext unused, ExtensionContext context) throws Throwable {
+            ExtensionContext factory = context.getParent().orElseThrow();
+            ExtensionContext.Store names =
+                    factory.getParent().orElseThrow().getStore(ExtensionContext.Namespace.create(Mistakes.class));
+            assertThat(names.get(context.getDisplayName()))
+                    .as("an earlier test of this name; use in(...)")
+                    .isNull();
+            names.put(context.getDisplayName(), factory.getDisplayName());
+            test.proceed();
+        }
+    };
+
+    /** Tells apart tests that have one cause. */
+    static DynamicTest in(String function, DynamicTest test) {
+        return dynamicTest(function + ": " + test.getDisplayName(), test.getExecutable());
+    }
 
     /** A mistake that Ochre stops itself, so that the status is the same on every driver. */
     static DynamicTest refused(int status, String cause, Runnable mistake) {

@@ -73,8 +73,8 @@ class ProgramMistakesTest extends Mistakes {
 
     @TestFactory
     List<DynamicTest> linkOfAnExecutable() {
-        device.skipOnDefect("Intel", "tries to link an executable");
-        return List.of(rejected(
+        return List.of(refused(
+                CL_INVALID_OPERATION,
                 "input_programs[0] is an executable; make it with clCompileProgram, not clBuildProgram",
                 () -> link(null, device.program(SOURCE))));
     }
@@ -96,18 +96,35 @@ class ProgramMistakesTest extends Mistakes {
                         "no kernel \"scale\"; the program has no kernels",
                         () -> kernel(device.program("int f(void) { return 1; }"), "scale")),
                 refused(CL_INVALID_VALUE, "kernel_name is null", () -> kernel(unbuilt(), null)),
-                rejected("the program has not been built; call clBuildProgram first", () -> kernel(unbuilt(), "scale")),
-                rejected(
-                        "the program has not been built; call clBuildProgram first",
-                        () -> clCreateKernelsInProgram(unbuilt(), 0, null, new int[1])),
-                rejected(
-                        "the program has not been built; call clBuildProgram first",
-                        () -> clGetProgramInfo(unbuilt(), CL_PROGRAM_NUM_KERNELS, 8, Pointer.to(new long[1]), null)),
-                rejected("the program failed to build; its build log says why", () -> kernel(broken, "scale")),
-                rejected(
+                in(
+                        "clCreateKernel",
+                        refused(
+                                CL_INVALID_PROGRAM_EXECUTABLE,
+                                "the program has not been built; call clBuildProgram first",
+                                () -> kernel(unbuilt(), "scale"))),
+                in(
+                        "clCreateKernelsInProgram",
+                        refused(
+                                CL_INVALID_PROGRAM_EXECUTABLE,
+                                "the program has not been built; call clBuildProgram first",
+                                () -> clCreateKernelsInProgram(unbuilt(), 0, null, new int[1]))),
+                in(
+                        "clGetProgramInfo",
+                        refused(
+                                CL_INVALID_PROGRAM_EXECUTABLE,
+                                "the program has not been built; call clBuildProgram first",
+                                () -> clGetProgramInfo(
+                                        unbuilt(), CL_PROGRAM_NUM_KERNELS, 8, Pointer.to(new long[1]), null))),
+                refused(
+                        CL_INVALID_PROGRAM_EXECUTABLE,
+                        "the program failed to build; its build log says why",
+                        () -> kernel(broken, "scale")),
+                refused(
+                        CL_INVALID_PROGRAM_EXECUTABLE,
                         "the program is compiled but not linked; call clLinkProgram",
                         () -> kernel(compiled(), "scale")),
-                rejected(
+                refused(
+                        CL_INVALID_PROGRAM_EXECUTABLE,
                         "the program is a library; link it with clLinkProgram",
                         () -> kernel(link("-create-library", compiled()), "scale")));
     }

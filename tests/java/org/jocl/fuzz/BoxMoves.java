@@ -361,7 +361,7 @@ final class BoxMoves {
     private void fillImage() {
         Area area = area();
         int[] color = IntStream.generate(() -> world.below(256))
-                .limit(world.oneIn(20) ? 3 : 4)
+                .limit(world.oneIn(20) ? 0 : 4)
                 .toArray();
         World.Command c = world.command(false);
         if (c.enqueue(

@@ -133,7 +133,13 @@ final class BufferMoves {
         Memory buffer = world.any(world.buffers);
         Host host = new Host(world, 8, false);
         long stated = world.mostly(8);
-        Verdict verdict = host.serves(8, true, true)
+        byte[] answer = ByteBuffer.allocate(8)
+                .order(ByteOrder.nativeOrder())
+                .putLong(buffer.size)
+                .array();
+        // The zeros at the answer's end need not fit.
+        int significant = 8 - Long.numberOfLeadingZeros(buffer.size) / Byte.SIZE;
+        Verdict verdict = host.serves(significant, true, true)
                 .and(buffer.live())
                 .and(stated < 0 ? Verdict.EITHER : Verdict.of(stated >= 8));
         if (world.judge.call(
@@ -143,7 +149,7 @@ final class BufferMoves {
                 buffer,
                 stated,
                 host)) {
-            ByteBuffer.wrap(host.model).order(ByteOrder.nativeOrder()).putLong(host.start(), buffer.size);
+            System.arraycopy(answer, 0, host.model, host.start(), Math.min(8, host.room()));
         }
         host.verify();
     }

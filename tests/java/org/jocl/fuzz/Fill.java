@@ -18,11 +18,21 @@ record Fill(Memory memory, Host pattern, long patternSize, long offset, long siz
         return size == 0
                 ? Verdict.EITHER
                 : memory.holds(offset, size)
-                        .and(pattern.holds(patternSize))
+                        .and(pattern.holds(givenSize()))
                         .and(offset % patternSize == 0 && size % patternSize == 0);
     }
 
+    /** A vector of three may come without its padding. */
+    private int givenSize() {
+        boolean isThreeVector = patternSize >= 4 && patternSize <= 32 && pattern.room() == patternSize / 4 * 3;
+        return isThreeVector ? pattern.room() : (int) patternSize;
+    }
+
     void apply() {
-        memory.fill(offset, size, pattern, patternSize);
+        byte[] unit = new byte[(int) patternSize];
+        if (size > 0) {
+            System.arraycopy(pattern.model, pattern.start(), unit, 0, givenSize());
+        }
+        memory.fill(offset, size, unit);
     }
 }

@@ -113,6 +113,11 @@ final class Host {
         return lead + (int) offset;
     }
 
+    /** The bytes from the pointer to the end of the memory, or 0 if it is outside. */
+    int room() {
+        return offset < 0 || offset > length ? 0 : length - (int) offset;
+    }
+
     Verdict holds(long size) {
         return Verdict.ofRange(offset, size, length);
     }

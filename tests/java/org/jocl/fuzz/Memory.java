@@ -77,9 +77,9 @@ final class Memory {
         }
     }
 
-    void fill(long offset, long count, Host pattern, long patternSize) {
-        for (long done = 0; done < count; done += patternSize) {
-            copyFrom(offset + done, pattern.model, pattern.start(), patternSize);
+    void fill(long offset, long count, byte[] pattern) {
+        for (long done = 0; done < count; done += pattern.length) {
+            copyFrom(offset + done, pattern, 0, pattern.length);
         }
     }
 

@@ -31,7 +31,7 @@ class CountsTest {
         long[] three = xyz(1, 1, 1);
         List<ThrowingCallable> calls = List.of(
                 () -> clCreateProgramWithSource(context, 5, source, null, null),
-                () -> clCreateProgramWithSource(context, 1, source, new long[] {19}, null),
+                () -> clCreateProgramWithSource(context, 1, source, new long[] {20}, null),
                 () -> clCreateProgramWithSource(context, 1, source, new long[0], null),
                 () -> clCreateProgramWithBinary(context, 1, device.ids(), new long[] {9}, new byte[1][8], null, null),
                 () -> clCreateProgramWithBinary(context, 1, device.ids(), one, new byte[0][], null, null),

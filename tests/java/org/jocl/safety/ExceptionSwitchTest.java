@@ -19,7 +19,7 @@ import org.opentest4j.TestAbortedException;
 /** For every function that {@code CL} has: a failing status is returned with the switch off, and thrown with it on. */
 class ExceptionSwitchTest {
     /** Their results have no room for a status, or they have no argument to get wrong. */
-    private static final Set<String> CANNOT_REFUSE = Set.of("clUnloadCompiler");
+    private static final Set<String> CANNOT_REFUSE = Set.of("clUnloadCompiler", "clUnloadPlatformCompiler");
 
     private static final Set<String> NEVER_SUPPORTED = Set.of("clSetPrintfCallback", "clGetGLContextInfoAPPLE");
 

@@ -94,7 +94,16 @@ class HostRangeTest {
                         "copy from SVM",
                         64,
                         (d, p) -> clEnqueueSVMMemcpy(d.queue(), true, p, d.svm(64), 64, 0, null, null)),
-                target("query", 8, (d, p) -> clGetDeviceInfo(d.id(), CL_DEVICE_GLOBAL_MEM_SIZE, 4096, p, null)),
+                // The answer's other four bytes are zero, and need not fit.
+                target(
+                        "query",
+                        4,
+                        (d, p) -> clGetMemObjectInfo(
+                                d.own(clCreateBuffer(d.context(), 0, 1 << 24, null, null)),
+                                CL_MEM_SIZE,
+                                4096,
+                                p,
+                                null)),
                 source(
                         "create buffer",
                         64,
