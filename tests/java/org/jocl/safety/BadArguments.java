@@ -7,7 +7,7 @@ import static org.jocl.CL.*;
 import dev.ochre.testing.TestDevice;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.Parameter;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +23,9 @@ import org.jocl.*;
 /** The ways to get one argument wrong, by its type. */
 @SuppressWarnings("deprecation")
 final class BadArguments {
+    /** The name of the case that leaves a call valid. */
+    static final String NONE = "as it is";
+
     private static final long[] SIZES = {
         -1, 0, 3, 65, 1L << 31, (1L << 32) + 16, 1L << 62, Long.MAX_VALUE, Long.MIN_VALUE, -4
     };
@@ -38,12 +41,13 @@ final class BadArguments {
         this.scene = scene;
     }
 
-    static List<Mistake> of(Parameter parameter, Scene scene) {
+    /** The parameter's name is given, because JOCL's jar does not have it. */
+    static List<Mistake> of(Method function, int index, String name, Scene scene) {
         BadArguments all = new BadArguments(scene);
-        if (parameter.equals(parameter.getDeclaringExecutable().getParameters()[0])) {
-            all.maybe("as it is", valid -> valid);
+        if (index == 0) {
+            all.maybe(NONE, valid -> valid);
         }
-        all.addFor(parameter.getType(), parameter.getName());
+        all.addFor(function.getParameterTypes()[index], name);
         return all.mistakes;
     }
 
@@ -94,8 +98,7 @@ final class BadArguments {
                             "-D" + "x".repeat(100_000),
                             "-cl-std=",
                             "%s%n%s")
-                    .forEach(text -> maybe(
-                            "text %.8s of %d".formatted(text.replaceAll("[^ -~]", "?"), text.length()), valid -> text));
+                    .forEach(text -> maybe("text %.8s of %d".formatted(printable(text), text.length()), valid -> text));
         } else if (type.getSimpleName().contains("_propert")) {
             addForProperties(type);
         } else if (NativePointerObject.class.isAssignableFrom(type)) {
@@ -227,7 +230,11 @@ final class BadArguments {
                     "of another context",
                     valid -> device.own(clCreateCommandQueue(device.newContext(), device.id(), 0, null)));
         } else if (type == cl_program.class) {
-            maybe("built, with kernels", valid -> scene.program());
+            maybe("built, with kernels", valid -> {
+                // The scene shares this program, and the call may be a release.
+                clRetainProgram(scene.program());
+                return device.own(scene.program());
+            });
             maybe("only compiled", valid -> scene.compiled());
             maybe("failed to build", valid -> {
                 cl_program broken = scene.source();
@@ -252,8 +259,9 @@ final class BadArguments {
             });
         } else if (type == cl_command_buffer_khr.class) {
             maybe("finalised", valid -> {
-                clFinalizeCommandBufferKHR((cl_command_buffer_khr) valid);
-                return valid;
+                cl_command_buffer_khr commands = scene.commandBuffer();
+                clFinalizeCommandBufferKHR(commands);
+                return commands;
             });
         } else if (type == cl_kernel.class) {
             maybe("without arguments", valid -> device.own(clCreateKernel(scene.program(), "sample", null)));
@@ -303,6 +311,10 @@ final class BadArguments {
                 });
             }
         }
+    }
+
+    private static String printable(String text) {
+        return text.replace("\0", "NUL").replaceAll("[^ -~]", "?");
     }
 
     private static Object released(NativePointerObject handle) {
