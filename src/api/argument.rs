@@ -169,7 +169,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
             .then(|| value.span(Direction::FromHost, size, "the value")?.read_words())
             .transpose()?
             .unwrap_or_default();
-        let mut blocks = Vec::new();
+        let (mut blocks, mut system_pointer) = (Vec::new(), None);
         if name == cl::CL_KERNEL_EXEC_INFO_SVM_PTRS || name == cl::CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL {
             if !size.is_multiple_of(size_of::<Raw>()) {
                 refuse!(cl::CL_INVALID_VALUE, "param_value_size is {size}, which is not a whole number of pointers");
@@ -177,7 +177,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
             for (index, &address) in words.iter().enumerate().filter(|(_, address)| **address != 0) {
                 match context.regions.owner_of(address as Raw).and_then(Ref::<Shared>::cast) {
                     Some(block) => blocks.push(block),
-                    None if check::shares_system_memory(context) => {}
+                    None if check::shares_system_memory(context) => system_pointer = system_pointer.or(Some(index)),
                     None => refuse!(
                         cl::CL_INVALID_VALUE,
                         "pointer {index} of param_value is not shared memory of this context"
@@ -190,7 +190,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
         let arguments = kernel.arguments.lock();
         // SAFETY: the kernel is pinned and locked, `words` has `size` bytes, and any blocks in it are pinned.
         unsafe { call!(clSetKernelExecInfo(kernel.raw(), name, size, crate::driver::array_or_null(&words).cast())) }
-            .diagnose(|| diagnose::exec_info(&kernel, name))?;
+            .diagnose(|| diagnose::exec_info(&kernel, name, system_pointer))?;
         let mut indirect = arguments.indirect.borrow_mut();
         indirect.retain(|&(listed, _)| listed != name);
         indirect.extend(blocks.iter().map(|block| (name, block.token())));

@@ -46,14 +46,18 @@ pub(super) fn argument_info(kernel: Token) -> Option<String> {
     Some(format!("kernel \"{}\" is of a program that was not built directly from source", kernel.signature.name))
 }
 
-pub fn exec_info(kernel: &Kernel, name: u32) -> impl Diagnosis + use<> {
+/// `system_pointer` is the index of the first listed pointer that is in no block.
+pub fn exec_info(kernel: &Kernel, name: u32, system_pointer: Option<usize>) -> impl Diagnosis + use<> {
     let devices = &kernel.program.context.devices;
     let shares_all = devices.iter().any(|device| device.facts.svm & cl::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0);
     move |status| match status {
         cl::CL_INVALID_OPERATION if name == cl::CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && !shares_all => {
             Some("no device of the context has CL_DEVICE_SVM_FINE_GRAIN_SYSTEM".to_owned())
         }
-        cl::CL_INVALID_VALUE => values::unknown_value("param_name", "cl_kernel_exec_info", name.into()),
+        cl::CL_INVALID_VALUE => match system_pointer {
+            Some(index) => Some(format!("pointer {index} of param_value is not shared memory of this context")),
+            None => values::unknown_value("param_name", "cl_kernel_exec_info", name.into()),
+        },
         _ => None,
     }
 }

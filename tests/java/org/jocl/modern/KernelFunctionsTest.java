@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.*;
 import static org.jocl.CL.*;
 
 import dev.ochre.testing.TestDevice;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jocl.*;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -148,11 +150,14 @@ class KernelFunctionsTest {
     void subGroupAnswerDoesNotOverrunItsArray() {
         assumeSubGroups(false);
         cl_kernel kernel = Kernels.add(device);
-        Pointer small = Pointer.to(new int[1]);
+        ByteBuffer memory =
+                ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder()).putLong(0, -1);
 
-        assertFails(
-                CL_INVALID_VALUE,
-                () -> clGetKernelSubGroupInfo(kernel, null, CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, null, 8, small, null));
+        clGetKernelSubGroupInfo(
+                kernel, null, CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, null, 8, Pointer.to(memory.slice(0, 4)), null);
+
+        assertThat(memory.getInt(0)).isPositive();
+        assertThat(memory.getInt(4)).isEqualTo(-1);
     }
 
     private void assumeSuggestions(boolean khr) {
