@@ -12,6 +12,8 @@ enum Defect {
     FAILURE_DURING_ENQUEUE_CRASHES("PoCL"),
     /** After a failed command, releasing the queue crashes, and finishing it may hang. */
     FAILURE_BREAKS_OUT_OF_ORDER_QUEUE("Intel"),
+    /** Several threads that wait on one such queue block each other in the driver's scheduler. */
+    SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS("Intel"),
     FAILED_COMMAND_CRASHES_OR_SUCCEEDS("PoCL|Intel", Guard.IN_OCHRE);
 
     /** A defect that Ochre guards against is avoided only on JOCL. */

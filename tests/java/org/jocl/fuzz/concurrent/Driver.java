@@ -78,6 +78,10 @@ final class Driver {
         return pickOutOfOrder(dice) && !has(Defect.FAILURE_BREAKS_OUT_OF_ORDER_QUEUE);
     }
 
+    boolean pickOutOfOrderToShare(Dice dice) {
+        return pickOutOfOrder(dice) && !has(Defect.SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS);
+    }
+
     cl_event newUserEvent() {
         Journal.note("clCreateUserEvent");
         return clCreateUserEvent(context, null);

@@ -86,7 +86,10 @@ final class HandleThread implements Runnable {
     }
 
     private void runRelayLeg() {
-        round.relay.handTo(actor, seat.queues());
+        // The next thread may wait on the queue that this one leaves the relay on.
+        boolean deadlocks = actor.driver.has(Defect.SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS)
+                && !seat.queues().stream().allMatch(Queue::inOrder);
+        round.relay.handTo(actor, deadlocks ? List.of(round.race.queue) : seat.queues());
         Moves moves = movesOn(new Commands(actor, round.relay), () -> round.relayed.view(dice()));
         for (int left = dice().between(1, 3); left > 0; left--) {
             moves.makeOne(dice());

@@ -27,7 +27,10 @@ final class Host {
     }
 
     Pointer pointer() {
-        return (block.isDirect() ? Pointer.to(block) : Pointer.to(block.array())).withByteOffset(start);
+        if (block.isDirect()) {
+            return Pointer.to(block).withByteOffset(start);
+        }
+        return Pointer.to(block.array()).withByteOffset(block.arrayOffset() + start);
     }
 
     ByteBuffer contents() {
