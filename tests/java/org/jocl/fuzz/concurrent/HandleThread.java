@@ -105,7 +105,7 @@ final class HandleThread implements Runnable {
     }
 
     private void mapShared() {
-        if (!actor.driver.has(Defect.CONCURRENT_MAPS_CRASH)) {
+        if (!actor.driver.has(Defect.CONCURRENT_MAPS_CRASH) && !actor.driver.has(Defect.CONCURRENT_MAPS_LEAK)) {
             commands.mapToRead(anyShared().anyPart(dice()));
         }
     }
