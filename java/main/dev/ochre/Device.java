@@ -5,6 +5,8 @@ import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.result.Tokens;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.jocl.CL;
@@ -117,19 +119,38 @@ public final class Device {
 
     /** {@return the kind of device} */
     public Type type() {
+        return types().stream().findFirst().orElse(Type.CUSTOM);
+    }
+
+    /** {@return every kind of device that this claims to be} A simulator may claim several. */
+    public Set<Type> types() {
         long bits = info.int64(CL.CL_DEVICE_TYPE);
-        if ((bits & CL.CL_DEVICE_TYPE_GPU) != 0) {
-            return Type.GPU;
+        Set<Type> types = EnumSet.noneOf(Type.class);
+        for (Type type : Type.values()) {
+            if ((bits & bitOf(type)) != 0) {
+                types.add(type);
+            }
         }
-        if ((bits & CL.CL_DEVICE_TYPE_CPU) != 0) {
-            return Type.CPU;
-        }
-        return (bits & CL.CL_DEVICE_TYPE_ACCELERATOR) != 0 ? Type.ACCELERATOR : Type.CUSTOM;
+        return Collections.unmodifiableSet(types);
+    }
+
+    private static long bitOf(Type type) {
+        return switch (type) {
+            case GPU -> CL.CL_DEVICE_TYPE_GPU;
+            case CPU -> CL.CL_DEVICE_TYPE_CPU;
+            case ACCELERATOR -> CL.CL_DEVICE_TYPE_ACCELERATOR;
+            case CUSTOM -> CL.CL_DEVICE_TYPE_CUSTOM;
+        };
     }
 
     /** {@return the OpenCL version that the device implements} */
     public Version version() {
-        return Version.parse(info.text(CL.CL_DEVICE_VERSION));
+        return Version.parse(versionText());
+    }
+
+    /** {@return the OpenCL version as the device words it, with the vendor's additions} */
+    public String versionText() {
+        return info.text(CL.CL_DEVICE_VERSION);
     }
 
     /** {@return the driver's own version, in the vendor's format} */
@@ -165,6 +186,11 @@ public final class Device {
     /** {@return the size of the memory that a work-group shares} */
     public long localMemoryBytes() {
         return info.int64(CL.CL_DEVICE_LOCAL_MEM_SIZE);
+    }
+
+    /** {@return the size of the largest buffer for a <code>constant</code> pointer} */
+    public long constantMemoryBytes() {
+        return info.int64(CL.CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     }
 
     /** {@return the size of the largest buffer} */
@@ -213,14 +239,7 @@ public final class Device {
     /** Everything about the device and its driver that a program binary depends on. */
     List<String> compilerIdentity() {
         Platform platform = platform();
-        Info driver = (query, size, value, out) -> CL.clGetPlatformInfo(platform.handle(), query, size, value, out);
-        return List.of(
-                platform.name(),
-                driver.text(CL.CL_PLATFORM_VERSION),
-                vendor(),
-                name,
-                info.text(CL.CL_DEVICE_VERSION),
-                driverVersion());
+        return List.of(platform.name(), platform.versionText(), vendor(), name, versionText(), driverVersion());
     }
 
     @Override

@@ -11,9 +11,12 @@ import static org.jocl.CL.clGetDeviceIDs;
 import static org.jocl.CL.clGetPlatformIDs;
 import static org.jocl.CL.clGetPlatformInfo;
 
+import dev.ochre.internal.Native;
 import dev.ochre.internal.handle.Info;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jocl.CLException;
 import org.jocl.cl_device_id;
@@ -41,6 +44,16 @@ public final class Platform {
             check(clGetPlatformIDs(handles.length, handles, null));
         }
         return Arrays.stream(handles).map(Platform::new).toList();
+    }
+
+    /**
+     * {@return the dynamic linker's reason for not opening a driver's library, if it does not} OpenCL's loader leaves such
+     * a driver out without a word. Opening a library runs its code.
+     *
+     * @param library a name or path, as an {@code .icd} file has it
+     */
+    public static Optional<String> loadProblem(String library) {
+        return Optional.ofNullable(Native.tryLibrary(Objects.requireNonNull(library, "library")));
     }
 
     /**
@@ -85,7 +98,12 @@ public final class Platform {
 
     /** {@return the OpenCL version that the platform implements} */
     public Version version() {
-        return Version.parse(info.text(CL_PLATFORM_VERSION));
+        return Version.parse(versionText());
+    }
+
+    /** {@return the OpenCL version as the platform words it, with the vendor's additions} */
+    public String versionText() {
+        return info.text(CL_PLATFORM_VERSION);
     }
 
     /** {@return the extensions that all of the platform's devices have} */

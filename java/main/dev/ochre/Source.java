@@ -2,7 +2,9 @@ package dev.ochre;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ochre.error.Diagnostic;
 import dev.ochre.internal.source.Includes;
+import dev.ochre.internal.source.LineMap;
 import dev.ochre.internal.source.SourceFile;
 import dev.ochre.internal.source.TranslationUnit;
 import java.nio.ByteBuffer;
@@ -137,6 +139,32 @@ public final class Source {
             throw new IllegalArgumentException("give include folders to Source.include, not as -I");
         }
         return new Source(main, defines, folders, plus(this.options, List.of(options)));
+    }
+
+    /**
+     * {@return the diagnostics, each with the file and line that you wrote} Some compilers give only a line of the text
+     * that Ochre joined, under the name {@link Diagnostic#SOURCE}. That is also what {@linkplain #of text} is called, so
+     * this changes only the diagnostics of a file or a resource, which it reads again.
+     *
+     * @param diagnostics what a build of this source gave
+     */
+    public List<Diagnostic> locate(List<Diagnostic> diagnostics) {
+        if (diagnostics.stream().noneMatch(Source::isUnnamed) || main.get().folder() == null) {
+            return List.copyOf(diagnostics);
+        }
+        LineMap lines = new LineMap(translationUnit().code());
+        return diagnostics.stream().map(found -> located(found, lines)).toList();
+    }
+
+    private static boolean isUnnamed(Diagnostic found) {
+        return found.file().equals(Diagnostic.SOURCE);
+    }
+
+    private static Diagnostic located(Diagnostic found, LineMap lines) {
+        LineMap.Place place = isUnnamed(found) ? lines.placeOf(found.line()) : null;
+        return place == null
+                ? found
+                : new Diagnostic(place.file(), place.line(), found.column(), found.severity(), found.text());
     }
 
     TranslationUnit translationUnit() {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.ochre.error.BuildProgramFailureException;
 import dev.ochre.error.Diagnostic;
+import dev.ochre.error.ProgramFailureException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
@@ -226,5 +227,19 @@ class SourceTest extends WithContext {
                         .findFirst()
                         .orElseThrow();
         return error.file().replaceAll(".*[/\\\\]", "") + ":" + error.line();
+    }
+
+    @Test
+    void diagnosticsAreLocatedOnEveryDriver(@TempDir Path files) throws IOException {
+        Files.writeString(files.resolve("bad one.h"), "\n#error first\n");
+        Files.writeString(files.resolve("main.cl"), "\n#include \"bad one.h\"\n\n#error second\n");
+        Source source = Source.file(files.resolve("main.cl")).define("UNUSED", 1);
+
+        ProgramFailureException failure =
+                catchThrowableOfType(ProgramFailureException.class, () -> context.build(source));
+
+        assertThat(source.locate(failure.getDiagnostics()))
+                .map(found -> Path.of(found.file()).getFileName() + ":" + found.line())
+                .contains("bad one.h:2", "main.cl:4");
     }
 }

@@ -1,31 +1,24 @@
 package dev.ochre.cli;
 
-import static org.jocl.CL.*;
-
-import dev.ochre.cli.Machine.Device;
+import dev.ochre.Context;
+import dev.ochre.Device;
+import dev.ochre.Source;
 import dev.ochre.error.BuildLog;
 import dev.ochre.error.Diagnostic;
 import dev.ochre.error.Diagnostic.Severity;
 import dev.ochre.error.ProgramFailureException;
-import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jocl.CLException;
-import org.jocl.cl_context;
-import org.jocl.cl_program;
 
 /** Builds a kernel file, and prints diagnostics in the form that editors understand. */
 final class BuildCommand implements Command {
-    private static final int MOST_SOURCE_BYTES = 256 << 20;
-
     /** Devices that share a compiler say the same things; each is printed once. */
     private final Set<Diagnostic> printed = new HashSet<>();
 
@@ -37,8 +30,8 @@ final class BuildCommand implements Command {
     @Override
     public String description() {
         return """
-            Builds a kernel file for every device, or for the one with that index, and prints
-            file:line:column diagnostics. Other options, such as -D N=4, go to the compiler.\
+            Builds a kernel file for every device, or for the one that the index or OCHRE_DEVICE names,
+            and prints file:line:column diagnostics. Other options, such as -D N=4, go to the compiler.\
             """;
     }
 
@@ -49,12 +42,18 @@ final class BuildCommand implements Command {
         if (words.isEmpty() || words.get(0).startsWith("-")) {
             throw new UsageException("name the kernel file before the compiler's options");
         }
-        String file = words.remove(0);
-        byte[] source = read(file);
-        String options = CompilerOptions.join(words, Path.of(file));
+        KernelFile file = new KernelFile(words.get(0), words.subList(1, words.size()));
+        Source source = file.source();
+        // An empty program builds, but whoever names an empty file has most likely not saved it.
+        if (file.path().toFile().isFile() && file.path().toFile().length() == 0) {
+            throw new FailureException(file.name() + " is empty");
+        }
+        Machine machine = Machine.discover();
         boolean built = true;
-        for (Device device : devices(index)) {
-            built &= build(device, file, source, options);
+        for (Device device : devices(machine, index)) {
+            boolean builtHere = build(device, file, source);
+            System.out.println(file.name() + (builtHere ? ": built on " : ": failed on ") + machine.title(device));
+            built &= builtHere;
         }
         return built;
     }
@@ -72,88 +71,50 @@ final class BuildCommand implements Command {
         return Integer.parseInt(words.remove(at));
     }
 
-    private static List<Device> devices(int index) {
-        Machine machine = Machine.discover();
+    private static List<Device> devices(Machine machine, int index) {
         machine.requireDevice();
         List<Device> devices = machine.devices();
         if (index >= devices.size()) {
             throw new UsageException("there is no device " + index + ", only "
-                    + String.join(", ", devices.stream().map(Device::title).toList()));
+                    + String.join(", ", devices.stream().map(machine::title).toList()));
         }
-        return index < 0 ? devices : List.of(devices.get(index));
+        return index < 0 ? machine.devicesToUse() : List.of(devices.get(index));
     }
 
-    private static byte[] read(String file) {
-        try (InputStream in = Files.newInputStream(Path.of(file))) {
-            byte[] source = in.readNBytes(MOST_SOURCE_BYTES);
-            if (in.read() >= 0) {
-                throw new FailureException(file + " is larger than the limit of 256 MiB");
-            }
-            if (source.length == 0) {
-                throw new FailureException(file + " is empty");
-            }
-            for (int offset = 0; offset < source.length; offset++) {
-                // The compiler would take it for the end, and might well find no fault in what comes before.
-                if (source[offset] == 0) {
-                    throw new FailureException(
-                            file + " has a NUL at byte " + offset + "; if it is UTF-16, save it as UTF-8");
-                }
-            }
-            return source;
-        } catch (NoSuchFileException e) {
-            throw new FailureException("cannot read " + file + ": there is no such file");
-        } catch (AccessDeniedException e) {
-            throw new FailureException("cannot read " + file + ": permission denied");
-        } catch (IOException | InvalidPathException e) {
-            throw new FailureException("cannot read " + file + ": " + e.getMessage());
-        }
-    }
-
-    private boolean build(Device device, String file, byte[] source, String options) {
-        cl_context context = device.newContext();
-        try {
-            cl_program program = clCreateProgramWithSourceBytes(context, source, null);
-            try {
-                return report(device, file, program, options);
-            } finally {
-                clReleaseProgram(program);
-            }
-        } catch (CLException e) {
-            System.out.println(file + ": error: " + e.getMessage());
-            System.out.println(file + ": failed on " + device.title());
-            return false;
-        } finally {
-            clReleaseContext(context);
-        }
-    }
-
-    private boolean report(Device device, String file, cl_program program, String options) {
-        boolean built = true;
-        try {
-            clBuildProgram(program, 0, null, options, null, null);
+    private boolean build(Device device, KernelFile file, Source source) {
+        try (Context context = Context.create(device)) {
+            print(new BuildLog(device.name(), context.build(source).buildLog()).diagnostics(), file);
+            return true;
         } catch (ProgramFailureException e) {
-            built = false;
+            print(e.getDiagnostics(), file);
+            if (e.getDiagnostics().stream().noneMatch(found -> found.severity() == Severity.ERROR)) {
+                // The log is in a form that the parser does not know, and it is all that there is.
+                e.getLogs().forEach(log -> System.out.println(log.text()));
+            }
+            return false;
+        } catch (CLException e) {
+            System.out.println(file.name() + ": error: " + e.getMessage());
+            return false;
+        } catch (UncheckedIOException e) {
+            throw new FailureException("cannot read " + file.name() + ": " + reason(e, file));
+        } catch (IllegalArgumentException refused) {
+            throw new FailureException(String.valueOf(refused.getMessage()));
         }
-        Info log = (size, value, returned) ->
-                clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_LOG, size, value, returned);
-        List<Diagnostic> diagnostics = new BuildLog("", log.text()).diagnostics();
-        diagnostics.stream().filter(printed::add).forEach(found -> System.out.println(inFile(found, file)));
-        if (!built && diagnostics.stream().noneMatch(found -> found.severity() == Severity.ERROR)) {
-            // The log is in a form that the parser does not know, and it is all that there is.
-            System.out.println(log.text());
-        }
-        if (options.contains("-I \"")
-                && diagnostics.stream().anyMatch(found -> found.text().endsWith("file not found"))) {
-            System.out.println(
-                    file + ": note: PoCL 3.1 cannot search a folder whose path has a space; run from inside it");
-        }
-        System.out.println(file + (built ? ": built on " : ": failed on ") + device.title());
-        return built;
     }
 
-    private static Diagnostic inFile(Diagnostic found, String file) {
-        return found.file().isEmpty() || found.file().equals(Diagnostic.SOURCE)
-                ? new Diagnostic(file, found.line(), found.column(), found.severity(), found.text())
-                : found;
+    private void print(List<Diagnostic> diagnostics, KernelFile file) {
+        file.source().locate(diagnostics).stream()
+                .map(file::asGiven)
+                .filter(printed::add)
+                .forEach(System.out::println);
+    }
+
+    private static String reason(UncheckedIOException failure, KernelFile file) {
+        if (failure.getCause() instanceof NoSuchFileException) {
+            return "there is no such file";
+        }
+        // A header may be the one that is closed to the user.
+        boolean isDenied = failure.getCause() instanceof AccessDeniedException && !Files.isReadable(file.path());
+        return isDenied ? "permission denied" : String.valueOf(failure.getMessage());
     }
 }

@@ -1,15 +1,17 @@
 package dev.ochre.cli;
 
-import static org.jocl.CL.*;
-
-import dev.ochre.cli.Machine.Device;
-import dev.ochre.cli.Machine.Platform;
-import dev.ochre.internal.trace.Json;
+import dev.ochre.Device;
+import dev.ochre.Device.Type;
+import dev.ochre.Platform;
+import dev.ochre.error.DeviceNotFoundException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Lists platforms and devices. */
 final class DevicesCommand implements Command {
@@ -31,15 +33,33 @@ final class DevicesCommand implements Command {
             }
         }
         Machine machine = Machine.discover();
+        Optional<Device> selected = selectedOrWarn(machine);
         if (arguments.isEmpty()) {
-            machine.platforms().forEach(DevicesCommand::print);
+            machine.platforms().forEach(platform -> print(machine, platform));
+            selected.ifPresent(
+                    device -> System.out.println(Machine.DEVICE_VARIABLE + " selects " + machine.title(device)));
         } else {
-            List<?> platforms =
-                    machine.platforms().stream().map(DevicesCommand::fields).toList();
-            System.out.println(json(Map.of("platforms", platforms)));
+            Map<String, Object> fields = new LinkedHashMap<>();
+            fields.put(
+                    "platforms",
+                    machine.platforms().stream()
+                            .map(platform -> fields(machine, platform))
+                            .toList());
+            selected.ifPresent(device -> fields.put("selected", machine.indexOf(device)));
+            System.out.println(Json.of(fields));
         }
         machine.requireDevice();
         return true;
+    }
+
+    /** A selection that fits no device must not cost the list, which is how to find one that does. */
+    private static Optional<Device> selectedOrWarn(Machine machine) {
+        try {
+            return machine.selected();
+        } catch (DeviceNotFoundException miss) {
+            System.err.println("ochre: " + miss.getMessage());
+            return Optional.empty();
+        }
     }
 
     /** One fact about a device: its JSON key and value, and its label and text for people. */
@@ -61,103 +81,64 @@ final class DevicesCommand implements Command {
     }
 
     private static List<Fact> facts(Device device) {
-        List<Long> itemSizes = device.info(CL_DEVICE_MAX_WORK_ITEM_SIZES).sizes();
-        List<String> extensions = device.info(CL_DEVICE_EXTENSIONS).words();
+        List<Long> itemSizes = device.maxWorkItemSizes();
+        String itemSizesText = itemSizes.stream().map(String::valueOf).collect(Collectors.joining(" x "));
+        Set<String> extensions = device.extensions();
         return List.of(
-                Fact.plain("type", "Type", type(device.info(CL_DEVICE_TYPE).number())),
-                Fact.plain("vendor", "Vendor", device.info(CL_DEVICE_VENDOR).text()),
-                Fact.plain("version", "Version", device.info(CL_DEVICE_VERSION).text()),
-                Fact.plain(
-                        "driverVersion",
-                        "Driver",
-                        device.info(CL_DRIVER_VERSION).text()),
-                Fact.plain(
-                        "computeUnits",
-                        "Compute units",
-                        device.info(CL_DEVICE_MAX_COMPUTE_UNITS).number()),
-                Fact.plain(
-                        "clockMhz",
-                        "Clock, MHz",
-                        device.info(CL_DEVICE_MAX_CLOCK_FREQUENCY).number()),
-                Fact.bytes(
-                        "globalMemoryBytes",
-                        "Global memory",
-                        device.info(CL_DEVICE_GLOBAL_MEM_SIZE).number()),
-                Fact.bytes(
-                        "maxAllocationBytes",
-                        "Largest buffer",
-                        device.info(CL_DEVICE_MAX_MEM_ALLOC_SIZE).number()),
-                Fact.bytes(
-                        "localMemoryBytes",
-                        "Local memory",
-                        device.info(CL_DEVICE_LOCAL_MEM_SIZE).number()),
-                Fact.bytes(
-                        "constantMemoryBytes",
-                        "Constant memory",
-                        device.info(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE).number()),
-                Fact.plain(
-                        "maxWorkGroupSize",
-                        "Work-group size",
-                        device.info(CL_DEVICE_MAX_WORK_GROUP_SIZE).number()),
-                new Fact(
-                        "maxWorkItemSizes",
-                        itemSizes,
-                        "Work-item sizes",
-                        itemSizes.stream().map(String::valueOf).collect(Collectors.joining(" x "))),
-                Fact.flag(
-                        "images", "Images", device.info(CL_DEVICE_IMAGE_SUPPORT).number() != 0),
-                Fact.flag("doubles", "Doubles", extensions.contains("cl_khr_fp64")),
+                Fact.plain("type", "Type", types(device)),
+                Fact.plain("vendor", "Vendor", device.vendor()),
+                Fact.plain("version", "Version", device.versionText()),
+                Fact.plain("driverVersion", "Driver", device.driverVersion()),
+                Fact.plain("computeUnits", "Compute units", device.computeUnits()),
+                Fact.plain("clockMhz", "Clock, MHz", device.clockMegahertz()),
+                Fact.bytes("globalMemoryBytes", "Global memory", device.globalMemoryBytes()),
+                Fact.bytes("maxAllocationBytes", "Largest buffer", device.maxAllocationBytes()),
+                Fact.bytes("localMemoryBytes", "Local memory", device.localMemoryBytes()),
+                Fact.bytes("constantMemoryBytes", "Constant memory", device.constantMemoryBytes()),
+                Fact.plain("maxWorkGroupSize", "Work-group size", device.maxWorkGroupSize()),
+                new Fact("maxWorkItemSizes", itemSizes, "Work-item sizes", itemSizesText),
+                Fact.flag("images", "Images", device.supportsImages()),
+                Fact.flag("doubles", "Doubles", device.supportsDoubles()),
                 new Fact("extensions", extensions, "Extensions", extensions.size() + " (--json lists them)"));
     }
 
-    private static String type(long bits) {
-        // A simulator such as Oclgrind claims several types.
-        return stringFor_cl_device_type(bits & ~CL_DEVICE_TYPE_DEFAULT)
-                .replace("CL_DEVICE_TYPE_", "")
-                .strip();
+    private static String types(Device device) {
+        return Stream.of(Type.CPU, Type.GPU, Type.ACCELERATOR, Type.CUSTOM)
+                .filter(device.types()::contains)
+                .map(Type::name)
+                .collect(Collectors.joining(" "));
     }
 
-    private static void print(Platform platform) {
-        System.out.println("Platform: " + platform.info(CL_PLATFORM_NAME).text() + ", "
-                + platform.info(CL_PLATFORM_VERSION).text());
-        if (platform.devices().isEmpty()) {
+    private static void print(Machine machine, Platform platform) {
+        System.out.println("Platform: " + platform.name() + ", " + platform.versionText());
+        List<Device> devices = platform.devices();
+        if (devices.isEmpty()) {
             System.out.println("  No devices");
         }
-        for (Device device : platform.devices()) {
-            System.out.println("  Device " + device.index() + ": "
-                    + device.info(CL_DEVICE_NAME).text());
+        for (Device device : devices) {
+            System.out.println("  Device " + machine.indexOf(device) + ": " + device.name());
             facts(device).forEach(fact -> System.out.printf("    %-17s%s%n", fact.label(), fact.text()));
         }
     }
 
-    private static Map<String, Object> fields(Platform platform) {
+    private static Map<String, Object> fields(Machine machine, Platform platform) {
         Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("name", platform.info(CL_PLATFORM_NAME).text());
-        fields.put("vendor", platform.info(CL_PLATFORM_VENDOR).text());
-        fields.put("version", platform.info(CL_PLATFORM_VERSION).text());
+        fields.put("name", platform.name());
+        fields.put("vendor", platform.vendor());
+        fields.put("version", platform.versionText());
         fields.put(
                 "devices",
-                platform.devices().stream().map(DevicesCommand::fields).toList());
+                platform.devices().stream()
+                        .map(device -> fields(machine, device))
+                        .toList());
         return fields;
     }
 
-    private static Map<String, Object> fields(Device device) {
+    private static Map<String, Object> fields(Machine machine, Device device) {
         Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("index", device.index());
-        fields.put("name", device.info(CL_DEVICE_NAME).text());
+        fields.put("index", machine.indexOf(device));
+        fields.put("name", device.name());
         facts(device).forEach(fact -> fields.put(fact.key(), fact.value()));
         return fields;
-    }
-
-    private static String json(Object value) {
-        if (value instanceof Map<?, ?> fields) {
-            return fields.entrySet().stream()
-                    .map(field -> json(field.getKey()) + ": " + json(field.getValue()))
-                    .collect(Collectors.joining(", ", "{", "}"));
-        }
-        if (value instanceof List<?> items) {
-            return items.stream().map(DevicesCommand::json).collect(Collectors.joining(", ", "[", "]"));
-        }
-        return value instanceof String text ? Json.quote(text) : value.toString();
     }
 }

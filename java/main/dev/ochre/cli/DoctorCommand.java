@@ -1,23 +1,16 @@
 package dev.ochre.cli;
 
-import static org.jocl.CL.*;
-
-import dev.ochre.cli.Machine.Device;
-import dev.ochre.cli.Machine.Platform;
-import dev.ochre.internal.loading.Loader;
-import java.util.ArrayDeque;
+import dev.ochre.Context;
+import dev.ochre.Device;
+import dev.ochre.DeviceBuffer;
+import dev.ochre.ElementType;
+import dev.ochre.Platform;
+import dev.ochre.error.DeviceNotFoundException;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jocl.CL;
 import org.jocl.CLException;
-import org.jocl.Pointer;
-import org.jocl.Sizeof;
-import org.jocl.cl_command_queue;
-import org.jocl.cl_context;
-import org.jocl.cl_kernel;
-import org.jocl.cl_mem;
-import org.jocl.cl_program;
 
 /** Checks each layer between Java and a device, from the top down, and says what to do about the ones that fail. */
 final class DoctorCommand implements Command {
@@ -44,8 +37,11 @@ final class DoctorCommand implements Command {
             throw UsageException.unexpected(arguments.get(0));
         }
         findings.fine("Java " + Runtime.version() + " on " + system + " " + System.getProperty("os.arch"));
-        List<Device> devices = loadsOchre() ? findDevices() : List.of();
-        long working = devices.stream().filter(this::runsKernel).count();
+        Machine machine = loadsOchre() ? findMachine() : Machine.EMPTY;
+        List<Device> devices = devicesToUse(machine);
+        long working = devices.stream()
+                .filter(device -> runsKernel(device, machine.title(device)))
+                .count();
         System.out.println();
         if (working == 0) {
             System.out.println("OpenCL does not work here.");
@@ -59,7 +55,7 @@ final class DoctorCommand implements Command {
 
     private boolean loadsOchre() {
         try {
-            Loader.load();
+            CL.setExceptionsEnabled(true); // needs the native library, but not OpenCL
         } catch (UnsatisfiedLinkError e) {
             findings.problem(
                     "Ochre's native library does not load: " + e.getMessage(),
@@ -71,7 +67,7 @@ final class DoctorCommand implements Command {
         return true;
     }
 
-    private List<Device> findDevices() {
+    private Machine findMachine() {
         Machine machine;
         try {
             machine = Machine.discover();
@@ -79,11 +75,11 @@ final class DoctorCommand implements Command {
             findings.problem(
                     "there is no OpenCL loader: " + e.getMessage(),
                     "Install the loader and a driver, or name the loader with -Dochre.opencl.library=FILE.");
-            return List.of();
+            return Machine.EMPTY;
         } catch (CLException | UnsupportedOperationException e) {
             findings.problem(
                     "OpenCL cannot list its devices: " + e.getMessage(), "Install the loader and the driver again.");
-            return List.of();
+            return Machine.EMPTY;
         }
         findings.fine("the OpenCL loader loads");
         if (system.equals("Linux")) {
@@ -93,7 +89,18 @@ final class DoctorCommand implements Command {
             findings.problem("no driver offers a platform", driverAdvice());
         }
         machine.platforms().forEach(this::checkPlatform);
-        return machine.devices();
+        return machine;
+    }
+
+    private List<Device> devicesToUse(Machine machine) {
+        try {
+            machine.selected()
+                    .ifPresent(device -> findings.fine(Machine.DEVICE_VARIABLE + " selects " + machine.title(device)));
+            return machine.devicesToUse();
+        } catch (DeviceNotFoundException e) {
+            findings.problem(String.valueOf(e.getMessage()), "Change " + Machine.DEVICE_VARIABLE + ", or unset it.");
+            return List.of();
+        }
     }
 
     private String driverAdvice() {
@@ -112,7 +119,7 @@ final class DoctorCommand implements Command {
     }
 
     private void checkPlatform(Platform platform) {
-        String name = "platform \"" + platform.info(CL_PLATFORM_NAME).text() + "\"";
+        String name = "platform \"" + platform.name() + "\"";
         int devices = platform.devices().size();
         if (devices > 0) {
             findings.fine(name + " has " + devices + (devices == 1 ? " device" : " devices"));
@@ -124,45 +131,26 @@ final class DoctorCommand implements Command {
         }
     }
 
-    private boolean runsKernel(Device device) {
+    private boolean runsKernel(Device device, String title) {
         String advice = "The fault is in this device's driver or its set-up: update it, or use another device.";
         try {
             if (Arrays.equals(
                     squares(device), IntStream.range(0, ITEMS).map(i -> i * i).toArray())) {
-                findings.fine(device.title() + " runs a kernel");
+                findings.fine(title + " runs a kernel");
                 return true;
             }
-            findings.problem(device.title() + " runs a kernel, but the result is wrong", advice);
+            findings.problem(title + " runs a kernel, but the result is wrong", advice);
         } catch (CLException e) {
-            findings.problem(device.title() + " cannot run a kernel: " + e.getMessage(), advice);
+            findings.problem(title + " cannot run a kernel: " + e.getMessage(), advice);
         }
         return false;
     }
 
-    @SuppressWarnings("deprecation") // clCreateCommandQueue is the one constructor that every driver has.
     private static int[] squares(Device device) {
-        Deque<Runnable> releases = new ArrayDeque<>();
-        try {
-            cl_context context = device.newContext();
-            releases.push(() -> clReleaseContext(context));
-            cl_command_queue queue = clCreateCommandQueue(context, device.id(), 0, null);
-            releases.push(() -> clReleaseCommandQueue(queue));
-            cl_program program = clCreateProgramWithSource(context, 1, new String[] {KERNEL}, null, null);
-            releases.push(() -> clReleaseProgram(program));
-            clBuildProgram(program, 0, null, null, null, null);
-            cl_kernel kernel = clCreateKernel(program, "square", null);
-            releases.push(() -> clReleaseKernel(kernel));
-            long bytes = (long) ITEMS * Sizeof.cl_int;
-            cl_mem out = clCreateBuffer(context, CL_MEM_WRITE_ONLY, bytes, null, null);
-            releases.push(() -> clReleaseMemObject(out));
-
-            clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(out));
-            clEnqueueNDRangeKernel(queue, kernel, 1, null, new long[] {ITEMS}, null, 0, null, null);
-            int[] result = new int[ITEMS];
-            clEnqueueReadBuffer(queue, out, true, 0, bytes, Pointer.to(result), 0, null, null);
-            return result;
-        } finally {
-            releases.forEach(Runnable::run);
+        try (Context context = Context.create(device)) {
+            DeviceBuffer<int[]> out = context.buffer(ElementType.INT, ITEMS);
+            context.build(KERNEL).kernel("square").over(ITEMS).run(out);
+            return out.read();
         }
     }
 }

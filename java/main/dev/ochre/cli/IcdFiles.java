@@ -1,6 +1,6 @@
 package dev.ochre.cli;
 
-import dev.ochre.internal.Native;
+import dev.ochre.Platform;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -90,7 +90,7 @@ final class IcdFiles {
     }
 
     private void checkLibrary(String source, String library) {
-        String reason = Native.tryLibrary(library);
+        String reason = Platform.loadProblem(library).orElse(null);
         if (reason == null) {
             findings.fine(source + " names " + library + ", which loads");
         } else {

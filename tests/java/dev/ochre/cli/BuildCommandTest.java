@@ -62,7 +62,7 @@ class BuildCommandTest {
         Fork.Result result = run("build", "k.cl");
 
         assertThat(result.exitCode()).isEqualTo(1);
-        assertThat(result.stderr()).contains("k.cl has a NUL at byte 3; if it is UTF-16, save it as UTF-8");
+        assertThat(result.stderr()).contains("k.cl has NUL bytes, so it is binary or UTF-16; save it as UTF-8");
     }
 
     @Test
@@ -75,6 +75,35 @@ class BuildCommandTest {
                         .stdout())
                 .contains("src/k.cl: built on device 0");
         assertThat(run("build", "src/k.cl", "-D", "N=4").stdout()).contains("src/size.h:2:2: error: N is wrong");
+    }
+
+    @Test
+    void foldersWithSpacesAreSearched() throws IOException {
+        write("my files/beside.h", "#define A 1\n");
+        write("more headers/far.h", "#define B 2\n");
+        write("my files/k.cl", """
+            #include "beside.h"
+            #include <far.h>
+            kernel void k(global int* a) { a[0] = A + B + C; }
+            """);
+
+        assertThat(run("build", "my files/k.cl", "-I", "more headers", "-DC")
+                        .succeeded()
+                        .stdout())
+                .contains("my files/k.cl: built on device 0");
+    }
+
+    @Test
+    void environmentSelectsTheDeviceUnlessAnIndexIsGiven() throws IOException {
+        write("k.cl", "kernel void k() {}\n");
+        Fork fork = Fork.of(Main.class).directory(folder).environment("OCHRE_DEVICE", "abacus");
+
+        Fork.Result result = fork.run("build", "k.cl");
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.stderr()).contains("no device fits OCHRE_DEVICE=\"abacus\"");
+        assertThat(fork.run("build", "k.cl", "--device", "0").succeeded().stdout())
+                .contains("built on device 0");
     }
 
     @Test

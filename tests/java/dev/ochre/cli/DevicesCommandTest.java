@@ -3,7 +3,6 @@ package dev.ochre.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
-import dev.ochre.internal.trace.Json;
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
 import org.junit.jupiter.api.Test;
@@ -23,7 +22,7 @@ class DevicesCommandTest {
 
     @Test
     void jsonHasExactNumbers() {
-        String name = Json.quote(device.text(CL_DEVICE_NAME).strip());
+        String name = Json.of(device.text(CL_DEVICE_NAME).strip());
 
         assertThat(Fork.of(Main.class)
                         .run("devices", "--json")
@@ -37,7 +36,26 @@ class DevicesCommandTest {
     }
 
     @Test
+    void selectedDeviceIsNamed() {
+        Fork fork = Fork.of(Main.class).environment("OCHRE_DEVICE", 0);
+
+        assertThat(fork.run("devices").succeeded().stdout()).contains("OCHRE_DEVICE selects device 0 (");
+        assertThat(fork.run("devices", "--json").succeeded().stdout().strip()).endsWith("], \"selected\": 0}");
+    }
+
+    @Test
+    void selectionThatFitsNothingLeavesTheList() {
+        Fork.Result result = Fork.of(Main.class)
+                .environment("OCHRE_DEVICE", "abacus")
+                .run("devices")
+                .succeeded();
+
+        assertThat(result.stdout()).contains("Device 0: ");
+        assertThat(result.stderr()).contains("no device fits OCHRE_DEVICE=\"abacus\"");
+    }
+
+    @Test
     void namesStayTextInJson() {
-        assertThat(Json.quote("a\"b\\c\n\u00e9\ud83d")).isEqualTo("\"a\\\"b\\\\c\\u000a\\u00e9\\ud83d\"");
+        assertThat(Json.of("a\"b\\c\n\u00e9\ud83d")).isEqualTo("\"a\\\"b\\\\c\\u000a\\u00e9\\ud83d\"");
     }
 }

@@ -41,6 +41,12 @@ class DoctorCommandTest {
     }
 
     @Test
+    void selectionThatFitsNothingIsExplained() {
+        assertThat(verdictOnBroken(Fork.of(Main.class).environment("OCHRE_DEVICE", "abacus")))
+                .contains("no device fits OCHRE_DEVICE=\"abacus\"", "Change OCHRE_DEVICE");
+    }
+
+    @Test
     void libraryThatCannotBeUnpackedIsExplained() throws IOException {
         Path notAFolder = Files.createFile(folder.resolve("file"));
 

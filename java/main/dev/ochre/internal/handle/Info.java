@@ -4,6 +4,8 @@ import static dev.ochre.internal.handle.Calls.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -54,7 +56,7 @@ public interface Info {
     }
 
     default Set<String> wordSet(int name) {
-        return Set.copyOf(words(name));
+        return Collections.unmodifiableSet(new LinkedHashSet<>(words(name)));
     }
 
     /** Fills the blank handle {@code target} and returns it. */

@@ -2,12 +2,12 @@ package dev.ochre.internal.trace;
 
 import java.util.HexFormat;
 
-/** What Ochre needs to write JSON. */
-public final class Json {
+/** What a trace needs to write JSON. */
+final class Json {
     private Json() {}
 
     /** Returns {@code text} as a JSON string, quotes included. It is all ASCII, so no charset can damage it. */
-    public static String quote(String text) {
+    static String quote(String text) {
         StringBuilder json = new StringBuilder(text.length() + 2).append('"');
         for (int index = 0; index < text.length(); index++) {
             char c = text.charAt(index);
