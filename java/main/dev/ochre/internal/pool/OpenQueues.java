@@ -23,7 +23,7 @@ public final class OpenQueues {
 
     private int drainingAtNextSweep = 1;
     private boolean servesPools;
-    private volatile long doubts;
+    private long doubts;
 
     /** It takes no reference, and knows the queue by this very handle object. */
     public synchronized void add(cl_command_queue queue) {
