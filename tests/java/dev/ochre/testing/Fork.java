@@ -35,8 +35,7 @@ public final class Fork {
                 .forEach(options::add);
         // These programs are short, so the optimising compiler would only delay them.
         options.add("-XX:TieredStopAtLevel=1");
-        options.add(Processes.crashLogOption(LOGS));
-        options.add("-XX:-CreateCoredumpOnCrash");
+        options.addAll(Processes.crashOptions(LOGS));
     }
 
     public static Fork of(Class<?> mainClass) {

@@ -20,12 +20,16 @@ public final class Processes {
 
     private Processes() {}
 
-    /** The option that makes a JVM write its crash log into this folder. */
-    public static String crashLogOption(Path folder) {
-        return "-XX:ErrorFile=" + folder.toAbsolutePath().resolve("hs_err_pid%p.log");
+    /** The options that make a JVM which crashes write its log into this folder, and end soon. */
+    public static List<String> crashOptions(Path folder) {
+        return List.of(
+                "-XX:ErrorFile=" + folder.toAbsolutePath().resolve("hs_err_pid%p.log"),
+                "-XX:-CreateCoredumpOnCrash",
+                // After a crash inside malloc, writing the log deadlocks until this many seconds are over.
+                "-XX:ErrorLogTimeout=20");
     }
 
-    /** The signal and the top frames in the crash log of a JVM that had {@link #crashLogOption}; empty if there is none. */
+    /** The signal and the top frames in the crash log of a JVM that had {@link #crashOptions}; empty if there is none. */
     public static String topOfCrashLog(Path folder, long pid) throws IOException {
         Path log = folder.resolve("hs_err_pid" + pid + ".log");
         if (!Files.exists(log)) {

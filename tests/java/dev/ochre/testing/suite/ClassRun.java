@@ -97,13 +97,9 @@ final class ClassRun {
     }
 
     private Process start(Path journal, Path output, Path jvmLog) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Processes.JAVA,
-                "-Xmx2g",
-                "--enable-native-access=ALL-UNNAMED",
-                "-Djava.awt.headless=true",
-                "-XX:-CreateCoredumpOnCrash",
-                Processes.crashLogOption(folder)));
+        List<String> command = new ArrayList<>(
+                List.of(Processes.JAVA, "-Xmx2g", "--enable-native-access=ALL-UNNAMED", "-Djava.awt.headless=true"));
+        command.addAll(Processes.crashOptions(folder));
         for (String name : System.getProperties().stringPropertyNames()) {
             if (name.startsWith("ochre.")) {
                 command.add("-D" + name + "=" + System.getProperty(name));
