@@ -10,6 +10,7 @@ use crate::trace::{self, Work};
 use crate::transfer::{Keeps, Reach};
 use crate::{check, diagnose};
 use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The end of a native enqueue method's parameters: the wait list, and whether an event is wanted.
 pub type Tail<'t, 'a> = (i32, &'t JLongArray<'a>, bool);
@@ -23,6 +24,8 @@ pub struct Command<'a> {
     pub wants_event: bool,
     /// What a trace says of the command.
     pub work: Cell<Work>,
+    /// Makes the state of the command's event.
+    pub event_kind: Cell<fn(Parent<Queue>) -> Event>,
 }
 
 /// Runs an enqueue. It gives the event's token if one is wanted, else 0, or else a status.
@@ -60,6 +63,7 @@ impl<'a> Command<'a> {
             waits_name: "event_wait_list",
             wants_event,
             work: Cell::default(),
+            event_kind: Cell::new(Event::Command),
         })
     }
 
@@ -75,18 +79,6 @@ impl<'a> Command<'a> {
     pub fn wait_for(&mut self, name: &'static str, waits: List<Event>) -> Result<()> {
         waits.require_context(name, &self.queue.context, "command_queue")?;
         (self.waits, self.waits_name) = (waits, name);
-        self.require_startable()
-    }
-
-    #[inline]
-    fn require_startable(&self) -> Result<()> {
-        let context = &self.queue.context;
-        if context.has_failed_events()
-            && context.platform().has(Defect::HangsOnFailedWaitList)
-            && let Some(cause) = diagnose::failed_event(self.waits_name, &self.waits)
-        {
-            refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
-        }
         Ok(())
     }
 
@@ -120,10 +112,18 @@ impl<'a> Command<'a> {
         if self.queue.is_in_order() { self.queue.raw() as usize } else { event.raw() as usize }
     }
 
+    /// Whether a failed user event could make the driver hang, crash or give an odd status for this command.
+    #[inline]
+    fn needs_care(&self) -> bool {
+        let context = &self.queue.context;
+        context.may_fail_commands()
+            && (!self.waits.is_empty() || context.platform().has(Defect::CrashesOnFailureDuringEnqueue))
+    }
+
     /// Enqueues the command, and gives its event if it has one. All of the user's commands pass here.
     #[inline]
     pub fn run(&self, needs_event: bool, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
-        if needs_event || self.is_observed() || self.queue.context.must_hold_events() {
+        if needs_event || self.is_observed() || self.needs_care() {
             self.run_with_event(enqueue).map(Some)
         } else {
             enqueue(self.at()).map(|()| None)
@@ -131,9 +131,21 @@ impl<'a> Command<'a> {
     }
 
     pub fn run_with_event(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<OwnedEvent> {
-        self.require_startable()?;
-        let (must_hold, enqueued) = (self.queue.context.must_hold_events(), trace::is_on().then(trace::now));
-        let event = self.at().with_event(enqueue)?;
+        let context = &self.queue.context;
+        let has = |defect| context.platform().has(defect);
+        let must_hold = context.has_open_gates() && has(Defect::UsesFreedFailedEvents);
+        if !self.waits.is_empty() && context.may_fail_commands() {
+            self.queue.was_gated.store(true, Relaxed);
+        }
+        let enqueued = trace::is_on().then(trace::now);
+        let event = {
+            let _no_failures = context.exclude_failures();
+            if has(Defect::HangsOnFailedWaitList) {
+                self.require_no_failed_wait()?;
+            }
+            // A driver may answer with the failed event's own status.
+            self.at().with_event(enqueue).or_else(|error| self.require_no_failed_wait().and(Err(error)))?
+        };
         if must_hold && let Ok(spare) = event.try_clone() {
             self.keep_until(spare, Keeps::new());
         }
@@ -143,9 +155,24 @@ impl<'a> Command<'a> {
         Ok(event)
     }
 
-    /// Enqueues a command that the driver has finished when `enqueue` returns.
+    fn require_no_failed_wait(&self) -> Result<()> {
+        if self.queue.context.has_failed_events()
+            && let Some(cause) = diagnose::failed_event(self.waits_name, &self.waits)
+        {
+            refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
+        }
+        Ok(())
+    }
+
+    /// Enqueues a command, and returns when the blocking call would. `enqueue` must obey [`At::blocks`].
     pub fn run_blocking(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
-        let may_fail = self.queue.context.has_open_gates() || self.queue.context.has_failed_events();
+        let context = &self.queue.context;
+        let may_fail = context.may_fail_commands();
+        if may_fail && context.platform().has(Defect::CrashesOnFailureDuringEnqueue) {
+            // The wait must not keep another thread from failing the event that it waits for.
+            let event = self.run_with_event(enqueue)?;
+            return self.wait(&event).map(|()| Some(event));
+        }
         let outcome = self.run(may_fail, |at| enqueue(At { blocks: true, ..at }));
         self.queue.may_have_ended(Reach::Nearby);
         let event = self.explained(outcome)?;
@@ -179,7 +206,7 @@ impl<'a> Command<'a> {
     pub fn hand_over(&self, event: Option<OwnedEvent>) -> Result<Token> {
         let Some(event) = event.filter(|_| self.wants_event) else { return Ok(0) };
         // SAFETY: the reference is ours to give.
-        unsafe { Ref::register(event.into_raw(), Ok(Event::Command(Parent::new(&self.queue)))) }
+        unsafe { Ref::register(event.into_raw(), Ok(self.event_kind.get()(Parent::new(&self.queue)))) }
             .map(|event| event.token())
     }
 

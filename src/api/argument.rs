@@ -6,6 +6,7 @@ use crate::check::Value;
 use crate::handle::{Argument, Class, Kernel, Shared};
 use crate::transfer::Keep;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 #[inline(always)]
 fn set(kernel: Token, index: jint, size: usize, value: Value) -> Result<()> {
@@ -191,6 +192,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
         // SAFETY: the kernel is pinned and locked, `words` has `size` bytes, and any blocks in it are pinned.
         unsafe { call!(clSetKernelExecInfo(kernel.raw(), name, size, crate::driver::array_or_null(&words).cast())) }
             .diagnose(|| diagnose::exec_info(&kernel, name, system_pointer))?;
+        if (cl::CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=cl::CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL)
+            .contains(&name)
+        {
+            context.has_indirect_access.store(true, SeqCst);
+        }
         let mut indirect = arguments.indirect.borrow_mut();
         indirect.retain(|&(listed, _)| listed != name);
         indirect.extend(blocks.iter().map(|block| (name, block.token())));

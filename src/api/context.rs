@@ -4,6 +4,7 @@ use super::device::{driver_type, platforms};
 use super::prelude::*;
 use crate::callback::{About, Registration, entry};
 use crate::check::Properties;
+use crate::driver::process;
 use crate::error::Error;
 use std::ffi::{c_char, c_void};
 
@@ -45,6 +46,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createContext(
             let (own, wanted) = (devices[index].platform.name.clone(), platform.name.clone());
             refuse!(cl::CL_INVALID_DEVICE, "devices[{index}] belongs to platform \"{own}\", not to \"{wanted}\"");
         }
+        process::prepare_for(platform.defects);
         // SAFETY: the list is terminated, and the devices are pinned.
         unsafe {
             new_context(java, &devices, &upcall, |notify, data| {
@@ -66,7 +68,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createContextFromType(
 ) -> jlong {
     guard_create(env, "clCreateContextFromType", &errcode_ret, |java| {
         let properties = Properties::read(java, &properties)?;
-        let platform = properties.platform(platforms)?.as_ref().map_or(0, Ref::token);
+        let named = properties.platform(platforms)?;
+        let platform = named.as_ref().map_or(0, Ref::token);
+        // Without one, the loader may pick any.
+        for candidate in named.map_or_else(|| platforms().unwrap_or_default(), |named| vec![named]) {
+            process::prepare_for(candidate.defects);
+        }
         // SAFETY: the list is terminated, and its platform is valid.
         unsafe {
             new_context(java, &[], &upcall, |notify, data| {

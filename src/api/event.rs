@@ -72,9 +72,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
         if status < 0 && context.platform().has(Defect::UsesFreedFailedEvents) {
             OwnedEvent::spare_failed();
         }
+        let no_enqueues = if status < 0 { context.exclude_failures() } else { None };
         // SAFETY: the event is pinned.
-        unsafe { call!(clSetUserEventStatus(event.raw(), status)) }
-            .diagnose(|| diagnose::user_event_status(event.token()))?;
+        let set = unsafe { call!(clSetUserEventStatus(event.raw(), status)) };
+        drop(no_enqueues);
+        set.diagnose(|| diagnose::user_event_status(event.token()))?;
         if matches!(*event, Event::User(_)) {
             context.open_gates.fetch_sub(1, SeqCst);
         }

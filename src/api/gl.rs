@@ -133,6 +133,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createEventFromGlSync(
         if sync == 0 {
             refuse!(cl::CL_INVALID_GL_OBJECT, "sync is 0");
         }
+        context.add_foreign_gate();
         // SAFETY: the context is pinned, the user vouches for OpenGL's handle, and the event's reference is ours.
         unsafe { Ref::register(create!(create => (context.raw(), sync as _))?, Ok(Event::Free(Parent::new(&context)))) }
             .map(|event| event.token())

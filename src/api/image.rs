@@ -38,9 +38,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
             // SAFETY: the box lies within the image, and `transfer` vouches for the rows at `address`.
             unsafe {
                 if reads {
-                    enqueue!(at, clEnqueueReadImage(image, blocking.into(), origin, region, row, slice, address))
+                    enqueue!(at, clEnqueueReadImage(image, at.blocks.into(), origin, region, row, slice, address))
                 } else {
-                    enqueue!(at, clEnqueueWriteImage(image, blocking.into(), origin, region, row, slice, address))
+                    enqueue!(at, clEnqueueWriteImage(image, at.blocks.into(), origin, region, row, slice, address))
                 }
             }
         })

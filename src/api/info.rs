@@ -226,6 +226,11 @@ impl Query {
     fn corrected(self, info: Info, object: Option<&Pinned>) -> Result<Option<Vec<u8>>> {
         match (self.topic(), self.name, object) {
             (Topic::Mem, name, Some(mem)) => Ok(mem.state::<Mem>().and_then(|mem| mem.own_answer(name))),
+            (Topic::Event, cl::CL_EVENT_COMMAND_TYPE, Some(event))
+                if matches!(event.state(), Some(handle::Event::Unmap(_))) =>
+            {
+                Ok(Some(cl::CL_COMMAND_UNMAP_MEM_OBJECT.to_ne_bytes().into()))
+            }
             (Topic::Queue, cl::CL_QUEUE_PROPERTIES, Some(queue)) if trace::is_on() => {
                 Ok(queue.state::<handle::Queue>().map(|queue| queue.properties.to_ne_bytes().into()))
             }
@@ -330,6 +335,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
         let length = unsafe {
             match topic {
                 Topic::Device => Info::new(Subject::Device(object.raw())).ask(query.name, room),
+                Topic::Event if query.name == cl::CL_EVENT_COMMAND_TYPE => return Ok(NOT_A_NUMBER),
                 Topic::Event => Info::new(Subject::Event(object.raw()))
                     .ask(query.name, room)
                     .inspect(|_| after_event_query(query.object)),

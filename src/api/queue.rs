@@ -212,11 +212,13 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueOldBarrier(
         let at = command.at();
         // SAFETY: these have only the arguments in `at`.
         unsafe {
-            match (waits, command.queue.context.platform().version >= Version::V1_2) {
-                // PoCL ends the process on `clEnqueueWaitForEvents`, which this replaced.
-                (true, true) => enqueue!(at, clEnqueueBarrierWithWaitList()),
-                (true, false) => call!(clEnqueueWaitForEvents(at.queue, at.count, at.waits.cast_mut())),
-                (false, _) => call!(clEnqueueBarrier(at.queue)),
+            if offers!(command.queue.context.platform(), V1_2, clEnqueueBarrierWithWaitList) {
+                // The successor of both does the same, and can give the event that Ochre may need.
+                command.submit(|at| enqueue!(at, clEnqueueBarrierWithWaitList())).map(drop)
+            } else if waits {
+                call!(clEnqueueWaitForEvents(at.queue, at.count, at.waits))
+            } else {
+                call!(clEnqueueBarrier(at.queue))
             }
         }
     })

@@ -30,6 +30,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSemaphore(
         if properties.is_empty() {
             refuse!(cl::CL_INVALID_VALUE, "sema_props must give at least CL_SEMAPHORE_TYPE_KHR");
         }
+        context.add_foreign_gate();
         // SAFETY: the context is pinned, the list is terminated, and the new semaphore's reference is ours.
         unsafe { Ref::register(create!(create => (context.raw(), properties.as_ptr()))?, Ok(state)) }
             .map(|semaphore| semaphore.token())

@@ -4,10 +4,11 @@ use super::prelude::*;
 use super::{svm, usm};
 use crate::command::At;
 use crate::error::Error;
-use crate::handle::{self, Flavor, Shared};
+use crate::handle::{self, Flavor, Shared, UnifiedFree};
 use crate::range::{self, Layout};
 use crate::transfer::{Keeps, Span, View, transfer};
 use smallvec::smallvec;
+use std::sync::atomic::Ordering::SeqCst;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Api {
@@ -37,12 +38,7 @@ impl Api {
 ///
 /// # Safety
 /// `address` must be a new allocation of `size` bytes in `context`, of this flavor.
-pub unsafe fn enter(
-    context: &Ref<Context>,
-    (address, size): (Raw, usize),
-    flavor: Flavor,
-    _: Option<()>,
-) -> Result<Token> {
+pub unsafe fn enter(context: &Ref<Context>, (address, size): (Raw, usize), flavor: Flavor) -> Result<Token> {
     let block = Shared {
         context: Parent::new(context),
         address: address as usize,
@@ -85,20 +81,20 @@ pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
     guard(env, function, |java| {
         let context = Ref::<Context>::resolve("context", context)?;
         let pointer = Host::new(java, name, pointer.as_raw(), pointer_offset, pointer_extent);
-        let free = match form {
+        // Ochre waits for the commands that it knows to use the block. Only the driver can wait for others.
+        let waits = form == Free::UsmBlocking && context.has_indirect_access.load(SeqCst);
+        let function = match form {
             Free::Svm => None,
-            Free::Usm => Some(extension!(context, usm::NAME, clMemFreeINTEL: clMemFreeINTEL_t)?),
-            Free::UsmBlocking => {
-                Some(extension!(context, usm::NAME, clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t)?)
-            }
+            _ if waits => Some(extension!(context, usm::NAME, clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t)?),
+            _ => Some(extension!(context, usm::NAME, clMemFreeINTEL: clMemFreeINTEL_t)?),
         };
         if pointer.is_null() {
             return Ok(());
         }
         let block = check::shared_block(&context, pointer)?;
         api.require_own(name, &block)?;
-        if let Some(free) = free {
-            block.free.get_or_init(|| free);
+        if let Some(function) = function {
+            block.free.get_or_init(|| UnifiedFree { function, waits });
         }
         if form == Free::UsmBlocking {
             context.pending.wait_until_unused(block.pinned());

@@ -41,7 +41,7 @@ fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<
         refuse!(ALLOCATION_FAILED, "{}", diagnose::svm_allocation(context, flags, size, alignment));
     }
     // SAFETY: the block is new, and has `size` bytes.
-    unsafe { shared::enter(&context, (address, size), Flavor::Svm, None) }
+    unsafe { shared::enter(&context, (address, size), Flavor::Svm) }
 }
 
 #[unsafe(no_mangle)]
@@ -156,7 +156,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
         }
         // SAFETY: the range is shared memory, kept until the command has ended.
         let enqueue = |at: crate::command::At| unsafe {
-            enqueue!(at, clEnqueueSVMMap(blocking.into(), flags as u64, address, size))
+            enqueue!(at, clEnqueueSVMMap(at.blocks.into(), flags as u64, address, size))
         };
         let block = block_of(&keep).filter(|_| command.queue.device.platform.has(Defect::CrashesOnUnmappedSvm));
         let event =

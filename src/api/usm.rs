@@ -60,7 +60,6 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
                     &context,
                     (address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, size),
                     if form == 2 { Flavor::DeviceOnly } else { Flavor::Unified },
-                    None,
                 )
             }
         },

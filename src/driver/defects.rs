@@ -74,6 +74,9 @@ defects! {
     HangsOnFailedWaitList in Pocl:
         "Never starts a command that waits for an event that has failed already"
         => "Refuses the command with `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`";
+    CrashesOnFailureDuringEnqueue in Pocl:
+        "Crashes when a user event fails while another thread enqueues a command that depends on it"
+        => "Keeps the two calls apart. A blocking call then enqueues first and waits afterwards";
     ConfusesMappings in Pocl:
         "An unmap ends the oldest mapping at its address, and crashes if that one's map has not run yet"
         => "Makes the unmap wait for that map. While a user event is open, a marker takes its place in the queue";
@@ -107,6 +110,12 @@ defects! {
     ReordersSmallWrites in IntelCpu:
         "A small blocking write can return before an earlier non-blocking read on the same in-order queue has run"
         => "Nothing: wait for the read's event";
+    CrashesReleasingFailedQueues in IntelCpu:
+        "Crashes on the release of an out-of-order queue in which a command has failed"
+        => "Never releases a queue that may be such, so it and its context's driver objects leak";
+    HidesFailuresFromQueries in IntelCpu:
+        "Calls a command complete whose user event failed, and reports success from a blocking call on it"
+        => "Asks by a wait, which tells the truth";
     HangsAtExit in IntelCpu:
         "Its exit handler waits for ever for a callback that the stopped JVM has frozen"
         => "Ends the process; see [the process](safety.md#the-process)";
@@ -140,6 +149,12 @@ defects! {
     ArgumentInfoBreaksBuilds in Nvidia:
         "With `-cl-kernel-arg-info`, fails to build a kernel that has no parameters"
         => "Builds again without the option, and never adds it to `clCompileProgram`";
+    WaitsForAbandonedEvents in Nvidia:
+        "The last release of a context waits for ever for a user event that was released without a status"
+        => "Fails such events first";
+    CallsBackSuccessAfterFailure in NewPocl | Nvidia:
+        "Gives `CL_COMPLETE` to the callback of a command that failed"
+        => "Gives the event's own status";
     CrashesOnOverlappingSubBuffers in Nvidia:
         "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
         => "Nothing: keep sub-buffers, and the object API's aligned slices, from overlapping";

@@ -65,6 +65,12 @@ impl OwnedEvent {
         Ok(())
     }
 
+    /// Fails a user event, unless it has a status already.
+    pub fn fail(self) {
+        // SAFETY: this reference keeps the event valid.
+        let _ = unsafe { call!(clSetUserEventStatus(self.raw(), cl::CL_INVALID_EVENT)) };
+    }
+
     pub fn wait(&self) -> Result<()> {
         // SAFETY: this reference keeps the event valid.
         unsafe { call!(clWaitForEvents(1, &self.raw())) }?;

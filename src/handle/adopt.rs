@@ -73,7 +73,6 @@ impl Adopt for Platform {
         let version = platform.text(cl::CL_PLATFORM_VERSION)?;
         let name = platform.text(cl::CL_PLATFORM_NAME)?;
         let defects = Defects::of(&name, &version);
-        crate::driver::process::prepare_for(defects);
         Ok(Self { defects, version: Version::parse(&version), name })
     }
 
@@ -128,7 +127,10 @@ impl Context {
             staging: Default::default(),
             regions: Default::default(),
             open_gates: 0.into(),
+            failing: Default::default(),
+            abandoned: Default::default(),
             has_destructor: false.into(),
+            has_indirect_access: false.into(),
             callback,
         })
     }

@@ -134,15 +134,20 @@ pub enum Flavor {
     DeviceOnly,
 }
 
-pub type FreeFunction = unsafe extern "C" fn(Raw, Raw) -> i32;
+#[derive(Clone, Copy)]
+pub struct UnifiedFree {
+    pub function: unsafe extern "C" fn(Raw, Raw) -> i32,
+    /// Whether the function waits for commands that Ochre does not know of, so that it cannot be put off.
+    pub waits: bool,
+}
 
 pub struct Shared {
     pub context: Parent<Context>,
     pub address: usize,
     pub size: usize,
     pub flavor: Flavor,
-    /// The extension's function that the user freed the block with. SVM has none.
-    pub free: OnceLock<FreeFunction>,
+    /// How the user freed unified memory. SVM has one way.
+    pub free: OnceLock<UnifiedFree>,
     pub keeper: Arc<Keeper>,
     /// The address of each `clEnqueueSVMMap` that has had no unmap.
     pub mapped: Mutex<Vec<usize>>,
@@ -152,14 +157,17 @@ impl Shared {
     /// Frees the block, which waits for any view of it in host memory.
     pub(super) fn release(&self) -> Result<()> {
         self.context.regions.remove(self.address);
-        let (context, address, function) = (self.context.raw() as usize, self.address, self.free.get().copied());
-        // SAFETY: the keeper runs this once, while the context is valid, and no command uses the block.
+        let (context, address, unified) = (self.context.raw() as usize, self.address, self.free.get().copied());
+        // SAFETY: the keeper runs this once, while the context is valid, and no command uses the block or it waits.
         let free = move || unsafe {
-            match function {
-                Some(function) => call!(function => (context as Raw, address as Raw)),
+            match unified {
+                Some(UnifiedFree { function, .. }) => call!(function => (context as Raw, address as Raw)),
                 None => invoke!(clSVMFree(context as Raw, address as Raw)),
             }
         };
+        if unified.is_some_and(|unified| unified.waits) {
+            return free();
+        }
         // SAFETY: the context is pinned, and a command that used the block would have a pin on it.
         unsafe { self.keeper.finish(self.context.raw(), address..address + self.size, free) }
     }

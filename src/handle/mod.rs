@@ -13,7 +13,7 @@ mod table;
 
 pub use adopt::{Adopt, adopt};
 pub use kernel::{Argument, Arguments, Kernel};
-pub use memory::{Flavor, Image, Mem, Shape, Shared};
+pub use memory::{Flavor, Image, Mem, Shape, Shared, UnifiedFree};
 pub use object::{Kind, Object, State};
 pub use reference::{Held, List, Parent, Ref, explain_missing, release, resolve_kind, retain};
 pub use signature::{Class, Signature};

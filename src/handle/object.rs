@@ -3,7 +3,7 @@
 use super::{
     CommandBuffer, Context, Device, Event, Kernel, Mem, Platform, Program, Queue, Ref, Sampler, Semaphore, Shared,
 };
-use crate::driver::{Raw, cl};
+use crate::driver::{Defect, OwnedEvent, Raw, cl};
 use crate::error::Result;
 use crate::transfer::Keeper;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -166,12 +166,20 @@ impl Object {
         }
         match &self.state {
             AnyState::Context(context) => {
+                context.abandoned.lock().drain(..).for_each(OwnedEvent::fail);
                 context.staging.free();
                 // The callback is due now, which outranks the safety of stale views.
                 if context.has_destructor.load(Relaxed) {
                     Keeper::free_all(self.raw());
                 }
             }
+            AnyState::Event(Event::User(context)) if context.platform().has(Defect::WaitsForAbandonedEvents) => {
+                // SAFETY: the object's own reference keeps the event valid.
+                let open = unsafe { OwnedEvent::retain(self.raw()) }.ok().filter(|event| !event.has_ended());
+                context.abandoned.lock().extend(open);
+            }
+            // SAFETY: the object's own reference keeps the queue valid.
+            AnyState::Queue(queue) if queue.must_leak() => return unsafe { call!(clFlush(self.raw())) },
             AnyState::Mem(mem) => mem.mappings.close(&mem.context.regions),
             AnyState::Shared(block) => return block.release(),
             _ => {}

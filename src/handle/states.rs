@@ -2,17 +2,18 @@
 
 use super::{Parent, Ref};
 use crate::callback::Registration;
-use crate::driver::{Defect, Defects, DeviceFacts, Raw, Version, cl};
+use crate::driver::{Defect, Defects, DeviceFacts, OwnedEvent, Raw, Version, cl};
 use crate::error::Result;
 use crate::trace::QueueTrace;
 use crate::transfer::{Keep, Pending, PendingList, Reach, Regions, Stage, Staging, refresh_mapped_arrays};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{
     AtomicBool, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
 };
+use std::time::Duration;
 
 pub struct Platform {
     pub name: String,
@@ -84,7 +85,12 @@ pub struct Context {
     /// What can hold a command up until the program acts: user events without a status, and for ever, whatever
     /// Ochre cannot see into.
     pub open_gates: AtomicUsize,
+    pub(super) failing: ReentrantMutex<()>,
+    /// User events that were released without a status, where the driver would wait for them.
+    pub abandoned: Mutex<Vec<OwnedEvent>>,
     pub has_destructor: AtomicBool,
+    /// Whether a kernel may use unified memory that it was not given.
+    pub has_indirect_access: AtomicBool,
     pub callback: Option<Registration>,
 }
 
@@ -109,10 +115,19 @@ impl Context {
         self.pending.has_failures.load(SeqCst)
     }
 
-    /// Whether each command must have an event that Ochre holds, in case it fails; see `OwnedEvent::spare_failed`.
     #[inline]
-    pub fn must_hold_events(&self) -> bool {
-        self.has_open_gates() && self.platform().has(Defect::UsesFreedFailedEvents)
+    pub fn may_fail_commands(&self) -> bool {
+        self.has_open_gates() || self.has_failed_events()
+    }
+
+    /// Keeps enqueues and the failing of user events apart, where the driver needs that. The holder may be stuck
+    /// in a user's callback, so the wait is bounded.
+    pub fn exclude_failures(&self) -> Option<ReentrantMutexGuard<'_, ()>> {
+        const PATIENCE: Duration = Duration::from_secs(2);
+        if !self.has_open_gates() || !self.platform().has(Defect::CrashesOnFailureDuringEnqueue) {
+            return None;
+        }
+        self.failing.try_lock_for(PATIENCE)
     }
 
     /// The first device that has a feature, else a refusal that names it.
@@ -155,13 +170,15 @@ pub struct Queue {
     pub device: Parent<Device>,
     pub properties: u64,
     pub pending: Arc<PendingList>,
+    /// Whether a command has waited for events while one of them could fail.
+    pub was_gated: AtomicBool,
     pub trace: QueueTrace,
 }
 
 impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
         let pending = PendingList::new(properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
-        Self { context, device, properties, pending, trace: QueueTrace::default() }
+        Self { context, device, properties, pending, was_gated: false.into(), trace: QueueTrace::default() }
     }
 
     #[inline]
@@ -174,6 +191,14 @@ impl Queue {
     pub fn may_have_ended(&self, reach: Reach) {
         refresh_mapped_arrays();
         self.context.pending.let_go(&self.pending, reach);
+    }
+
+    /// Whether the driver would crash on the queue's last release.
+    pub(super) fn must_leak(&self) -> bool {
+        self.context.platform().has(Defect::CrashesReleasingFailedQueues)
+            && !self.is_in_order()
+            && self.was_gated.load(Relaxed)
+            && self.context.has_failed_events()
     }
 
     pub fn is_in_order(&self) -> bool {
@@ -215,6 +240,8 @@ impl Program {
 
 pub enum Event {
     Command(Parent<Queue>),
+    /// That of a marker which took an unmap's place; see [`Defect::ConfusesMappings`].
+    Unmap(Parent<Queue>),
     User(Parent<Context>),
     /// One made from a GL fence, or another library's.
     Free(Parent<Context>),
@@ -224,7 +251,7 @@ impl Event {
     #[inline]
     pub fn context(&self) -> &Ref<Context> {
         match self {
-            Self::Command(queue) => &queue.context,
+            Self::Command(queue) | Self::Unmap(queue) => &queue.context,
             Self::User(context) | Self::Free(context) => context,
         }
     }
@@ -232,7 +259,7 @@ impl Event {
     /// Follows every call that can show the user that the event has ended.
     pub fn may_have_ended(&self) {
         match self {
-            Self::Command(queue) => queue.may_have_ended(Reach::Nearby),
+            Self::Command(queue) | Self::Unmap(queue) => queue.may_have_ended(Reach::Nearby),
             Self::User(context) | Self::Free(context) => {
                 refresh_mapped_arrays();
                 context.pending.let_go(&context.pending.unqueued, Reach::Nearby);

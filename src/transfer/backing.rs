@@ -9,7 +9,7 @@ use crate::bridge::{Kept, vm};
 use crate::driver::Raw;
 use crate::error::Result;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
 /// The place in a Java array that a backing is a copy of.
@@ -30,13 +30,22 @@ pub struct Backing {
     length: usize,
     owner: Owner,
     pub original: Option<Original>,
+    claims: AtomicUsize,
     was_viewed: AtomicBool,
     held_back: OnceLock<HeldBack>,
 }
 
 impl Backing {
     fn new(address: usize, length: usize, owner: Owner, original: Option<Original>) -> Arc<Self> {
-        Arc::new(Self { address, length, owner, original, was_viewed: false.into(), held_back: OnceLock::new() })
+        Arc::new(Self {
+            address,
+            length,
+            owner,
+            original,
+            claims: 0.into(),
+            was_viewed: false.into(),
+            held_back: OnceLock::new(),
+        })
     }
 
     /// Over `length` bytes at `address`, which `owner` keeps valid.
@@ -65,30 +74,37 @@ impl Backing {
     /// # Safety
     /// `mem` must be a valid memory object, and the only one made over this memory.
     pub unsafe fn outlive(self: &Arc<Self>, mem: Raw) -> Result<()> {
-        unsafe extern "C" fn destroyed(_: Raw, backing: Raw) {
-            // SAFETY: this is the count that `outlive` leaked. The driver calls once, when it is done with the memory.
-            vm::contained(|| unsafe { Arc::from_raw(backing.cast::<Backing>()).retire() });
+        unsafe extern "C" fn destroyed(_: Raw, claim: Raw) {
+            // SAFETY: this is the box that `outlive` leaked, and the driver calls once.
+            vm::contained(|| drop(unsafe { Box::from_raw(claim.cast::<Needed>()) }));
         }
-        let leaked = Arc::into_raw(self.clone());
+        let claim = Box::into_raw(Box::new(self.need()));
         // SAFETY: the caller vouches for `mem`; a callback that was refused is never called.
         unsafe {
-            call!(clSetMemObjectDestructorCallback(mem, Some(destroyed), leaked.cast_mut().cast()))
-                .inspect_err(|_| drop(Arc::from_raw(leaked)))
+            call!(clSetMemObjectDestructorCallback(mem, Some(destroyed), claim.cast()))
+                .inspect_err(|_| drop(Box::from_raw(claim)))
         }
     }
 
-    /// # Safety
-    /// The driver must be done with the memory.
-    unsafe fn retire(&self) {
-        // An array may still be waiting to be refreshed from its copy.
-        if self.original.is_some() {
-            super::mirror::refresh_mapped_arrays();
-        }
-        if let Owner::Ochre(pages) = &self.owner
-            && self.was_viewed.load(SeqCst)
+    /// A claim on the contents. It must be taken while the driver still has the object.
+    pub fn need(self: &Arc<Self>) -> Needed {
+        self.claims.fetch_add(1, SeqCst);
+        Needed(self.clone())
+    }
+}
+
+/// Keeps a backing's contents. After the last of these, only stale views are left, and the pages can go.
+pub struct Needed(Arc<Backing>);
+
+impl Drop for Needed {
+    fn drop(&mut self) {
+        let backing = &self.0;
+        if backing.claims.fetch_sub(1, SeqCst) == 1
+            && backing.was_viewed.load(SeqCst)
+            && let Owner::Ochre(pages) = &backing.owner
         {
-            // SAFETY: the pages are ours, and only stale views are left.
-            self.held_back.get_or_init(|| unsafe { HeldBack::discard(self.address, pages.size()) });
+            // SAFETY: the pages are ours, and nothing needs their contents.
+            backing.held_back.get_or_init(|| unsafe { HeldBack::discard(backing.address, pages.size()) });
         }
     }
 }

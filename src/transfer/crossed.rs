@@ -4,7 +4,7 @@ use super::Keeps;
 use crate::command::Command;
 use crate::driver::{At, Defect, OwnedEvent, OwnedQueue, Raw};
 use crate::error::Result;
-use crate::handle::{Mem, Ref};
+use crate::handle::{Event, Mem, Ref};
 use parking_lot::ReentrantMutex;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -96,7 +96,9 @@ fn unmap_aside(command: &Command, mut maps: Vec<Raw>, unmap: impl FnOnce(At) -> 
     let aside = unsafe { OwnedQueue::new(context.raw(), device.raw()) }?;
     // SAFETY: a marker has only the arguments in `at`.
     let marker = command.run_with_event(|at| unsafe { enqueue!(at, clEnqueueMarkerWithWaitList()) })?;
+    command.event_kind.set(Event::Unmap);
     maps.push(marker.raw());
+    let _no_failures = context.exclude_failures();
     let unmapped = At::bare(aside.raw()).after(&maps).with_event(unmap)?;
     context.pending.push(&context.pending.unqueued, unmapped, Keeps::new());
     Ok(marker)

@@ -3,6 +3,7 @@
 //! A completed map refreshes that range of the array, and a write unmap takes over the array's bytes
 //! that have changed since.
 
+use super::backing::Needed;
 use super::span::{Memory, Span};
 use super::{Backing, Direction};
 use crate::bridge::{Java, vm};
@@ -20,6 +21,8 @@ const RUN: usize = 256;
 /// A mapped range of a backing that has an original.
 pub struct MappedArray {
     backing: Arc<Backing>,
+    /// The driver may delete the object before the array has been refreshed.
+    _contents: Needed,
     range: Range<usize>,
     writes: bool,
     /// Once the array has been refreshed: the bytes that it was given, if the mapping may be written.
@@ -29,7 +32,13 @@ pub struct MappedArray {
 impl MappedArray {
     pub fn new(backing: &Arc<Backing>, range: Range<usize>, writes: bool) -> Option<Arc<Self>> {
         backing.original.as_ref()?;
-        Some(Arc::new(Self { backing: backing.clone(), range, writes, given: Mutex::new(None) }))
+        Some(Arc::new(Self {
+            backing: backing.clone(),
+            _contents: backing.need(),
+            range,
+            writes,
+            given: Mutex::new(None),
+        }))
     }
 
     fn with_span(&self, java: Java, body: impl FnOnce(&Span, *mut u8) -> Result<()>) -> Result<()> {

@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.jocl.cl_context;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -51,12 +50,11 @@ class ProcessTest {
 
     public static final class Environment {
         public static void main(String[] arguments) throws IOException {
-            setExceptionsEnabled(true);
-            cl_context context = clCreateContextFromType(null, CL_DEVICE_TYPE_ALL, null, null, null);
+            TestDevice device = TestDevice.open();
             Process shell = new ProcessBuilder("sh", "-c", "printf %s \"$CL_DISABLE_STACK_TRACE\"").start();
             shell.getInputStream().transferTo(System.out);
             System.out.flush();
-            clReleaseContext(context);
+            device.close();
         }
     }
 

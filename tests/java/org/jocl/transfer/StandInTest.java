@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -38,6 +39,7 @@ class StandInTest {
                 "threadsReadOneBufferOnTheirOwnQueues",
                 "aBlockingWriteLeavesNothingMapped",
                 "aFailedGateFailsABlockedReadThoughOthersEnqueued",
+                "aGateMayFailWhileAnotherThreadEnqueuesBehindIt",
                 "aWriteSeesWhatAnotherQueueReadIntoItsSource");
     }
 
@@ -46,7 +48,7 @@ class StandInTest {
     void aBarrierWaitsForAnotherThreadsBlockedWrite(boolean isStaged) {
         long offered = device.number(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
         device.assume((offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, "out-of-order queues");
-        assertPass(isStaged, "aBarrierWaitsForABlockedWrite");
+        assertPass(isStaged, "aBarrierWaitsForABlockedWrite", "anUnorderedQueueWithAFailedCommandCanBeReleased");
     }
 
     @ParameterizedTest
@@ -146,6 +148,34 @@ class StandInTest {
             }
         }
 
+        void aGateMayFailWhileAnotherThreadEnqueuesBehindIt() {
+            cl_mem buffer = device.buffer(64);
+            Pointer target = Pointer.to(new byte[64]);
+            for (int round = 0; round < 200; round++) {
+                cl_command_queue queue = device.newQueue(0);
+                cl_event[] gate = {device.userEvent()};
+                CompletableFuture<Integer> failing = Checklist.onNewThread(() -> clSetUserEventStatus(gate[0], -1));
+                LockSupport.parkNanos(1000L * round);
+
+                assertFails(
+                        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                        () -> clEnqueueReadBuffer(queue, buffer, true, 0, 64, target, 1, gate, null));
+                assertThat(failing.join()).isEqualTo(CL_SUCCESS);
+            }
+        }
+
+        void anUnorderedQueueWithAFailedCommandCanBeReleased() {
+            cl_command_queue queue = device.newQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+            cl_event[] gate = {device.userEvent()};
+            cl_event[] read = {new cl_event()};
+            clEnqueueReadBuffer(queue, device.buffer(64), false, 0, 64, Pointer.to(direct(64)), 1, gate, read[0]);
+            clSetUserEventStatus(gate[0], -1);
+            assertFails(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, () -> clWaitForEvents(1, read));
+            clReleaseEvent(read[0]);
+
+            assertThat(clReleaseCommandQueue(queue)).isEqualTo(CL_SUCCESS);
+        }
+
         void aWriteSeesWhatAnotherQueueReadIntoItsSource() {
             int size = SIZES[1];
             cl_command_queue other = device.newQueue(0);
@@ -177,8 +207,12 @@ class StandInTest {
             cl_command_queue other = device.newQueue(0);
             cl_event[] gate = {device.userEvent()};
             ByteBuffer late = clEnqueueMapBuffer(other, buffer, false, CL_MAP_READ, 0, 4096, 1, gate, null, null);
+            cl_event unmapped = device.own(new cl_event());
             clEnqueueUnmapMemObject(
-                    device.queue(), buffer, map(device.queue(), buffer, CL_MAP_READ, 4096), 0, null, null);
+                    device.queue(), buffer, map(device.queue(), buffer, CL_MAP_READ, 4096), 0, null, unmapped);
+            int[] type = new int[1];
+            clGetEventInfo(unmapped, CL_EVENT_COMMAND_TYPE, 4, Pointer.to(type), null);
+            assertThat(type).containsExactly(CL_COMMAND_UNMAP_MEM_OBJECT);
             clFinish(device.queue());
             clSetUserEventStatus(gate[0], CL_COMPLETE);
             clFinish(other);

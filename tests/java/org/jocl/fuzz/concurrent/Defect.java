@@ -9,7 +9,7 @@ enum Defect {
     /** An unmap frees the first mapping at its address, even one that another thread's map is still making. */
     CONCURRENT_MAPS_CRASH("PoCL", Guard.IN_OCHRE),
     /** Failing a user event while another thread is in the middle of enqueuing a command behind it. */
-    FAILURE_DURING_ENQUEUE_CRASHES("PoCL"),
+    FAILURE_DURING_ENQUEUE_CRASHES("PoCL", Guard.IN_OCHRE),
     /** After a failed command, releasing the queue crashes, and finishing it may hang. */
     FAILURE_BREAKS_OUT_OF_ORDER_QUEUE("Intel"),
     /** Several threads that wait on one such queue block each other in the driver's scheduler. */
