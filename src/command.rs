@@ -2,18 +2,22 @@
 
 use crate::bridge::types::{EnvUnowned, JLongArray};
 use crate::bridge::{Java, guard_value};
-pub use crate::driver::At;
-use crate::driver::{Defect, OwnedEvent, cl};
+use crate::driver::{At, Defect, OwnedEvent, cl};
 use crate::error::Result;
-use crate::handle::{Event, List, Parent, Queue, Ref, State, Token};
+use crate::handle::{Event, List, Lists, Parent, Queue, Ref, State, Token};
+use crate::handle::{Keeps, Reach};
 use crate::trace::{self, Work};
-use crate::transfer::{Keeps, Reach};
 use crate::{check, diagnose};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The end of a native enqueue method's parameters: the wait list, and whether an event is wanted.
-pub type Tail<'t, 'a> = (i32, &'t JLongArray<'a>, bool);
+/// The end of a native enqueue method's parameters.
+#[derive(Clone, Copy)]
+pub struct Tail<'t, 'a> {
+    pub wait_count: i32,
+    pub wait_list: &'t JLongArray<'a>,
+    pub wants_event: bool,
+}
 
 pub struct Command<'a> {
     pub java: Java<'a>,
@@ -38,22 +42,16 @@ pub fn command<'a>(
     body: impl FnOnce(&Command<'a>) -> Result<Token>,
 ) -> i64 {
     guard_value(env, function, |java| {
-        // As `Command::new`, but in place: after the driver's work, every instruction here runs from a cold cache.
-        let mut command = Command::bare(java, function, Ref::resolve("command_queue", queue)?, tail.2)?;
-        command.read_waits(tail)?;
+        let mut command = Command::on(java, function, Ref::resolve("command_queue", queue)?)?;
+        command.take(tail)?;
         body(&command)
     })
 }
 
 impl<'a> Command<'a> {
-    pub fn new(java: Java<'a>, function: &'static str, queue: Ref<Queue>, tail: Tail<'_, 'a>) -> Result<Self> {
-        let mut command = Self::bare(java, function, queue, tail.2)?;
-        command.read_waits(tail).map(|()| command)
-    }
-
-    /// A command that waits for nothing.
+    /// A command that waits for nothing and gives no event.
     #[inline(always)]
-    pub fn bare(java: Java<'a>, function: &'static str, queue: Ref<Queue>, wants_event: bool) -> Result<Self> {
+    pub fn on(java: Java<'a>, function: &'static str, queue: Ref<Queue>) -> Result<Self> {
         check::host_queue(&queue)?;
         Ok(Self {
             java,
@@ -61,18 +59,20 @@ impl<'a> Command<'a> {
             queue,
             waits: List::default(),
             waits_name: "event_wait_list",
-            wants_event,
+            wants_event: false,
             work: Cell::default(),
             event_kind: Cell::new(Event::Command),
         })
     }
 
+    /// Takes the user's wait list and wish for an event. It works in place, since a command is large.
     #[inline(always)]
-    fn read_waits(&mut self, (count, tokens, _): Tail<'_, 'a>) -> Result<()> {
-        if count == 0 {
+    pub fn take(&mut self, tail: Tail<'_, 'a>) -> Result<()> {
+        self.wants_event = tail.wants_event;
+        if tail.wait_count == 0 {
             return Ok(());
         }
-        let waits = self.java.handles("event_wait_list", count, tokens);
+        let waits = self.java.handles("event_wait_list", tail.wait_count, tail.wait_list);
         self.wait_for("event_wait_list", waits.map_err(|error| error.with_status(cl::CL_INVALID_EVENT_WAIT_LIST))?)
     }
 

@@ -1,11 +1,11 @@
 //! Times commands for `-Dochre.trace`. Their events wait here until Java's trace thread drains them.
 
 use crate::driver::{Info, OwnedEvent, Subject, cl};
-use crate::handle::{Kernel, Queue, Ref, Token};
+use crate::handle::{Kernel, Queue, Ref, Token, Track};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 /// The most events that are held. Commands beyond that are only counted.
@@ -27,20 +27,6 @@ pub enum Work {
     Unknown,
     Kernel(Token),
     Bytes(usize),
-}
-
-/// A queue's part in the trace.
-#[derive(Default)]
-pub struct QueueTrace {
-    track: OnceLock<Arc<Track>>,
-    /// The property list as the user gave it, where the driver was given another.
-    pub given_properties: OnceLock<Vec<u64>>,
-}
-
-struct Track {
-    number: u64,
-    device: usize,
-    device_name: String,
 }
 
 struct Traced {
@@ -95,7 +81,7 @@ pub fn record(queue: &Queue, function: &'static str, work: Work, enqueued: i64, 
         UNTIMED.fetch_add(1, Relaxed);
         return;
     };
-    let track = queue.trace.track.get_or_init(|| {
+    let track = queue.track.get_or_init(|| {
         let (device, device_name) = (queue.device.raw() as usize, queue.device.facts.name.clone());
         Arc::new(Track { number: QUEUES.fetch_add(1, Relaxed) + 1, device, device_name })
     });

@@ -2,15 +2,15 @@
 
 use super::prelude::*;
 use super::shared::Api;
-use crate::check::Value;
+use crate::handle::Keep;
 use crate::handle::{Argument, Class, Kernel, Shared};
-use crate::transfer::Keep;
+use crate::kernel::Value;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 #[inline(always)]
 fn set(kernel: Token, index: jint, size: usize, value: Value) -> Result<()> {
-    match check::set_usual_argument(kernel, index as usize, size, value) {
+    match kernel::set_quickly(kernel, index as usize, size, value) {
         Some(cl::CL_SUCCESS) => Ok(()),
         rejected => set_any(kernel, index, size, value, rejected),
     }
@@ -22,7 +22,7 @@ fn set_any(kernel: Token, index: jint, size: usize, value: Value, rejected: Opti
     let kernel = Ref::<Kernel>::resolve("kernel", kernel)?;
     match rejected {
         Some(status) => crate::driver::check(status).diagnose(|| diagnose::argument(&kernel, index as usize, size)),
-        None => check::set_argument(&kernel, &kernel.arguments.lock(), index, size, value),
+        None => kernel::set_argument(&kernel, &kernel.arguments.lock(), index, size, value),
     }
 }
 
@@ -58,7 +58,7 @@ fn short_vector(kernel: Token, index: jint, size: usize, value: Host) -> Option<
     let parameter = kernel.signature.parameters.get(index as usize)?;
     let fits = match parameter.class {
         Class::Value(Some(needed)) => {
-            parameter.is_three_vector && needed == padded && (size == padded || size <= value.room())
+            parameter.is_three_vector() && needed == padded && (size == padded || size <= value.room())
         }
         // A typedef may hide a vector, and only `arg_size` tells it from a struct of three.
         Class::Value(None) | Class::Opaque => size == padded,
@@ -111,9 +111,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArgShared(
         let context = &kernel.program.context;
         let set = match Api::of(usm) {
             Api::Usm => Some(
-                extension!(context, super::usm::NAME, clSetKernelArgMemPointerINTEL: clSetKernelArgMemPointerINTEL_t)?,
+                extension!(context, extensions::USM, clSetKernelArgMemPointerINTEL: clSetKernelArgMemPointerINTEL_t)?,
             ),
-            Api::Svm => super::svm::require(context).map(|()| None)?,
+            Api::Svm => check::svm_in(context).map(|()| None)?,
         };
         let (index, class) = kernel.parameter(index)?;
         if class != Class::Buffer {
@@ -160,7 +160,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelExecInfo(
         context.platform().require(Version::V2_0)?;
         // The other names belong to extensions that a device may have without SVM.
         if name == cl::CL_KERNEL_EXEC_INFO_SVM_PTRS {
-            super::svm::require(context)?;
+            check::svm_in(context)?;
         }
         let (size, value) = (
             check::size("param_value_size", size)?,

@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::check::{BufferCopy, BufferFill, BufferRect, RectCopy};
-use crate::command::At;
 use crate::range::Layout;
 use crate::transfer::{transfer, transfer_buffer};
 
@@ -28,7 +27,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferBuffer(
     wants_event: jboolean,
 ) -> jlong {
     let function = if reads { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" };
-    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, function, queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let java = command.java;
         let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
         host.require_fit_for(blocking)?;
@@ -70,7 +69,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
     wants_event: jboolean,
 ) -> jlong {
     let function = if reads { "clEnqueueReadBufferRect" } else { "clEnqueueWriteBufferRect" };
-    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, function, queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let java = command.java;
         let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
         host.require_fit_for(blocking)?;
@@ -142,7 +141,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueCopyBuffer", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueCopyBuffer", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let copy = BufferCopy::new(&command.queue, (from, from_offset), (to, to_offset), size)?;
         command.work.set(Work::Bytes(copy.length));
         // SAFETY: both ranges lie within their pinned buffers.
@@ -174,7 +173,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueCopyBufferRect", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueCopyBufferRect", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let (from, to) = (
             (from, &from_origin, [from_row_pitch, from_slice_pitch]),
             (to, &to_origin, [to_row_pitch, to_slice_pitch]),
@@ -229,7 +228,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillBuffer(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueFillBuffer", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueFillBuffer", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let java = command.java;
         let fill = BufferFill::new(
             &command.queue,

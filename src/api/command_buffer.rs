@@ -2,12 +2,12 @@
 
 use super::prelude::*;
 use crate::check::Properties;
+use crate::handle::Keep;
 use crate::handle::{CommandBuffer, List, Queue};
-use crate::transfer::Keep;
 use smallvec::smallvec;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub const NAME: &str = "cl_khr_command_buffer";
+const NAME: &str = extensions::COMMAND_BUFFER;
 
 /// The revision, if it is one whose signatures are known.
 fn revision(device: &Device) -> Result<Version> {
@@ -96,12 +96,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCommandBuffer(
             refuse!(cl::CL_INVALID_VALUE, "{given} queues are given, but the command buffer was created with {own}");
         }
         require_fit(&queues, &buffer.queues[0].context)?;
-        let command = Command::new(
-            java,
-            "clEnqueueCommandBufferKHR",
-            queues.first().unwrap_or(&buffer.queues[0]).clone(),
-            (wait_count, &wait_list, wants_event),
-        )?;
+        let mut command =
+            Command::on(java, "clEnqueueCommandBufferKHR", queues.first().unwrap_or(&buffer.queues[0]).clone())?;
+        command.take(Tail { wait_count, wait_list: &wait_list, wants_event })?;
         let enqueue = extension!(command.queue.device, NAME, clEnqueueCommandBufferKHR: clEnqueueCommandBufferKHR_t)?;
         // SAFETY: the queues are pinned and only read; the command buffer, and so all that it uses, is kept.
         command.submit_keeping(smallvec![Keep::Object(buffer.pinned().clone())], |at| unsafe {

@@ -18,7 +18,7 @@ unsafe fn new_context(
     upcall: &JObject,
     create: impl FnOnce(Notify, Raw) -> Result<Raw>,
 ) -> Result<Token> {
-    let callback = Registration::new(java, upcall, || About::Nothing)?;
+    let callback = Registration::new(java, upcall, About::default)?;
     let raw =
         callback.as_ref().map_or((None, null_mut()), |callback| (Some(entry::context as _), callback.user_data()));
     let raw = crate::driver::keeping_handlers(|| create(raw.0, raw.1))?;

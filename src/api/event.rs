@@ -1,10 +1,11 @@
 //! Events and their callbacks.
 
 use super::prelude::*;
-use crate::callback::{self, About, Registration, entry};
+use crate::callback::{self, Registration, entry};
 use crate::driver::OwnedEvent;
 use crate::handle::Event;
-use crate::transfer::{Keep, merge_waiting_unmaps};
+use crate::handle::Keep;
+use crate::host::merge_waiting_unmaps;
 use smallvec::smallvec;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -104,7 +105,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
                 "command_exec_callback_type is {status}, not CL_SUBMITTED, CL_RUNNING or CL_COMPLETE"
             );
         }
-        let callback = Registration::required(java, "pfn_notify", &upcall, || About::live(event.pinned()))?;
+        let callback = Registration::required(java, "pfn_notify", &upcall, || event.pinned().about_live())?;
         let context = event.context();
         let ask_status = || event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
         // In this order, since a gate closes only after it has failed its commands.

@@ -1,10 +1,11 @@
 //! Sharing with OpenGL. Drivers without it end the process on these calls, so the context is checked first.
 
-use super::info::answer;
+use super::answer::answer;
 use super::memory::enter;
 use super::prelude::*;
 use crate::driver;
 use crate::handle::{Event, Kind, Mem};
+use crate::protocol::GlForm;
 
 fn require_gl_context(context: &Context) -> Result<()> {
     let has_sharing = |name| context.devices.iter().any(|device| device.facts.extension(name).is_some());
@@ -14,14 +15,6 @@ fn require_gl_context(context: &Context) -> Result<()> {
     Ok(())
 }
 
-pub fn require_gl_object(mem: &Mem) -> Result<()> {
-    if !mem.is_from_gl {
-        refuse!(cl::CL_INVALID_GL_OBJECT, "the memory object was not created from an OpenGL object");
-    }
-    Ok(())
-}
-
-/// `form` is the function's place in the list below.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createFromGl(
     env: EnvUnowned,
@@ -34,25 +27,26 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createFromGl(
     object: jint,
     errcode_ret: JIntArray,
 ) -> jlong {
-    let functions = [
-        "clCreateFromGLBuffer",
-        "clCreateFromGLRenderbuffer",
-        "clCreateFromGLTexture2D",
-        "clCreateFromGLTexture3D",
-        "clCreateFromGLTexture",
-    ];
-    guard_create(env, functions[form as usize], &errcode_ret, |_| {
+    let form = GlForm::from_java(form);
+    let function = match form {
+        GlForm::Buffer => "clCreateFromGLBuffer",
+        GlForm::Renderbuffer => "clCreateFromGLRenderbuffer",
+        GlForm::Texture2d => "clCreateFromGLTexture2D",
+        GlForm::Texture3d => "clCreateFromGLTexture3D",
+        GlForm::Texture => "clCreateFromGLTexture",
+    };
+    guard_create(env, function, &errcode_ret, |_| {
         let context = Ref::<Context>::resolve("context", context)?;
         require_gl_context(&context)?;
         let (raw, flags, target, object) = (context.raw(), flags as u64, target as u32, object as u32);
         // SAFETY: the context is pinned and shares with OpenGL, and the new object's reference is ours.
         unsafe {
             let made = match form {
-                0 => create!(clCreateFromGLBuffer(raw, flags, object)),
-                1 => create!(clCreateFromGLRenderbuffer(raw, flags, object)),
-                2 => create!(clCreateFromGLTexture2D(raw, flags, target, level, object)),
-                3 => create!(clCreateFromGLTexture3D(raw, flags, target, level, object)),
-                _ => context
+                GlForm::Buffer => create!(clCreateFromGLBuffer(raw, flags, object)),
+                GlForm::Renderbuffer => create!(clCreateFromGLRenderbuffer(raw, flags, object)),
+                GlForm::Texture2d => create!(clCreateFromGLTexture2D(raw, flags, target, level, object)),
+                GlForm::Texture3d => create!(clCreateFromGLTexture3D(raw, flags, target, level, object)),
+                GlForm::Texture => context
                     .platform()
                     .require(Version::V1_2)
                     .and_then(|()| create!(clCreateFromGLTexture(raw, flags, target, level, object))),
@@ -76,7 +70,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getGlObjectInfo(
 ) -> jint {
     guard(env, "clGetGLObjectInfo", |java| {
         let (mem, mut object_type, mut name) = (Ref::<Mem>::resolve("memobj", mem)?, 0, 0);
-        require_gl_object(&mem)?;
+        check::gl_object(&mem)?;
         // SAFETY: the object is pinned, and both results are ours.
         unsafe { call!(clGetGLObjectInfo(mem.raw(), &mut object_type, &mut name)) }?;
         java.store_ints(&type_ret, &[object_type as jint]);
@@ -101,11 +95,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueGlObjects(
         env,
         if acquires { "clEnqueueAcquireGLObjects" } else { "clEnqueueReleaseGLObjects" },
         queue,
-        (wait_count, &wait_list, wants_event),
+        Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
             require_gl_context(&command.queue.context)?;
-            objects.iter().try_for_each(|mem| require_gl_object(mem))?;
+            objects.iter().try_for_each(|mem| check::gl_object(mem))?;
             // SAFETY: `objects` keeps its handles valid.
             command.submit(|at| unsafe {
                 if acquires {

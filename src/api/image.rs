@@ -25,7 +25,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
     wants_event: jboolean,
 ) -> jlong {
     let function = if reads { "clEnqueueReadImage" } else { "clEnqueueWriteImage" };
-    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, function, queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let java = command.java;
         let (direction, host) = (direction(reads), Host::new(java, "ptr", host.as_raw(), host_offset, host_extent));
         host.require_fit_for(blocking)?;
@@ -61,7 +61,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImage(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueCopyImage", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueCopyImage", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let ImageCopy { from, to } =
             ImageCopy::new(command.java, &command.queue, (from, &from_origin), (to, &to_origin), &region)?;
         // SAFETY: both boxes lie within their pinned images.
@@ -96,7 +96,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImageAndBuffer(
     wants_event: jboolean,
 ) -> jlong {
     let function = if to_image { "clEnqueueCopyBufferToImage" } else { "clEnqueueCopyImageToBuffer" };
-    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, function, queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let copy =
             ImageBufferCopy::new(command.java, &command.queue, to_image, (image, &origin), &region, (buffer, offset))?;
         let (image, origin, region) = (copy.pixels.mem.raw(), copy.pixels.origin.as_ptr(), copy.pixels.region.as_ptr());
@@ -126,7 +126,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillImage(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueFillImage", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueFillImage", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let java = command.java;
         let ImageFill { pixels, color } = ImageFill::new(
             java,

@@ -1,111 +1,52 @@
-//! The user's `clGet…Info` queries. The driver answers into Ochre's memory, and only the answer is copied.
+//! The user's `clGet…Info` queries.
 
+use super::answer::answer;
 use super::prelude::*;
-use super::program::ADDED_OPTION;
 use crate::driver::{Info, Subject};
-use crate::handle::{self, CommandBuffer, DEAD, Kind, MARK, Mem, Pinned, Program, Semaphore, Shape};
+use crate::handle::after_event_query;
+use crate::handle::{self, CommandBuffer, Kind, MARK, Mem, Pinned, Program, Semaphore, Shape};
+use crate::program::without_added_option;
+use crate::protocol::{QueryTopic as Topic, word::NOT_A_NUMBER};
 use crate::trace;
-use crate::transfer::after_event_query;
 use std::sync::atomic::Ordering::Relaxed;
 
-const SMALL_ANSWER: usize = 64;
-
-/// Copies a query's answer to `host`, and gives its marked size.
-///
-/// `ask` is called as a `clGet…Info` function is, with a size, room for that many bytes or NULL, and
-/// a place for the answer's size. `handles` is the kind of handle that the answer holds, if any.
-#[inline]
-pub fn answer(
-    size: jlong,
-    host: Host,
-    handles: Option<Kind>,
-    ask: impl Fn(usize, Raw, &mut usize) -> Result<()>,
-) -> Result<jlong> {
-    let mut length = 0;
-    if host.is_null() {
-        return ask(0, null_mut(), &mut length).map(|()| MARK | length as jlong);
-    }
-    let mut size = check::size("param_value_size", size)?;
-    let (mut small, mut large) = ([0u64; SMALL_ANSWER / 8], Vec::new());
-    if size > SMALL_ANSWER {
-        ask(0, null_mut(), &mut length)?;
-        // A spare word keeps the size above 0 for an empty answer.
-        size = size.min(length + 8);
-        large.resize(size.div_ceil(8), 0);
-    }
-    let words = if large.is_empty() { &mut small[..] } else { &mut large[..] };
-    ask(size, words.as_mut_ptr().cast(), &mut length)?;
-    if length > size {
-        refuse!(cl::CL_INVALID_VALUE, "param_value_size is {size}, but the answer has {length} bytes");
-    }
-    if let Some(kind) = handles.filter(|_| host.is_over_handles()) {
-        store_handles(host, kind, &words[..length / 8])?;
-    } else {
-        // SAFETY: any words are valid bytes.
-        host.store_answer(&unsafe { words.align_to() }.1[..length])?;
-    }
-    Ok(MARK | length as jlong)
+/// A topic's function, and its first parameter.
+struct Function {
+    name: &'static str,
+    parameter: &'static str,
+    kind: Kind,
 }
 
-/// An address that Ochre has no object for gets a token that never resolves, so it is never adopted.
-#[cold]
-fn store_handles(host: Host, kind: Kind, addresses: &[u64]) -> Result<()> {
-    let token = |address: u64| match handle::token_at(address as Raw).and_then(Pinned::resolve) {
-        Some(object) if object.kind() == kind => object.token(),
-        _ if address == 0 => 0,
-        _ => DEAD,
-    };
-    host.store_handles(&addresses.iter().map(|&address| (address as usize, token(address))).collect::<Vec<_>>())
+impl Function {
+    #[inline]
+    fn of(topic: Topic) -> Self {
+        let (name, parameter, kind) = match topic {
+            Topic::Platform => ("clGetPlatformInfo", "platform", Kind::Platform),
+            Topic::Device => ("clGetDeviceInfo", "device", Kind::Device),
+            Topic::Context => ("clGetContextInfo", "context", Kind::Context),
+            Topic::Queue => ("clGetCommandQueueInfo", "command_queue", Kind::Queue),
+            Topic::Mem => ("clGetMemObjectInfo", "memobj", Kind::Mem),
+            Topic::Image => ("clGetImageInfo", "image", Kind::Mem),
+            Topic::Pipe => ("clGetPipeInfo", "pipe", Kind::Mem),
+            Topic::GlTexture => ("clGetGLTextureInfo", "memobj", Kind::Mem),
+            Topic::Sampler => ("clGetSamplerInfo", "sampler", Kind::Sampler),
+            Topic::Program => ("clGetProgramInfo", "program", Kind::Program),
+            Topic::Build => ("clGetProgramBuildInfo", "program", Kind::Program),
+            Topic::Kernel => ("clGetKernelInfo", "kernel", Kind::Kernel),
+            Topic::Argument => ("clGetKernelArgInfo", "kernel", Kind::Kernel),
+            Topic::WorkGroup => ("clGetKernelWorkGroupInfo", "kernel", Kind::Kernel),
+            Topic::Event => ("clGetEventInfo", "event", Kind::Event),
+            Topic::Profiling => ("clGetEventProfilingInfo", "event", Kind::Event),
+            Topic::Semaphore => ("clGetSemaphoreInfoKHR", "sema_object", Kind::Semaphore),
+            Topic::CommandBuffer => ("clGetCommandBufferInfoKHR", "command_buffer", Kind::CommandBuffer),
+        };
+        Self { name, parameter, kind }
+    }
 }
-
-/// In the order of `org.jocl.Query`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Topic {
-    Platform,
-    Device,
-    Context,
-    Queue,
-    Mem,
-    Image,
-    Pipe,
-    GlTexture,
-    Sampler,
-    Program,
-    Build,
-    Kernel,
-    Argument,
-    WorkGroup,
-    Event,
-    Profiling,
-    Semaphore,
-    CommandBuffer,
-}
-
-/// Each topic's function, its first parameter, and that parameter's kind.
-const TOPICS: [(Topic, &str, &str, Kind); 18] = [
-    (Topic::Platform, "clGetPlatformInfo", "platform", Kind::Platform),
-    (Topic::Device, "clGetDeviceInfo", "device", Kind::Device),
-    (Topic::Context, "clGetContextInfo", "context", Kind::Context),
-    (Topic::Queue, "clGetCommandQueueInfo", "command_queue", Kind::Queue),
-    (Topic::Mem, "clGetMemObjectInfo", "memobj", Kind::Mem),
-    (Topic::Image, "clGetImageInfo", "image", Kind::Mem),
-    (Topic::Pipe, "clGetPipeInfo", "pipe", Kind::Mem),
-    (Topic::GlTexture, "clGetGLTextureInfo", "memobj", Kind::Mem),
-    (Topic::Sampler, "clGetSamplerInfo", "sampler", Kind::Sampler),
-    (Topic::Program, "clGetProgramInfo", "program", Kind::Program),
-    (Topic::Build, "clGetProgramBuildInfo", "program", Kind::Program),
-    (Topic::Kernel, "clGetKernelInfo", "kernel", Kind::Kernel),
-    (Topic::Argument, "clGetKernelArgInfo", "kernel", Kind::Kernel),
-    (Topic::WorkGroup, "clGetKernelWorkGroupInfo", "kernel", Kind::Kernel),
-    (Topic::Event, "clGetEventInfo", "event", Kind::Event),
-    (Topic::Profiling, "clGetEventProfilingInfo", "event", Kind::Event),
-    (Topic::Semaphore, "clGetSemaphoreInfoKHR", "sema_object", Kind::Semaphore),
-    (Topic::CommandBuffer, "clGetCommandBufferInfoKHR", "command_buffer", Kind::CommandBuffer),
-];
 
 #[derive(Clone, Copy)]
 struct Query {
-    topic: usize,
+    topic: Topic,
     object: Token,
     /// A device's token, or an argument's index.
     detail: jlong,
@@ -113,11 +54,6 @@ struct Query {
 }
 
 impl Query {
-    #[inline]
-    fn topic(self) -> Topic {
-        TOPICS[self.topic].0
-    }
-
     /// The kind of handle that the answer holds, if it holds any.
     fn handles(self) -> Option<Kind> {
         Some(match self.name {
@@ -146,7 +82,7 @@ impl Query {
     /// Resolves and checks the query's objects, and runs `body` with them.
     #[inline]
     fn with_subject<R>(self, body: impl FnOnce(Info, Option<&Pinned>) -> Result<R>) -> Result<R> {
-        let (topic, _, parameter, kind) = TOPICS[self.topic];
+        let (topic, Function { parameter, kind, .. }) = (self.topic, Function::of(self.topic));
         if topic == Topic::Platform && self.object == 0 {
             // SAFETY: NULL selects the loader's default platform.
             return crate::driver::keeping_handlers(|| body(unsafe { Info::new(Subject::Platform(null_mut())) }, None));
@@ -163,7 +99,7 @@ impl Query {
                 };
                 let context = object.context().expect("programs and kernels have a context");
                 device.iter().try_for_each(|device| context.require_device("device", device))?;
-                // NULL stands for a context's only device, which Oclgrind does not know.
+                // NULL stands for a context's only device, which not every driver knows.
                 let only = context.devices.first().filter(|_| context.devices.len() == 1);
                 let device = device.as_ref().or(only.map(|only| &**only)).map_or(null_mut(), Ref::raw);
                 if topic == Topic::Build {
@@ -202,29 +138,29 @@ impl Query {
         }
         if object.state::<Semaphore>().is_some() {
             return Ok(Subject::Extension(
-                extension!(context, super::semaphore::NAME, clGetSemaphoreInfoKHR: clGetSemaphoreInfoKHR_t)?,
+                extension!(context, extensions::SEMAPHORE, clGetSemaphoreInfoKHR: clGetSemaphoreInfoKHR_t)?,
                 raw,
             ));
         }
         if object.state::<CommandBuffer>().is_some() {
             return Ok(Subject::Extension(
-                extension!(context, super::command_buffer::NAME, clGetCommandBufferInfoKHR: clGetCommandBufferInfoKHR_t)?,
+                extension!(context, extensions::COMMAND_BUFFER, clGetCommandBufferInfoKHR: clGetCommandBufferInfoKHR_t)?,
                 raw,
             ));
         }
         let mem = object.state::<Mem>().expect("the other topics are about memory objects");
-        match (self.topic(), mem.shape) {
+        match (self.topic, mem.shape) {
             (Topic::Image, _) => check::image("image", mem).map(|_| Subject::Image(raw)),
             (Topic::Pipe, Shape::Pipe) => Ok(Subject::Pipe(raw)),
             (Topic::Pipe, shape) => refuse!(cl::CL_INVALID_MEM_OBJECT, "pipe is {}, not a pipe", shape.noun()),
-            _ => super::gl::require_gl_object(mem).map(|()| Subject::GlTexture(raw)),
+            _ => check::gl_object(mem).map(|()| Subject::GlTexture(raw)),
         }
     }
 
     /// The answer as the user should see it, where Ochre has changed what the driver was told.
     #[inline]
     fn corrected(self, info: Info, object: Option<&Pinned>) -> Result<Option<Vec<u8>>> {
-        match (self.topic(), self.name, object) {
+        match (self.topic, self.name, object) {
             (Topic::Mem, name, Some(mem)) => Ok(mem.state::<Mem>().and_then(|mem| mem.own_answer(name))),
             (Topic::Event, cl::CL_EVENT_COMMAND_TYPE, Some(event))
                 if matches!(event.state(), Some(handle::Event::Unmap(_))) =>
@@ -237,21 +173,17 @@ impl Query {
             (Topic::Queue, cl::CL_QUEUE_PROPERTIES_ARRAY, Some(queue)) => {
                 // Older drivers do not know this query, and must still say so.
                 info.ask::<u8>(self.name, None)?;
-                let given = queue.state::<handle::Queue>().and_then(|queue| queue.trace.given_properties.get());
+                let given = queue.state::<handle::Queue>().and_then(|queue| queue.given_properties.get());
                 Ok(given.map(|words| words.iter().flat_map(|word| word.to_ne_bytes()).collect()))
             }
-            // PoCL 3.1 answers this with an address that is no queue's.
+            // Some drivers answer this with an address that is no queue's.
             (Topic::CommandBuffer, cl::CL_COMMAND_BUFFER_QUEUES_KHR, Some(buffer)) => Ok(buffer
                 .state::<CommandBuffer>()
                 .map(|buffer| buffer.queues.iter().flat_map(|queue| (queue.raw() as usize).to_ne_bytes()).collect())),
             (Topic::Build, cl::CL_PROGRAM_BUILD_OPTIONS, Some(program))
                 if program.state::<Program>().is_some_and(|program| program.has_added_option.load(Relaxed)) =>
             {
-                let mut options = info.list::<u8>(self.name)?;
-                let added =
-                    [ADDED_OPTION, ADDED_OPTION.trim_ascii()].into_iter().find(|added| options.starts_with(added));
-                options.drain(..added.map_or(0, <[u8]>::len));
-                Ok(Some(options))
+                Ok(Some(without_added_option(&info.list::<u8>(self.name)?).to_vec()))
             }
             _ => Ok(None),
         }
@@ -259,7 +191,7 @@ impl Query {
 
     fn diagnosis(self, size: jlong) -> impl diagnose::Diagnosis {
         let answer_size = move || self.with_subject(|info, _| Ok(info.ask::<u8>(self.name, None))).ok();
-        diagnose::query(TOPICS[self.topic].1, self.object, self.name, size, answer_size)
+        diagnose::query(Function::of(self.topic).name, self.object, self.name, size, answer_size)
     }
 }
 
@@ -277,10 +209,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
     value_offset: jlong,
     value_extent: jlong,
 ) -> jlong {
-    let query = Query { topic: topic as usize, object, detail, name: name as u32 };
-    guard_value(env, TOPICS[query.topic].1, |java| {
+    let query = Query { topic: Topic::from_java(topic), object, detail, name: name as u32 };
+    guard_value(env, Function::of(query.topic).name, |java| {
         let host = Host::new(java, "param_value", value.as_raw(), value_offset, value_extent);
-        if query.topic() == Topic::Program && query.name == cl::CL_PROGRAM_BINARIES && !host.is_null() {
+        if query.topic == Topic::Program && query.name == cl::CL_PROGRAM_BINARIES && !host.is_null() {
             refuse!(
                 cl::CL_INVALID_VALUE,
                 "CL_PROGRAM_BINARIES needs a pointer to pointers, such as Pointer.to(Pointer.to(bytes))"
@@ -304,15 +236,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
                 Ok(())
             })
         });
-        if query.topic() == Topic::Event {
+        if query.topic == Topic::Event {
             after_event_query(query.object);
         }
         answered.diagnose(|| query.diagnosis(size))
     })
 }
-
-/// Marks that `getNumber` has an answer that its result cannot carry.
-const NOT_A_NUMBER: jlong = jlong::MAX;
 
 /// Gives a marked answer of `size` (4 or 8) bytes, or a status, without touching a Java array. It is
 /// for devices, events and profiling, whose answers need no check or correction.
@@ -325,15 +254,15 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
     name: jint,
     size: jint,
 ) -> jlong {
-    let query = Query { topic: topic as usize, object, detail: 0, name: name as u32 };
-    let (topic, function, parameter, kind) = TOPICS[query.topic];
+    let query = Query { topic: Topic::from_java(topic), object, detail: 0, name: name as u32 };
+    let Function { name: function, parameter, kind } = Function::of(query.topic);
     guard_value(env, function, |_| {
         let object = handle::resolve_kind(kind, parameter, object)?;
         let mut answer = [0u8; 8];
         let room = Some(&mut answer[..size as usize]);
         // SAFETY: the object is pinned, and of the topic's kind.
         let length = unsafe {
-            match topic {
+            match query.topic {
                 Topic::Device => Info::new(Subject::Device(object.raw())).ask(query.name, room),
                 Topic::Event if query.name == cl::CL_EVENT_COMMAND_TYPE => return Ok(NOT_A_NUMBER),
                 Topic::Event => Info::new(Subject::Event(object.raw()))
@@ -373,7 +302,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getProgramBinaries(
             );
         }
         let shapes = java.longs("param_value", &shapes, 2 * lengths.len())?;
-        let for_each_target = |body: &dyn Fn(usize, crate::transfer::Span) -> Result<()>| {
+        let for_each_target = |body: &dyn Fn(usize, crate::pointer::Span) -> Result<()>| {
             (0..lengths.len()).try_for_each(|index| {
                 java.with_element(&bases, index, |base| {
                     let host =

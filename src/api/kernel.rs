@@ -1,11 +1,11 @@
 //! Creating kernels, and asking how they would run.
 
-use super::device::Listing;
-use super::info::answer;
+use super::answer::answer;
+use super::listing::Listing;
 use super::prelude::*;
 use crate::check::WorkSize;
 use crate::error::Error;
-use crate::handle::{Arguments, Kernel, Program, Queue};
+use crate::handle::{Kernel, Program, Queue};
 
 const SUB_GROUPS: &str = "cl_khr_subgroups";
 const SUGGESTED_SIZE: &str = "cl_khr_suggested_local_work_size";
@@ -65,17 +65,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_cloneKernel(
     guard_create(env, "clCloneKernel", &errcode_ret, |_| {
         let kernel = Ref::<Kernel>::resolve("source_kernel", kernel)?;
         let arguments = kernel.arguments.lock();
-        clone_kernel(&kernel, &arguments).map(|clone| clone.token())
+        kernel::clone(&kernel, &arguments).map(|clone| clone.token())
     })
-}
-
-/// `arguments` is the kernel's, locked.
-pub fn clone_kernel(kernel: &Ref<Kernel>, arguments: &Arguments) -> Result<Ref<Kernel>> {
-    kernel.program.context.platform().require(Version::V2_1)?;
-    let _held = check::hold_arguments(kernel, arguments)?;
-    let state = Kernel::new(Parent::new(&kernel.program), kernel.signature.clone(), arguments.clone());
-    // SAFETY: the kernel is pinned and locked, its arguments are held, and the clone's reference is ours.
-    unsafe { Ref::register(create!(clCloneKernel(kernel.raw()))?, Ok(state)) }
 }
 
 #[unsafe(no_mangle)]
@@ -107,7 +98,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSubGroupInfo(
         let ask = khr
             .then(|| extension!(device, SUB_GROUPS, clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_t))
             .transpose()?
-            // From 2.1 on it is a core function, and PoCL lists the extension but implements only the core name.
+            // From 2.1 on it is a core function, and some drivers list the extension but implement only the core name.
             .filter(|_| device.platform.version < Version::V2_1);
         if !khr {
             device.platform.require(Version::V2_1)?;
@@ -195,7 +186,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSuggestedLocalWorkSize
             None
         };
         let arguments = kernel.arguments.lock();
-        let _held = check::hold_arguments(&kernel, &arguments)?;
+        let _held = kernel::hold_arguments(&kernel, &arguments)?;
         let ([offset, global, _], mut local) = (size.pointers(), [0usize; 3]);
         // SAFETY: the handles and the arguments are pinned, and each array has `work_dim` elements.
         let outcome = unsafe {

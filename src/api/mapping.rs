@@ -2,10 +2,11 @@
 
 use super::prelude::*;
 use crate::check::ImageBox;
-use crate::driver::At;
 use crate::error::Error;
 use crate::handle::Mem;
-use crate::transfer::{self, Mapped, Mappings, View};
+use crate::handle::{Mapped, Mappings, View};
+use crate::protocol::map_result;
+use crate::transfer::{self};
 
 fn buffer_length(length: usize) -> Result<i32> {
     i32::try_from(length).map_err(|_| {
@@ -42,7 +43,10 @@ unsafe fn open(
         let _ = unsafe { transfer::unmap(command, mem, address, false) };
     }
     let ((buffer, view), event) = opened?;
-    command.java.store_longs(results, &[command.hand_over(event)?, view.map_or(0, View::into_java)]);
+    let mut words = [0; map_result::COUNT];
+    words[map_result::EVENT] = command.hand_over(event)?;
+    words[map_result::VIEW] = view.map_or(0, View::into_java);
+    command.java.store_longs(results, &words);
     Ok(buffer)
 }
 
@@ -63,12 +67,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapBuffer(
     errcode_ret: JIntArray,
 ) -> jobject {
     guard_create(env, "clEnqueueMapBuffer", &errcode_ret, |java| {
-        let command = Command::new(
-            java,
-            "clEnqueueMapBuffer",
-            Ref::resolve("command_queue", queue)?,
-            (wait_count, &wait_list, wants_event),
-        )?;
+        let mut command = Command::on(java, "clEnqueueMapBuffer", Ref::resolve("command_queue", queue)?)?;
+        command.take(Tail { wait_count, wait_list: &wait_list, wants_event })?;
         let (buffer, size) = (check::buffer(&command.queue, "buffer", buffer)?, check::size("cb", size)?);
         if buffer_length(size)? == 0 {
             refuse!(cl::CL_INVALID_VALUE, "cb is 0");
@@ -115,12 +115,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapImage(
     errcode_ret: JIntArray,
 ) -> jobject {
     guard_create(env, "clEnqueueMapImage", &errcode_ret, |java| {
-        let command = Command::new(
-            java,
-            "clEnqueueMapImage",
-            Ref::resolve("command_queue", queue)?,
-            (wait_count, &wait_list, wants_event),
-        )?;
+        let mut command = Command::on(java, "clEnqueueMapImage", Ref::resolve("command_queue", queue)?)?;
+        command.take(Tail { wait_count, wait_list: &wait_list, wants_event })?;
         let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
         buffer_length(pixels.packed_size())?;
         let (raw, origin, region, mut row, mut slice) =
@@ -161,7 +157,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUnmap(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueUnmapMemObject", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueUnmapMemObject", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let mem = command.object::<Mem>("memobj", mem)?;
         // Only then can the program know that the unmap has yet to run, and so go on using the mapping.
         let may_be_held_up = mem.context.has_open_gates();
@@ -189,5 +185,5 @@ pub extern "C" fn Java_dev_ochre_internal_Native_dropView(env: EnvUnowned, _: JC
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_heldBackBytes(env: EnvUnowned, _: JClass) -> jlong {
-    guard_quiet(env, "heldBackBytes", |_| Ok(transfer::held_back_bytes() as jlong))
+    guard_quiet(env, "heldBackBytes", |_| Ok(crate::host::held_back_bytes() as jlong))
 }

@@ -1,9 +1,10 @@
 //! Creating buffers, sub-buffers, images and pipes, and migrating them.
 
-use super::device::Listing;
+use super::listing::Listing;
 use super::prelude::*;
 use crate::check::{ImageDescription, Pixels, Properties};
 use crate::handle::{Mem, Shape};
+use crate::protocol::ImageForm;
 use crate::transfer::{Contents, NewMemory};
 
 /// The memory that `flags` ask for, which must have `length` bytes.
@@ -181,9 +182,6 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
 }
 
 // The forms of `createImage`. The last is `clCreateImage3D`.
-const IMAGE: jint = 0;
-const IMAGE_WITH_PROPERTIES: jint = 1;
-const IMAGE_2D: jint = 2;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
@@ -200,24 +198,29 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
     host_extent: jlong,
     errcode_ret: JIntArray,
 ) -> jlong {
-    let function =
-        ["clCreateImage", "clCreateImageWithProperties", "clCreateImage2D", "clCreateImage3D"][form as usize];
+    let form = ImageForm::from_java(form);
+    let function = match form {
+        ImageForm::Plain => "clCreateImage",
+        ImageForm::WithProperties => "clCreateImageWithProperties",
+        ImageForm::Old2d => "clCreateImage2D",
+        ImageForm::Old3d => "clCreateImage3D",
+    };
     guard_create(env, function, &errcode_ret, |java| {
         let (context, flags) = (Ref::<Context>::resolve("context", context)?, flags as u64);
         let properties = Properties::read_nested(java, &properties)?;
         let host = Host::new(java, "host_ptr", host.as_raw(), host_offset, host_extent);
         let form = match form {
             // Without properties it is the older function.
-            IMAGE_WITH_PROPERTIES
+            ImageForm::WithProperties
                 if properties.is_empty() && !offers!(context.platform(), V3_0, clCreateImageWithProperties) =>
             {
-                IMAGE
+                ImageForm::Plain
             }
             other => other,
         };
         match form {
-            IMAGE => context.platform().require(Version::V1_2)?,
-            IMAGE_WITH_PROPERTIES => context.platform().require(Version::V3_0)?,
+            ImageForm::Plain => context.platform().require(Version::V1_2)?,
+            ImageForm::WithProperties => context.platform().require(Version::V3_0)?,
             _ => {}
         }
         let pixels = if !host.is_null() {
@@ -230,7 +233,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
         let image = ImageDescription::new(java, &context, &format, &description, pixels);
         // The old functions have no descriptor to blame.
         let image = image.map_err(|error| match error.status() {
-            Some(cl::CL_INVALID_IMAGE_DESCRIPTOR) if form >= IMAGE_2D => error.with_status(cl::CL_INVALID_IMAGE_SIZE),
+            Some(cl::CL_INVALID_IMAGE_DESCRIPTOR) if matches!(form, ImageForm::Old2d | ImageForm::Old3d) => {
+                error.with_status(cl::CL_INVALID_IMAGE_SIZE)
+            }
             _ => error,
         })?;
         let contents = host_memory(flags, host, image.host_size)?;
@@ -242,11 +247,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
         // SAFETY: the handles are pinned, the list is terminated, and the image takes `host_size` bytes.
         unsafe {
             let made = match form {
-                IMAGE => create!(clCreateImage(raw, told, format, it, address)),
-                IMAGE_WITH_PROPERTIES => {
+                ImageForm::Plain => create!(clCreateImage(raw, told, format, it, address)),
+                ImageForm::WithProperties => {
                     create!(clCreateImageWithProperties(raw, properties.as_ptr(), told, format, it, address))
                 }
-                IMAGE_2D => create!(clCreateImage2D(
+                ImageForm::Old2d => create!(clCreateImage2D(
                     raw,
                     told,
                     format,
@@ -255,7 +260,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                     it.image_row_pitch,
                     address
                 )),
-                _ => create!(clCreateImage3D(
+                ImageForm::Old3d => create!(clCreateImage3D(
                     raw,
                     told,
                     format,
@@ -343,16 +348,22 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueMigrateMemObjects", queue, (wait_count, &wait_list, wants_event), |command| {
-        command.queue.context.platform().require(Version::V1_2)?;
-        let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
-        if objects.is_empty() {
-            refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
-        }
-        // SAFETY: `objects` keeps its handles valid.
-        command.submit(|at| unsafe {
-            enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
-                .diagnose(|| diagnose::migration(flags as u64))
-        })
-    })
+    command(
+        env,
+        "clEnqueueMigrateMemObjects",
+        queue,
+        Tail { wait_count, wait_list: &wait_list, wants_event },
+        |command| {
+            command.queue.context.platform().require(Version::V1_2)?;
+            let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
+            if objects.is_empty() {
+                refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
+            }
+            // SAFETY: `objects` keeps its handles valid.
+            command.submit(|at| unsafe {
+                enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
+                    .diagnose(|| diagnose::migration(flags as u64))
+            })
+        },
+    )
 }

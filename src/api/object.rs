@@ -1,8 +1,9 @@
 //! What all kinds of object share: retain, release, adoption, destructor callbacks and the census.
 
 use super::prelude::*;
-use crate::callback::{About, Registration, entry};
+use crate::callback::{Registration, entry};
 use crate::handle::{self, Kind, MARK, Pinned};
+use crate::protocol::census_word;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The retain function, the release function and their parameter.
@@ -70,13 +71,18 @@ pub extern "C" fn Java_dev_ochre_internal_Native_adopt(
     })
 }
 
-/// The number of slots, then the token, kind, address and bytes of each object that the user holds.
+/// The number of slots, then the [`census_word`]s of each object that the user holds.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_liveObjects(env: EnvUnowned, _: JClass) -> jobject {
     guard_quiet(env, "liveObjects", |java| {
         let mut words = vec![handle::slot_count() as jlong];
         for object in handle::live().filter(|object| object.users() > 0 && !object.is_permanent()) {
-            words.extend([object.token(), object.kind() as jlong, object.raw() as jlong, object.bytes() as jlong]);
+            let mut entry = [0; census_word::COUNT];
+            entry[census_word::TOKEN] = object.token();
+            entry[census_word::KIND] = object.kind() as jlong;
+            entry[census_word::ADDRESS] = object.raw() as jlong;
+            entry[census_word::BYTES] = object.bytes() as jlong;
+            words.extend(entry);
         }
         java.new_longs(&words)
     })
@@ -101,7 +107,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setDestructorCallback(
         let object = handle::resolve_kind(kind, names(kind)[2], token)?;
         let context = object.state::<Context>().or_else(|| object.context().map(|context| &**context));
         context.expect("these kinds have a context").platform().require(since)?;
-        let callback = Registration::required(java, "pfn_notify", &upcall, || About::gone(&object))?;
+        let callback = Registration::required(java, "pfn_notify", &upcall, || object.about_gone())?;
         // SAFETY: the object is pinned and of the function's kind; `entry::object` takes any user data.
         unsafe {
             match kind {

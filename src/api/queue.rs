@@ -96,7 +96,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandQueueWithPropertie
         let queue = unsafe { new_queue(context, device, flags, create) }
             .diagnose(|| diagnose::queue(device, flags, properties.pairs()))?;
         if let Some(given) = given {
-            Ref::<Queue>::resolve("command_queue", queue)?.trace.given_properties.get_or_init(|| given);
+            Ref::<Queue>::resolve("command_queue", queue)?.given_properties.get_or_init(|| given);
         }
         Ok(queue)
     })
@@ -164,7 +164,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMarkerOrBarrier(
     wants_event: jboolean,
 ) -> jlong {
     let function = if barrier { "clEnqueueBarrierWithWaitList" } else { "clEnqueueMarkerWithWaitList" };
-    command(env, function, queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, function, queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         command.queue.context.platform().require(Version::V1_2)?;
         // SAFETY: these have only the arguments in `at`.
         command.submit(|at| unsafe {
@@ -184,13 +184,19 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMarker(
     queue: jlong,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueMarker", queue, (0, &JLongArray::default(), wants_event), |command| {
-        if !wants_event {
-            refuse!(cl::CL_INVALID_VALUE, "event is null");
-        }
-        // SAFETY: it has only the arguments in `at`.
-        command.submit(|at| unsafe { call!(clEnqueueMarker(at.queue, at.event)) })
-    })
+    command(
+        env,
+        "clEnqueueMarker",
+        queue,
+        Tail { wait_count: 0, wait_list: &JLongArray::default(), wants_event },
+        |command| {
+            if !wants_event {
+                refuse!(cl::CL_INVALID_VALUE, "event is null");
+            }
+            // SAFETY: it has only the arguments in `at`.
+            command.submit(|at| unsafe { call!(clEnqueueMarker(at.queue, at.event)) })
+        },
+    )
 }
 
 /// The two OpenCL 1.0 barriers, which give no event. With `waits`, it is `clEnqueueWaitForEvents`.
@@ -207,7 +213,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueOldBarrier(
         let queue = Ref::<Queue>::resolve("command_queue", queue)?;
         let events =
             if waits { java.some_handles::<handle::Event>("event_list", count, &events)? } else { Default::default() };
-        let mut command = Command::bare(java, "clEnqueueBarrier", queue, false)?;
+        let mut command = Command::on(java, "clEnqueueBarrier", queue)?;
         command.wait_for("event_list", events)?;
         let at = command.at();
         // SAFETY: these have only the arguments in `at`.

@@ -2,7 +2,8 @@
 
 use super::prelude::*;
 use crate::bridge::{self, Failure, vm};
-use crate::{driver, transfer};
+use crate::protocol::Logging;
+use crate::{driver, host};
 
 fn text(java: Java, bytes: &JByteArray) -> Option<String> {
     java.c_string(bytes).map(|text| text.to_string_lossy().into_owned())
@@ -22,7 +23,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_initialize(
         driver::process::set_guarded(guards_process);
         driver::pin_own_library();
         text(java, &opencl_library).into_iter().for_each(driver::name_library);
-        transfer::configure(staging_bytes as usize, forces_staging);
+        host::configure(staging_bytes as usize, forces_staging);
         Ok(())
     })
 }
@@ -36,9 +37,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setExceptionsEnabled(env: EnvUn
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn Java_dev_ochre_internal_Native_setLogLevel(env: EnvUnowned, _: JClass, ordinal: jint) {
+pub extern "C" fn Java_dev_ochre_internal_Native_setLogging(env: EnvUnowned, _: JClass, logging: jint) {
     guard_quiet(env, "setLogLevel", |_| {
-        bridge::set_log_level(ordinal);
+        bridge::set_logging(Logging::from_java(logging));
         Ok(())
     })
 }

@@ -50,7 +50,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSamplerWithProperties(
 ) -> jlong {
     guard_create(env, "clCreateSamplerWithProperties", &errcode_ret, |java| {
         let properties = Properties::read(java, &properties)?;
-        // NULL means the defaults too, but PoCL refuses it.
+        // NULL means the defaults too, but some drivers refuse it.
         let list = if properties.is_empty() { &0 } else { properties.as_ptr() };
         // SAFETY: the context is pinned, and the list is terminated.
         unsafe {

@@ -1,13 +1,13 @@
 //! Semaphores, and the external semaphores and memory that other APIs share.
 
-use super::info::answer;
+use super::answer::answer;
 use super::prelude::*;
 use crate::check::Properties;
 use crate::driver::array_or_null;
+use crate::handle::Keep;
 use crate::handle::{Mem, Semaphore};
-use crate::transfer::Keep;
 
-pub const NAME: &str = "cl_khr_semaphore";
+const NAME: &str = extensions::SEMAPHORE;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createSemaphore(
@@ -54,7 +54,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSemaphores(
         env,
         if signals { "clEnqueueSignalSemaphoresKHR" } else { "clEnqueueWaitSemaphoresKHR" },
         queue,
-        (wait_count, &wait_list, wants_event),
+        Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let device = &command.queue.device;
             let function = if signals {
@@ -147,7 +147,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueExternalMemObjects(
         env,
         if acquires { "clEnqueueAcquireExternalMemObjectsKHR" } else { "clEnqueueReleaseExternalMemObjectsKHR" },
         queue,
-        (wait_count, &wait_list, wants_event),
+        Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let device = &command.queue.device;
             let function = if acquires {

@@ -1,12 +1,13 @@
-//! What shared virtual memory and Intel's unified shared memory have in common.
+//! What shared virtual memory and unified shared memory have in common.
 
 use super::prelude::*;
-use super::{svm, usm};
-use crate::command::At;
 use crate::error::Error;
 use crate::handle::{self, Flavor, Shared, UnifiedFree};
+use crate::handle::{Keeps, View};
+use crate::pointer::Span;
+use crate::protocol::FreeForm;
 use crate::range::{self, Layout};
-use crate::transfer::{Keeps, Span, View, transfer};
+use crate::transfer::transfer;
 use smallvec::smallvec;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -54,13 +55,6 @@ pub unsafe fn enter(context: &Ref<Context>, (address, size): (Raw, usize), flavo
     Ok(token)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Free {
-    Svm,
-    Usm,
-    UsmBlocking,
-}
-
 /// The block's token dies now. Its memory goes when the commands that use it have ended.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
@@ -72,21 +66,21 @@ pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
     pointer_offset: jlong,
     pointer_extent: jlong,
 ) -> jint {
-    let form = [Free::Svm, Free::Usm, Free::UsmBlocking][form as usize];
+    let form = FreeForm::from_java(form);
     let (function, name, api) = match form {
-        Free::Svm => ("clSVMFree", "svm_pointer", Api::Svm),
-        Free::Usm => ("clMemFreeINTEL", "ptr", Api::Usm),
-        Free::UsmBlocking => ("clMemBlockingFreeINTEL", "ptr", Api::Usm),
+        FreeForm::Svm => ("clSVMFree", "svm_pointer", Api::Svm),
+        FreeForm::Usm => ("clMemFreeINTEL", "ptr", Api::Usm),
+        FreeForm::UsmBlocking => ("clMemBlockingFreeINTEL", "ptr", Api::Usm),
     };
     guard(env, function, |java| {
         let context = Ref::<Context>::resolve("context", context)?;
         let pointer = Host::new(java, name, pointer.as_raw(), pointer_offset, pointer_extent);
         // Ochre waits for the commands that it knows to use the block. Only the driver can wait for others.
-        let waits = form == Free::UsmBlocking && context.has_indirect_access.load(SeqCst);
+        let waits = form == FreeForm::UsmBlocking && context.has_indirect_access.load(SeqCst);
         let function = match form {
-            Free::Svm => None,
-            _ if waits => Some(extension!(context, usm::NAME, clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t)?),
-            _ => Some(extension!(context, usm::NAME, clMemFreeINTEL: clMemFreeINTEL_t)?),
+            FreeForm::Svm => None,
+            _ if waits => Some(extension!(context, extensions::USM, clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t)?),
+            _ => Some(extension!(context, extensions::USM, clMemFreeINTEL: clMemFreeINTEL_t)?),
         };
         if pointer.is_null() {
             return Ok(());
@@ -96,7 +90,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_freeShared(
         if let Some(function) = function {
             block.free.get_or_init(|| UnifiedFree { function, waits });
         }
-        if form == Free::UsmBlocking {
+        if form == FreeForm::UsmBlocking {
             context.pending.wait_until_unused(block.pinned());
         }
         handle::release(block.into_pinned()).map(drop)
@@ -177,14 +171,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyShared(
         env,
         if usm { "clEnqueueMemcpyINTEL" } else { "clEnqueueSVMMemcpy" },
         queue,
-        (wait_count, &wait_list, wants_event),
+        Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let (java, context) = (command.java, &command.queue.context);
             let copy = match Api::of(usm) {
-                Api::Usm => {
-                    Some(extension!(command.queue.device, usm::NAME, clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_t)?)
-                }
-                Api::Svm => svm::require_on(&command.queue.device).map(|()| None)?,
+                Api::Usm => Some(
+                    extension!(command.queue.device, extensions::USM, clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_t)?,
+                ),
+                Api::Svm => check::svm_on(&command.queue.device).map(|()| None)?,
             };
             let (to, from) = copy_sides(
                 context,
@@ -256,14 +250,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillShared(
         env,
         if usm { "clEnqueueMemFillINTEL" } else { "clEnqueueSVMMemFill" },
         queue,
-        (wait_count, &wait_list, wants_event),
+        Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let java = command.java;
             let fill_usm = match Api::of(usm) {
-                Api::Usm => {
-                    Some(extension!(command.queue.device, usm::NAME, clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t)?)
-                }
-                Api::Svm => svm::require_on(&command.queue.device).map(|()| None)?,
+                Api::Usm => Some(
+                    extension!(command.queue.device, extensions::USM, clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t)?,
+                ),
+                Api::Svm => check::svm_on(&command.queue.device).map(|()| None)?,
             };
             let target =
                 Host::new(java, if usm { "dst_ptr" } else { "svm_ptr" }, target.as_raw(), target_offset, target_extent);

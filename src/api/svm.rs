@@ -2,25 +2,14 @@
 
 use super::prelude::*;
 use super::shared::{self, Api};
-use crate::callback::{About, Registration, entry};
+use crate::callback::{Registration, entry};
 use crate::handle::{Flavor, Shared};
-use crate::transfer::{Keep, Keeps};
+use crate::handle::{Keep, Keeps};
 use smallvec::smallvec;
 use std::collections::HashSet;
 
-const FEATURE: &str = "shared virtual memory";
 /// What JOCL throws for a failed allocation.
 const ALLOCATION_FAILED: i32 = -1;
-
-pub fn require(context: &Context) -> Result<()> {
-    context.platform().require(Version::V2_0)?;
-    context.device_with(FEATURE, |facts| facts.svm != 0).map(drop)
-}
-
-pub fn require_on(device: &Device) -> Result<()> {
-    device.platform.require(Version::V2_0)?;
-    device.require(device.facts.svm != 0, FEATURE)
-}
 
 /// `None` for host memory that is shared system-wide.
 fn block_of(keep: &Keep) -> Option<Ref<Shared>> {
@@ -29,7 +18,7 @@ fn block_of(keep: &Keep) -> Option<Ref<Shared>> {
 
 fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<Token> {
     let context = Ref::<Context>::resolve("context", context)?;
-    require(&context)?;
+    check::svm_in(&context)?;
     let (size, alignment) = (check::size("size", size)?, check::count("alignment", alignment)?);
     if size == 0 || alignment != 0 && !alignment.is_power_of_two() {
         refuse!(ALLOCATION_FAILED, "size ({size}) must be positive, and alignment ({alignment}) 0 or a power of two");
@@ -89,8 +78,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueSVMFree", queue, (wait_count, &wait_list, wants_event), |command| {
-        require_on(&command.queue.device)?;
+    command(env, "clEnqueueSVMFree", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
+        check::svm_on(&command.queue.device)?;
         let (context, frees) = (&command.queue.context, upcall.is_null());
         let locate = |_, host: Host| {
             if host.is_null() {
@@ -110,7 +99,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
             refuse!(cl::CL_INVALID_VALUE, "svm_pointers has one block twice");
         }
         let blocks: Vec<_> = keeps.iter().filter_map(block_of).collect();
-        let callback = Registration::new(command.java, &upcall, || About::live(command.queue.pinned()))?;
+        let callback = Registration::new(command.java, &upcall, || command.queue.pinned().about_live())?;
         let data = callback.as_ref().map_or(null_mut(), Registration::user_data);
         keeps.extend(callback.map(Keep::Callback));
         let list = if addresses.is_empty() { null_mut() } else { addresses.as_mut_ptr() };
@@ -141,8 +130,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueSVMMap", queue, (wait_count, &wait_list, wants_event), |command| {
-        require_on(&command.queue.device)?;
+    command(env, "clEnqueueSVMMap", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
+        check::svm_on(&command.queue.device)?;
         let (java, size) = (command.java, check::size("size", size)?);
         check::map_access(None, flags as u64)?;
         let (address, keep) = check::shared_memory(
@@ -155,9 +144,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
             refuse!(cl::CL_INVALID_VALUE, "size is 0");
         }
         // SAFETY: the range is shared memory, kept until the command has ended.
-        let enqueue = |at: crate::command::At| unsafe {
-            enqueue!(at, clEnqueueSVMMap(at.blocks.into(), flags as u64, address, size))
-        };
+        let enqueue = |at: At| unsafe { enqueue!(at, clEnqueueSVMMap(at.blocks.into(), flags as u64, address, size)) };
         let block = block_of(&keep).filter(|_| command.queue.device.platform.has(Defect::CrashesOnUnmappedSvm));
         let event =
             if blocking { command.submit_blocking(enqueue) } else { command.submit_keeping(smallvec![keep], enqueue) }?;
@@ -178,8 +165,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmUnmap(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueSVMUnmap", queue, (wait_count, &wait_list, wants_event), |command| {
-        require_on(&command.queue.device)?;
+    command(env, "clEnqueueSVMUnmap", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
+        check::svm_on(&command.queue.device)?;
         let java = command.java;
         let (address, keep) = check::shared_memory(
             &command.queue.context,
@@ -216,10 +203,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMigrateMem(
     wait_list: JLongArray,
     wants_event: jboolean,
 ) -> jlong {
-    command(env, "clEnqueueSVMMigrateMem", queue, (wait_count, &wait_list, wants_event), |command| {
+    command(env, "clEnqueueSVMMigrateMem", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let (java, context) = (command.java, &command.queue.context);
         context.platform().require(Version::V2_1)?;
-        require_on(&command.queue.device)?;
+        check::svm_on(&command.queue.device)?;
         if count <= 0 {
             refuse!(cl::CL_INVALID_VALUE, "num_svm_pointers is {count}");
         }

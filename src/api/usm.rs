@@ -1,15 +1,15 @@
-//! Intel's unified shared memory.
+//! Unified shared memory.
 
-use super::info::answer;
+use super::answer::answer;
 use super::prelude::*;
 use super::shared;
 use crate::check::Properties;
 use crate::handle::{Flavor, Kind};
+use crate::protocol::UsmForm;
 use smallvec::smallvec;
 
-pub const NAME: &str = "cl_intel_unified_shared_memory";
+const NAME: &str = extensions::USM;
 
-/// `form` is the function's place in the list below.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
     env: EnvUnowned,
@@ -22,48 +22,48 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
     alignment: jint,
     errcode_ret: JIntArray,
 ) -> jlong {
-    guard_create(
-        env,
-        ["clHostMemAllocINTEL", "clSharedMemAllocINTEL", "clDeviceMemAllocINTEL"][form as usize],
-        &errcode_ret,
-        |java| {
-            let context = Ref::<Context>::resolve("context", context)?;
-            context.device_with(NAME, |facts| facts.extension(NAME).is_some())?;
-            let device = if form == 2 {
-                Some(Ref::<Device>::resolve("device", device)?)
+    let form = UsmForm::from_java(form);
+    let function = match form {
+        UsmForm::Host => "clHostMemAllocINTEL",
+        UsmForm::Shared => "clSharedMemAllocINTEL",
+        UsmForm::Device => "clDeviceMemAllocINTEL",
+    };
+    guard_create(env, function, &errcode_ret, |java| {
+        let context = Ref::<Context>::resolve("context", context)?;
+        context.device_with(NAME, |facts| facts.extension(NAME).is_some())?;
+        let device = if form == UsmForm::Device {
+            Some(Ref::<Device>::resolve("device", device)?)
+        } else {
+            Ref::optional("device", device)?
+        };
+        device.iter().try_for_each(|device| context.require_device("device", device))?;
+        if size <= 0 {
+            refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is {size}");
+        }
+        if alignment < 0 || alignment.count_ones() > 1 {
+            refuse!(cl::CL_INVALID_VALUE, "alignment is {alignment}, not 0 or a power of two");
+        }
+        let (properties, size, alignment) = (Properties::read(java, &properties)?, size as usize, alignment as u32);
+        let (raw, list, device) = (context.raw(), properties.as_ptr(), device.as_ref().map_or(null_mut(), Ref::raw));
+        let allocate_host = extension!(context, NAME, clHostMemAllocINTEL: clHostMemAllocINTEL_t)?;
+        let allocate = match form {
+            UsmForm::Device => extension!(context, NAME, clDeviceMemAllocINTEL: clDeviceMemAllocINTEL_t)?,
+            _ => extension!(context, NAME, clSharedMemAllocINTEL: clSharedMemAllocINTEL_t)?,
+        };
+        // SAFETY: the handles are pinned, the list is terminated, and the block is new and has `size` bytes.
+        unsafe {
+            let address = if form == UsmForm::Host {
+                create!(allocate_host => (raw, list, size, alignment))
             } else {
-                Ref::optional("device", device)?
+                create!(allocate => (raw, device, list, size, alignment))
             };
-            device.iter().try_for_each(|device| context.require_device("device", device))?;
-            if size <= 0 {
-                refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is {size}");
-            }
-            if alignment < 0 || alignment.count_ones() > 1 {
-                refuse!(cl::CL_INVALID_VALUE, "alignment is {alignment}, not 0 or a power of two");
-            }
-            let (properties, size, alignment) = (Properties::read(java, &properties)?, size as usize, alignment as u32);
-            let (raw, list, device) =
-                (context.raw(), properties.as_ptr(), device.as_ref().map_or(null_mut(), Ref::raw));
-            let allocate_host = extension!(context, NAME, clHostMemAllocINTEL: clHostMemAllocINTEL_t)?;
-            let allocate = match form {
-                2 => extension!(context, NAME, clDeviceMemAllocINTEL: clDeviceMemAllocINTEL_t)?,
-                _ => extension!(context, NAME, clSharedMemAllocINTEL: clSharedMemAllocINTEL_t)?,
-            };
-            // SAFETY: the handles are pinned, the list is terminated, and the block is new and has `size` bytes.
-            unsafe {
-                let address = if form == 0 {
-                    create!(allocate_host => (raw, list, size, alignment))
-                } else {
-                    create!(allocate => (raw, device, list, size, alignment))
-                };
-                shared::enter(
-                    &context,
-                    (address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, size),
-                    if form == 2 { Flavor::DeviceOnly } else { Flavor::Unified },
-                )
-            }
-        },
-    )
+            shared::enter(
+                &context,
+                (address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, size),
+                if form == UsmForm::Device { Flavor::DeviceOnly } else { Flavor::Unified },
+            )
+        }
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -125,7 +125,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUsmHint(
         env,
         if advises { "clEnqueueMemAdviseINTEL" } else { "clEnqueueMigrateMemINTEL" },
         queue,
-        (wait_count, &wait_list, wants_event),
+        Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let (java, device, size) = (command.java, &command.queue.device, check::size("size", size)?);
             let advise = advises

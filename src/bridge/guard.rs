@@ -3,6 +3,7 @@
 use super::{Failure, Java, Kept};
 use crate::driver::{self, cl};
 use crate::error::{Error, Result};
+use crate::protocol::Logging;
 use crate::status;
 use jni::EnvUnowned;
 use jni::objects::JIntArray;
@@ -10,19 +11,17 @@ use std::cell::Cell;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{
-    AtomicBool, AtomicI32, AtomicUsize,
+    AtomicBool, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
 };
 
-/// Ordinals of `CL.LogLevel`.
-const LOG_DEBUG: i32 = 4;
-const LOG_TRACE: i32 = 5;
-
 static EXCEPTIONS: AtomicBool = AtomicBool::new(false);
-static LOG_LEVEL: AtomicI32 = AtomicI32::new(1);
+static LOGS_FAILURES: AtomicBool = AtomicBool::new(false);
 /// Bit 0: every call is logged. Above it: the count of deferred exceptions. A call that succeeds
 /// reads only this.
 static ATTENTION: AtomicUsize = AtomicUsize::new(0);
+const LOGS_ALL: usize = 1;
+const ONE_DEFERRED: usize = 2;
 
 thread_local!(static DEFERRED: Cell<Option<Kept>> = const { Cell::new(None) });
 
@@ -30,12 +29,12 @@ pub fn set_exceptions(enabled: bool) {
     EXCEPTIONS.store(enabled, SeqCst);
 }
 
-pub fn set_log_level(level: i32) {
-    LOG_LEVEL.store(level, SeqCst);
-    if level >= LOG_TRACE {
-        ATTENTION.fetch_or(1, SeqCst)
+pub fn set_logging(logging: Logging) {
+    LOGS_FAILURES.store(logging != Logging::None, SeqCst);
+    if logging == Logging::All {
+        ATTENTION.fetch_or(LOGS_ALL, SeqCst)
     } else {
-        ATTENTION.fetch_and(!1, SeqCst)
+        ATTENTION.fetch_and(!LOGS_ALL, SeqCst)
     };
 }
 
@@ -43,14 +42,14 @@ pub fn set_log_level(level: i32) {
 pub fn defer_exception(exception: Kept) {
     let earlier = DEFERRED.take();
     if earlier.is_none() {
-        ATTENTION.fetch_add(2, SeqCst);
+        ATTENTION.fetch_add(ONE_DEFERRED, SeqCst);
     }
     DEFERRED.set(earlier.or(Some(exception)));
 }
 
 fn throw_deferred(java: Java) {
     let Some(deferred) = DEFERRED.try_with(Cell::take).ok().flatten() else { return };
-    ATTENTION.fetch_sub(2, SeqCst);
+    ATTENTION.fetch_sub(ONE_DEFERRED, SeqCst);
     if java.check().is_ok() {
         // SAFETY: only throwables are deferred.
         unsafe { jni!(java.env, Throw(deferred.get(java))) };
@@ -64,7 +63,7 @@ fn log(line: std::fmt::Arguments) {
 
 #[cold]
 fn attend(java: Java, function: &'static str) {
-    if LOG_LEVEL.load(Relaxed) >= LOG_TRACE && function.starts_with("cl") {
+    if ATTENTION.load(Relaxed) & LOGS_ALL != 0 && function.starts_with("cl") {
         log(format_args!("{function} -> CL_SUCCESS"));
     }
     throw_deferred(java);
@@ -72,10 +71,10 @@ fn attend(java: Java, function: &'static str) {
 
 fn report(java: Java, failure: Failure) {
     let has_status = failure.error.status().is_some();
-    if LOG_LEVEL.load(Relaxed) >= LOG_DEBUG {
+    if LOGS_FAILURES.load(Relaxed) {
         log(format_args!("{} -> {}", failure.function, failure.message()));
     }
-    if ATTENTION.load(Relaxed) > 1 {
+    if ATTENTION.load(Relaxed) >= ONE_DEFERRED {
         throw_deferred(java);
     }
     if (!has_status || EXCEPTIONS.load(SeqCst))

@@ -2,7 +2,6 @@
 
 use crate::driver::{Raw, cl};
 use crate::error::{Error, Result};
-use crate::handle::{List, State};
 use jni::EnvUnowned;
 use jni::objects::{JByteArray, JIntArray, JLongArray, JObject, JObjectArray};
 use jni::sys::{JNIEnv, jmethodID, jobject};
@@ -10,6 +9,26 @@ use smallvec::SmallVec;
 use std::ffi::{CStr, CString};
 use std::marker::PhantomData;
 use std::ptr::null_mut;
+
+/// A Java `long` as a size. C would read a negative one as a huge one.
+#[inline]
+pub fn size(name: &'static str, value: i64) -> Result<usize> {
+    usize::try_from(value).map_err(|_| refusal!(cl::CL_INVALID_VALUE, "{name} is negative ({value})"))
+}
+
+#[inline]
+pub fn count(name: &'static str, value: i32) -> Result<usize> {
+    size(name, value.into())
+}
+
+#[inline]
+pub fn sizes(name: &'static str, values: [i64; 4]) -> Result<[usize; 4]> {
+    if values.iter().fold(0, |signs, value| signs | value) < 0 {
+        let index = values.iter().take_while(|&&value| value >= 0).count();
+        refuse!(cl::CL_INVALID_VALUE, "{name}[{index}] is negative ({})", values[index]);
+    }
+    Ok(values.map(|value| value as usize))
+}
 
 /// The current thread's JNI environment, with no exception pending.
 #[derive(Clone, Copy)]
@@ -143,30 +162,12 @@ impl<'a> Java<'a> {
     pub fn sizes(self, name: &'static str, array: &JLongArray<'a>, count: usize) -> Result<[usize; 4]> {
         let mut values = [0; 4];
         self.read_longs(name, array, &mut values[..count])?;
-        crate::check::sizes(name, values)
+        sizes(name, values)
     }
 
     /// An origin or a region.
     pub fn triple(self, name: &'static str, array: &JLongArray<'a>) -> Result<[usize; 3]> {
         self.sizes(name, array, 3).map(|[x, y, z, _]| [x, y, z])
-    }
-
-    /// Resolves the first `count` tokens of a list parameter.
-    #[inline]
-    pub fn handles<S: State>(self, name: &'static str, count: i32, tokens: &JLongArray<'a>) -> Result<List<S>> {
-        match usize::try_from(count) {
-            Ok(0) => Ok(List::default()),
-            Ok(count) => List::resolve(name, &self.longs(name, tokens, count)?),
-            Err(_) => refuse!(cl::CL_INVALID_VALUE, "the count of {name} is negative ({count})"),
-        }
-    }
-
-    /// Like `handles`, for a list that may not be empty.
-    pub fn some_handles<S: State>(self, name: &'static str, count: i32, tokens: &JLongArray<'a>) -> Result<List<S>> {
-        if count == 0 {
-            refuse!(cl::CL_INVALID_VALUE, "the count of {name} is 0");
-        }
-        self.handles(name, count, tokens)
     }
 
     /// Stores as many values as the array has room for, which is none if it is null.
@@ -225,6 +226,22 @@ impl<'a> Java<'a> {
         assert!(index < self.object_count(array));
         // SAFETY: the index is within the array.
         self.frame(|| body(unsafe { jni!(self.env, GetObjectArrayElement(array.as_raw(), index as i32)) }))
+    }
+
+    /// # Safety
+    /// Both arrays must have an element at `index`, and `to` must be able to hold any object.
+    #[inline]
+    pub unsafe fn copy_element(self, from: &JObjectArray, to: &JObjectArray, index: i32) {
+        /// JNI has room for 16 local references, and frees them on return.
+        const UNDELETED: i32 = 8;
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let element = jni!(self.env, GetObjectArrayElement(from.as_raw(), index));
+            jni!(self.env, SetObjectArrayElement(to.as_raw(), index, element));
+            if index >= UNDELETED {
+                jni!(self.env, DeleteLocalRef(element));
+            }
+        }
     }
 
     /// The first `count` elements of a `byte[][]`, none of which may be null.

@@ -17,8 +17,8 @@ mod kept;
 pub mod vm;
 
 pub use failure::{Failure, take_last_failure, with_last_failure};
-pub use guard::{defer_exception, guard, guard_create, guard_quiet, guard_value, set_exceptions, set_log_level};
-pub use java::Java;
+pub use guard::{defer_exception, guard, guard_create, guard_quiet, guard_value, set_exceptions, set_logging};
+pub use java::{Java, count, size, sizes};
 pub use kept::Kept;
 
 /// The types in the signatures of native methods.

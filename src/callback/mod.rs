@@ -5,9 +5,9 @@
 pub mod entry;
 
 use crate::bridge::{self, Java, Kept, vm};
-use crate::driver::{Info, Raw, Subject, cl};
+use crate::driver::{Raw, cl};
 use crate::error::Result;
-use crate::handle::{Event, Held, Pinned, Token};
+use crate::host::refresh_mapped_arrays;
 use jni::objects::JObject;
 use jni::sys::jvalue;
 use parking_lot::Mutex;
@@ -18,23 +18,18 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CallbackId(usize);
 
-/// The handle that a callback is given.
-pub enum About {
-    Nothing,
-    /// Usable in the callback, whatever the user has released.
-    Live(Held),
-    /// An object that is being destroyed.
-    Gone(Token, usize),
+/// The handle that a callback is given, if any.
+#[derive(Default)]
+pub struct About {
+    pub token: i64,
+    pub address: usize,
+    pub hold: Option<Box<dyn Hold>>,
 }
 
-impl About {
-    pub fn live(object: &Pinned) -> Self {
-        Self::Live(Held::new(object))
-    }
-
-    pub fn gone(object: &Pinned) -> Self {
-        Self::Gone(object.token(), object.raw() as usize)
-    }
+/// Keeps a callback's handle usable.
+pub trait Hold: Send + Sync {
+    /// Precedes the callback, and gives the status that it is to get in place of the driver's.
+    fn before_call(&self, status: i32) -> i32;
 }
 
 struct Callback {
@@ -107,19 +102,9 @@ fn notify(id: CallbackId, text: &str) {
 }
 
 impl Callback {
-    fn run(&self, mut value: i32, text: Option<&str>) {
-        crate::transfer::refresh_mapped_arrays();
-        if let About::Live(held) = &self.about
-            && let Some(event) = held.object().state::<Event>()
-        {
-            event.may_have_ended();
-            // Some drivers give the status that was asked for, even if the command failed.
-            // SAFETY: the event is held.
-            let info = unsafe { Info::new(Subject::Event(held.object().raw())) };
-            if let Ok(failure @ ..0) = info.value(cl::CL_EVENT_COMMAND_EXECUTION_STATUS) {
-                value = if value < 0 { value } else { failure };
-            }
-        }
+    fn run(&self, value: i32, text: Option<&str>) {
+        refresh_mapped_arrays();
+        let value = self.about.hold.as_ref().map_or(value, |hold| hold.before_call(value));
         vm::with_java(|java| {
             if java.frame(|| self.call(java, value, text)).is_err() {
                 // `invoke` catches what the user throws, so the JVM itself is short of memory or stack.
@@ -130,14 +115,9 @@ impl Callback {
     }
 
     fn call(&self, java: Java, value: i32, text: Option<&str>) -> Result<()> {
-        let (token, address) = match &self.about {
-            About::Nothing => (0, 0),
-            About::Live(held) => (held.object().token(), held.object().raw() as usize),
-            About::Gone(token, address) => (*token, *address),
-        };
         let arguments = [
-            jvalue { j: token },
-            jvalue { j: address as i64 },
+            jvalue { j: self.about.token },
+            jvalue { j: self.about.address as i64 },
             jvalue { i: value },
             jvalue { l: text.map_or(Ok(std::ptr::null_mut()), |text| java.new_string(text))? },
             jvalue { z: !vm::is_foreign_thread() },

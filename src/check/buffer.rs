@@ -2,11 +2,12 @@
 
 use super::{padded_vector_size, size};
 use crate::bridge::{Java, types::JLongArray};
+use crate::driver::Direction;
 use crate::driver::{Defect, Version, cl};
 use crate::error::Result;
 use crate::handle::{Mem, Parent, Queue, Ref, Shape, Token};
+use crate::pointer::Host;
 use crate::range::{self, Layout, LayoutFault};
-use crate::transfer::{Direction, Host};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::ptr::null_mut;

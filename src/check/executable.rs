@@ -102,7 +102,7 @@ pub fn note_build(program: &Program, devices: &[Ref<Device>]) {
 }
 
 /// The driver is not asked, because of [`Defect::CrashesOnUnbuiltDevice`].
-pub(super) fn require_executable(kernel: &Kernel, device: &Ref<Device>) -> Result<()> {
+pub fn require_executable(kernel: &Kernel, device: &Ref<Device>) -> Result<()> {
     let (program, wanted) = (&kernel.program, root(device));
     if program.context.devices.len() == 1 {
         return Ok(());

@@ -7,8 +7,8 @@ use crate::driver::{Version, cl};
 use crate::error::Result;
 use crate::handle::{Image, Mem, Queue, Ref, Shape, Token};
 use crate::names;
+use crate::pointer::Host;
 use crate::range::{self, Layout};
-use crate::transfer::Host;
 
 const COLOR_SIZE: usize = 4 * size_of::<f32>();
 

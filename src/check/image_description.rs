@@ -7,6 +7,7 @@ use crate::driver::{Defect, Version, cl, enumerate};
 use crate::error::Result;
 use crate::handle::{Context, Device, Image, Mem, Ref, Shape};
 use crate::names;
+use crate::protocol::image_field;
 
 const BAD_DESCRIPTION: i32 = cl::CL_INVALID_IMAGE_DESCRIPTOR;
 
@@ -96,9 +97,10 @@ impl ImageDescription {
         if fields.is_null() {
             refuse!(BAD_DESCRIPTION, "image_desc is null");
         }
-        let (format, fields) = (java.ints("image_format", format, 2)?, java.longs("image_desc", fields, 10)?);
+        let (format, fields) =
+            (java.ints("image_format", format, 2)?, java.longs("image_desc", fields, image_field::COUNT)?);
         let field = |index: usize, name, status| size(name, fields[index]).map_err(|error| error.with_status(status));
-        let image_type = fields[0] as u32;
+        let image_type = fields[image_field::TYPE] as u32;
         // A side that the type does not have is ignored, whatever it holds.
         let side = |index: usize, name, types: &[u32]| {
             if types.contains(&image_type) {
@@ -107,8 +109,8 @@ impl ImageDescription {
                 Ok(fields[index].max(0) as usize)
             }
         };
-        let parent =
-            Ref::<Mem>::optional("image_desc.buffer", fields[9]).map_err(|error| error.with_status(BAD_DESCRIPTION))?;
+        let parent = Ref::<Mem>::optional("image_desc.buffer", fields[image_field::BUFFER])
+            .map_err(|error| error.with_status(BAD_DESCRIPTION))?;
         let mut image = Self {
             format: cl::cl_image_format {
                 image_channel_order: format[0] as u32,
@@ -116,22 +118,22 @@ impl ImageDescription {
             },
             description: cl::cl_image_desc {
                 image_type,
-                image_width: field(1, "image_width", cl::CL_INVALID_IMAGE_SIZE)?,
+                image_width: field(image_field::WIDTH, "image_width", cl::CL_INVALID_IMAGE_SIZE)?,
                 image_height: side(
-                    2,
+                    image_field::HEIGHT,
                     "image_height",
                     &[cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE2D_ARRAY, cl::CL_MEM_OBJECT_IMAGE3D],
                 )?,
-                image_depth: side(3, "image_depth", &[cl::CL_MEM_OBJECT_IMAGE3D])?,
+                image_depth: side(image_field::DEPTH, "image_depth", &[cl::CL_MEM_OBJECT_IMAGE3D])?,
                 image_array_size: side(
-                    4,
+                    image_field::ARRAY_SIZE,
                     "image_array_size",
                     &[cl::CL_MEM_OBJECT_IMAGE1D_ARRAY, cl::CL_MEM_OBJECT_IMAGE2D_ARRAY],
                 )?,
-                image_row_pitch: field(5, "image_row_pitch", BAD_DESCRIPTION)?,
-                image_slice_pitch: field(6, "image_slice_pitch", BAD_DESCRIPTION)?,
-                num_mip_levels: field(7, "num_mip_levels", BAD_DESCRIPTION)? as u32,
-                num_samples: field(8, "num_samples", BAD_DESCRIPTION)? as u32,
+                image_row_pitch: field(image_field::ROW_PITCH, "image_row_pitch", BAD_DESCRIPTION)?,
+                image_slice_pitch: field(image_field::SLICE_PITCH, "image_slice_pitch", BAD_DESCRIPTION)?,
+                num_mip_levels: field(image_field::MIP_LEVELS, "num_mip_levels", BAD_DESCRIPTION)? as u32,
+                num_samples: field(image_field::SAMPLES, "num_samples", BAD_DESCRIPTION)? as u32,
                 buffer: parent.as_ref().map_or(std::ptr::null_mut(), Ref::raw),
             },
             parent,
@@ -147,7 +149,7 @@ impl ImageDescription {
         }
         image.check_parent(context)?;
         if context.platform().has(Defect::CrashesOnOversizedImages)
-            && let Some(cause) = crate::diagnose::too_large(context.token(), "the image has", image.host_size)
+            && let Some(cause) = super::limits::too_large(context.token(), "the image has", image.host_size)
         {
             refuse!(cl::CL_INVALID_IMAGE_SIZE, "{cause}");
         }

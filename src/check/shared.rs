@@ -1,9 +1,23 @@
 //! Pointers that must be shared virtual memory.
 
-use crate::driver::{Raw, cl};
+use crate::driver::Direction;
+use crate::driver::{Raw, Version, cl};
 use crate::error::Result;
-use crate::handle::{Context, Ref, Shared};
-use crate::transfer::{Direction, Host, Keep};
+use crate::handle::Keep;
+use crate::handle::{Context, Device, Ref, Shared};
+use crate::pointer::Host;
+
+const FEATURE: &str = "shared virtual memory";
+
+pub fn svm_in(context: &Context) -> Result<()> {
+    context.platform().require(Version::V2_0)?;
+    context.device_with(FEATURE, |facts| facts.svm != 0).map(drop)
+}
+
+pub fn svm_on(device: &Device) -> Result<()> {
+    device.platform.require(Version::V2_0)?;
+    device.require(device.facts.svm != 0, FEATURE)
+}
 
 /// The block that `host` points into, and the address.
 fn locate(

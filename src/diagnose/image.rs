@@ -2,7 +2,7 @@
 
 use super::memory::{self, OBJECT_FLAGS, bad_flags};
 use super::{Diagnosis, values};
-use crate::check::{ImageDescription, Properties, SamplerModes, supported_formats};
+use crate::check::{ImageDescription, Properties, SamplerModes, answers, supported_formats, too_large};
 use crate::driver::cl;
 use crate::handle::{Context, Image, Ref, Shape, Token};
 use crate::names;
@@ -43,7 +43,7 @@ pub fn image(context: Token, flags: u64, image: &ImageDescription, properties: &
     let pixel_size = image.pixel_size();
     let misfit = move || match parent?.1 {
         Shape::Buffer if image_type == cl::CL_MEM_OBJECT_IMAGE2D => {
-            let pixels: u32 = memory::answers(context, cl::CL_DEVICE_IMAGE_PITCH_ALIGNMENT)?.into_iter().max()?;
+            let pixels: u32 = answers(context, cl::CL_DEVICE_IMAGE_PITCH_ALIGNMENT)?.into_iter().max()?;
             let (unit, pitch) = (pixels as usize * pixel_size?, row_pitch.max(width * pixel_size?));
             (!pitch.is_multiple_of(unit)).then(|| {
                 format!("a row has {pitch} bytes, but over a buffer it must be a multiple of {unit} (CL_DEVICE_IMAGE_PITCH_ALIGNMENT)")
@@ -59,7 +59,7 @@ pub fn image(context: Token, flags: u64, image: &ImageDescription, properties: &
             Some((inherited, _)) => memory::bad_child_flags(flags, inherited, "an image over another object"),
             None => bad_flags(flags, OBJECT_FLAGS | cl::CL_MEM_KERNEL_READ_AND_WRITE, "an image"),
         },
-        // PoCL gives the second status for the first.
+        // Some drivers give the second status for the first.
         cl::CL_IMAGE_FORMAT_NOT_SUPPORTED | cl::CL_INVALID_OPERATION => {
             unsupported_format(context, flags, image_type, format)
         }
@@ -68,10 +68,10 @@ pub fn image(context: Token, flags: u64, image: &ImageDescription, properties: &
         }
         cl::CL_INVALID_IMAGE_DESCRIPTOR => misfit(),
         cl::CL_INVALID_IMAGE_SIZE | cl::CL_INVALID_BUFFER_SIZE | cl::CL_OUT_OF_HOST_MEMORY => {
-            memory::too_large(context, "the image has", size)
+            too_large(context, "the image has", size)
         }
         cl::CL_MEM_OBJECT_ALLOCATION_FAILURE if size > 0 => {
-            memory::too_large(context, "the image has", size).or_else(|| memory::no_memory(context, size))
+            too_large(context, "the image has", size).or_else(|| memory::no_memory(context, size))
         }
         cl::CL_INVALID_PROPERTY => values::rejected_properties(memory::PROPERTY_GROUPS, &pairs),
         _ => None,

@@ -1,7 +1,7 @@
 //! Buffers, pipes and shared blocks that the driver would not make, move or copy.
 
 use super::{Diagnosis, values};
-use crate::check::{BufferRect, Properties};
+use crate::check::{BufferRect, Properties, answers, too_large};
 use crate::driver::cl;
 use crate::handle::{Context, Mem, Ref, Token};
 use crate::names;
@@ -39,17 +39,6 @@ pub(super) fn bad_child_flags(flags: u64, parent: u64, what: &str) -> Option<Str
         };
         widens(DEVICE_ACCESS, cl::CL_MEM_READ_WRITE).or_else(|| widens(HOST_ACCESS, 0))
     })
-}
-
-/// The answers of the context's devices to a query of up to 64 bits.
-pub(super) fn answers<T: crate::driver::Plain>(context: Token, query: u32) -> Option<Vec<T>> {
-    Ref::<Context>::find(context)?.devices.iter().map(|device| device.info().value(query).ok()).collect()
-}
-
-pub fn too_large(context: Token, what: &str, size: usize) -> Option<String> {
-    let limit: u64 = answers(context, cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.into_iter().max()?;
-    (size as u64 > limit)
-        .then(|| format!("{what} {size} bytes, but the device allows at most {limit} (CL_DEVICE_MAX_MEM_ALLOC_SIZE)"))
 }
 
 pub(super) fn no_memory(context: Token, size: usize) -> Option<String> {

@@ -70,7 +70,7 @@ pub fn kernel_name(program: Token, name: String) -> impl Diagnosis {
         if let Some(names) = found.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok().filter(|names| !names.is_empty()) {
             return Some(format!("no kernel \"{name}\"; the program has: {}", names.replace(';', ", ")));
         }
-        // PoCL and Oclgrind also give this status for a program that is not ready.
+        // Some drivers also give this status for a program that is not ready.
         not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE).or_else(|| {
             let count = found.info().value::<usize>(cl::CL_PROGRAM_NUM_KERNELS).ok()?;
             (count == 0).then(|| format!("no kernel \"{name}\"; the program has no kernels"))

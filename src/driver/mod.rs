@@ -59,6 +59,7 @@ macro_rules! extension {
 mod defects;
 mod enqueue;
 mod event;
+pub mod extensions;
 mod facts;
 mod info;
 mod library;

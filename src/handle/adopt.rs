@@ -2,12 +2,12 @@
 
 use super::slot::Owner;
 use super::{
-    Context, Device, Event, Kernel, Kind, Mem, Parent, Pinned, Platform, Program, Queue, Ref, Sampler, State, retain,
+    Context, Device, Event, Kernel, Kind, Mem, Parent, Pending, Pinned, Platform, Program, Queue, Ref, Sampler, State,
+    retain,
 };
 use crate::callback::Registration;
 use crate::driver::{Defect, Defects, DeviceFacts, Info, Raw, Version, cl};
 use crate::error::Result;
-use crate::transfer::Pending;
 use parking_lot::ReentrantMutex;
 
 /// Two threads that meet one unknown address must end with one state.
@@ -107,7 +107,7 @@ impl Context {
     pub unsafe fn ask(raw: Raw, listed: &[Ref<Device>], callback: Option<Registration>) -> Result<Self> {
         // SAFETY: passed on to the caller.
         let context = unsafe { info::<Self>(raw) };
-        // PoCL answers with the root devices of sub-devices, so the user's list counts as well.
+        // Some drivers answer with the root devices of sub-devices, so the user's list counts as well.
         let mut devices: Vec<_> = listed.iter().map(Parent::new).collect();
         for address in context.list::<usize>(cl::CL_CONTEXT_DEVICES)? {
             if devices.iter().all(|device| device.raw() != address as Raw) {

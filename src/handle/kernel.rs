@@ -1,10 +1,9 @@
 //! A kernel's state: its signature, and what each argument was last set to.
 
 use super::slot::Lane;
-use super::{Parent, Program, Signature, Token, table};
-use crate::driver::Raw;
+use super::{Class, Keep, Object, Parent, Program, Signature, Token, table};
+use crate::driver::{Raw, cl};
 use crate::error::Result;
-use crate::transfer::Keep;
 use parking_lot::ReentrantMutex;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -60,6 +59,12 @@ impl Arguments {
         self.host_memory.borrow_mut().retain(|&(user, _)| user != index);
     }
 
+    /// The local memory that the arguments ask for.
+    pub fn local_bytes(&self) -> u64 {
+        let sizes = self.iter().map(|argument| if let Argument::Local(size) = argument { size as u64 } else { 0 });
+        sizes.fold(0, u64::saturating_add)
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Argument> {
         self.values.iter().map(Cell::get)
@@ -80,7 +85,7 @@ impl Kernel {
     /// `raw` must be a valid kernel of `program`.
     pub unsafe fn ask(raw: Raw, program: Parent<Program>) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        let signature = unsafe { Signature::ask(raw, program.raw(), program.context.platform().version) }?;
+        let signature = unsafe { Signature::ask(raw, &program) }?;
         let arguments = Arguments {
             values: signature.parameters.iter().map(|_| Cell::new(Argument::Unset)).collect(),
             fits_device: Cell::new(0),
@@ -88,6 +93,26 @@ impl Kernel {
             indirect: RefCell::default(),
         };
         Ok(Self::new(program, Arc::new(signature), arguments))
+    }
+
+    #[inline]
+    pub fn parameter(&self, index: i32) -> Result<(usize, Class)> {
+        self.signature.parameters.get(index as usize).map(|parameter| (index as usize, parameter.class)).ok_or_else(
+            || {
+                let signature = self.signature.clone();
+                refusal!(
+                    cl::CL_INVALID_ARG_INDEX,
+                    "kernel \"{}\" has {} arguments, so there is no index {index}",
+                    signature.name,
+                    signature.parameters.len()
+                )
+            },
+        )
+    }
+
+    #[inline]
+    pub fn shares_context(&self, object: &Object) -> bool {
+        object.context().is_some_and(|context| context.is(&self.program.context))
     }
 
     pub fn new(program: Parent<Program>, signature: Arc<Signature>, arguments: Arguments) -> Self {

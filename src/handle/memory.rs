@@ -1,9 +1,9 @@
 //! The states of memory objects and of shared (SVM and USM) blocks.
 
-use super::{Context, Parent};
+use super::{Context, Mappings, Parent, UnfinishedMaps};
 use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::Result;
-use crate::transfer::{Backing, Keeper, Mappings, UnfinishedMaps};
+use crate::host::{Backing, Keeper};
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
 
@@ -128,9 +128,9 @@ impl Mem {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flavor {
     Svm,
-    /// Intel's host or shared memory.
+    /// Unified host or shared memory.
     Unified,
-    /// Intel's device memory, which the host may not touch.
+    /// Unified device memory, which the host may not touch.
     DeviceOnly,
 }
 

@@ -5,7 +5,8 @@ use super::{
 };
 use crate::driver::{Defect, OwnedEvent, Raw, cl};
 use crate::error::Result;
-use crate::transfer::Keeper;
+use crate::host::Keeper;
+use crate::protocol::Kind;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// What Ochre knows of one kind of object.
@@ -17,17 +18,9 @@ pub trait State: Sized + 'static {
 
 macro_rules! kinds {
     ($($kind:ident as $stored:ty: $type_name:literal, $invalid:expr;)+) => {
-        /// In the order of `org.jocl.Kind`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Kind { $($kind),+ }
-
         pub enum AnyState { $($kind($stored)),+ }
 
         impl Kind {
-            pub fn from_java(code: i32) -> Self {
-                [$(Self::$kind),+][code as usize]
-            }
-
             pub fn type_name(self) -> &'static str {
                 match self { $(Self::$kind => $type_name),+ }
             }

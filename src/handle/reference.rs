@@ -2,9 +2,8 @@
 
 use super::slot::{Left, Owner};
 use super::{Context, Kind, Object, Pinned, Queue, State, Token, token_at};
-use crate::driver::{Info, Raw, Subject, array_or_null, cl};
+use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::{Error, Result};
-use smallvec::SmallVec;
 use std::{marker::PhantomData, ops::Deref};
 
 /// A pinned object of a known kind. Its handle is valid in the driver while this lives.
@@ -209,61 +208,6 @@ impl<S> Drop for Parent<S> {
         if self.counted {
             self.object.0.remove_child();
         }
-    }
-}
-
-/// A resolved list parameter, with its handles as a C array.
-pub struct List<S> {
-    objects: SmallVec<[Ref<S>; 8]>,
-    handles: SmallVec<[Raw; 8]>,
-}
-
-impl<S> Default for List<S> {
-    #[inline]
-    fn default() -> Self {
-        Self { objects: SmallVec::new(), handles: SmallVec::new() }
-    }
-}
-
-impl<S: State> List<S> {
-    pub fn resolve(name: &'static str, tokens: &[Token]) -> Result<Self> {
-        let mut list = Self::default();
-        for (index, &token) in tokens.iter().enumerate() {
-            let Some(object) = Ref::<S>::find(token) else {
-                let found = Pinned::resolve(token).map(|object| object.kind());
-                refuse!(S::KIND.invalid(), "{name}[{index}] {}", explain_missing(S::KIND, token, found));
-            };
-            list.handles.push(object.raw());
-            list.objects.push(object);
-        }
-        Ok(list)
-    }
-
-    #[inline]
-    pub fn count(&self) -> u32 {
-        self.handles.len() as u32
-    }
-
-    #[inline]
-    pub fn as_ptr(&self) -> *const Raw {
-        array_or_null(&self.handles)
-    }
-
-    #[inline]
-    pub fn require_context(&self, name: &'static str, context: &Ref<Context>, other: &'static str) -> Result<()> {
-        match self.iter().position(|object| object.require_context(name, context, other).is_err()) {
-            Some(index) => refuse!(cl::CL_INVALID_CONTEXT, "{name}[{index}] and {other} belong to different contexts"),
-            None => Ok(()),
-        }
-    }
-}
-
-impl<S> Deref for List<S> {
-    type Target = [Ref<S>];
-
-    #[inline]
-    fn deref(&self) -> &[Ref<S>] {
-        &self.objects
     }
 }
 

@@ -1,8 +1,13 @@
-//! What each parameter of a kernel takes. Drivers dereference whatever they are given for a buffer.
+//! What each parameter of a kernel takes. Drivers dereference whatever they are given for an object.
 
+use super::{Mem, Object, Program, Queue, Ref, Shape};
 use crate::driver::{Info, Raw, Subject, Version, cl};
 use crate::error::Result;
+use crate::protocol::{Kind, Scalar};
 use std::{ffi::CString, ptr::null};
+
+/// Starts the type name of a pipe, for which drivers give that of its packets.
+const PIPE: &str = "pipe ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -20,12 +25,164 @@ pub enum Class {
     Opaque,
 }
 
+impl Class {
+    #[inline]
+    pub fn takes(self, object: &Object) -> bool {
+        let is_device_queue = || object.state::<Queue>().is_some_and(Queue::is_on_device);
+        match (self, object.state::<Mem>().map(|mem| &mem.shape)) {
+            (Self::Buffer, Some(Shape::Buffer)) | (Self::Pipe, Some(Shape::Pipe)) => true,
+            (Self::Image(wanted), Some(Shape::Image(image))) => wanted.is_none_or(|wanted| wanted == image.image_type),
+            (Self::Queue, _) => is_device_queue(),
+            (Self::Sampler, _) => object.kind() == Kind::Sampler,
+            // A typedef hides either type from the argument info.
+            (Self::Value(None), _) => object.kind() == Kind::Sampler || is_device_queue(),
+            (Self::Opaque, _) => object.can_be_argument(),
+            _ => false,
+        }
+    }
+}
+
+/// A scalar or vector type of OpenCL C.
+#[derive(Clone, Copy)]
+pub struct BuiltIn {
+    pub scalar: Scalar,
+    pub is_unsigned: bool,
+    pub width: usize,
+}
+
+impl BuiltIn {
+    fn named(name: &str) -> Option<Self> {
+        let spelled = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let signed = spelled.strip_prefix("unsigned ").or(spelled.strip_prefix('u')).unwrap_or(spelled);
+        let is_unsigned = signed != spelled;
+        let scalar = match signed {
+            "char" => Scalar::Char,
+            "short" => Scalar::Short,
+            "int" => Scalar::Int,
+            "long" => Scalar::Long,
+            "half" if !is_unsigned => Scalar::Half,
+            "float" if !is_unsigned => Scalar::Float,
+            "double" if !is_unsigned => Scalar::Double,
+            _ => return None,
+        };
+        let width = match &name[spelled.len()..] {
+            "" => 1,
+            digits @ ("2" | "3" | "4" | "8" | "16") => digits.parse().ok()?,
+            _ => return None,
+        };
+        Some(Self { scalar, is_unsigned, width })
+    }
+
+    fn size(self) -> usize {
+        let element = match self.scalar {
+            Scalar::None | Scalar::Char => 1,
+            Scalar::Short | Scalar::Half => 2,
+            Scalar::Int | Scalar::Float => 4,
+            Scalar::Long | Scalar::Double => 8,
+        };
+        element * self.width.next_power_of_two()
+    }
+}
+
+/// A parameter as the compiler tells it.
+#[derive(Clone)]
+pub struct Declaration {
+    /// A `CL_KERNEL_ARG_ADDRESS_*`.
+    pub space: u32,
+    /// Whether it is `read_only`, `write_only` or `read_write`. A cache does not know.
+    pub has_access: Option<bool>,
+    pub type_name: String,
+    pub name: String,
+}
+
+impl Declaration {
+    fn ask(argument: Info) -> Result<Self> {
+        let space = argument.value(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?;
+        let access: u32 = argument.value(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?;
+        let qualifiers: u64 = argument.value(cl::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
+        let prefix = if qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_PIPE) != 0 { PIPE } else { "" };
+        Ok(Self {
+            space,
+            has_access: Some((cl::CL_KERNEL_ARG_ACCESS_READ_ONLY..cl::CL_KERNEL_ARG_ACCESS_NONE).contains(&access)),
+            type_name: prefix.to_owned() + &argument.text(cl::CL_KERNEL_ARG_TYPE_NAME)?,
+            name: argument.text(cl::CL_KERNEL_ARG_NAME).unwrap_or_default(),
+        })
+    }
+
+    /// The type of the value, or of what it points to.
+    fn built_in(&self) -> Option<BuiltIn> {
+        BuiltIn::named(self.type_name.strip_suffix('*').unwrap_or(&self.type_name).trim_end())
+    }
+
+    /// `None` if it may be a pointer or an image behind a typedef.
+    fn class(&self) -> Option<Class> {
+        let is_pointer = self.type_name.ends_with('*');
+        Some(match self.type_name.as_str() {
+            name if name.starts_with(PIPE) => Class::Pipe,
+            "sampler_t" => Class::Sampler,
+            "queue_t" => Class::Queue,
+            "image1d_t" => Class::Image(Some(cl::CL_MEM_OBJECT_IMAGE1D)),
+            "image1d_array_t" => Class::Image(Some(cl::CL_MEM_OBJECT_IMAGE1D_ARRAY)),
+            "image1d_buffer_t" => Class::Image(Some(cl::CL_MEM_OBJECT_IMAGE1D_BUFFER)),
+            "image2d_t" => Class::Image(Some(cl::CL_MEM_OBJECT_IMAGE2D)),
+            "image2d_array_t" => Class::Image(Some(cl::CL_MEM_OBJECT_IMAGE2D_ARRAY)),
+            "image3d_t" => Class::Image(Some(cl::CL_MEM_OBJECT_IMAGE3D)),
+            _ if !is_pointer && self.has_access == Some(true) => Class::Image(None),
+            _ => match self.space {
+                cl::CL_KERNEL_ARG_ADDRESS_GLOBAL if !is_pointer && self.has_access.is_none() => return None,
+                cl::CL_KERNEL_ARG_ADDRESS_GLOBAL | cl::CL_KERNEL_ARG_ADDRESS_CONSTANT => Class::Buffer,
+                cl::CL_KERNEL_ARG_ADDRESS_LOCAL => Class::Local,
+                _ => Class::Value(self.built_in().map(BuiltIn::size)),
+            },
+        })
+    }
+}
+
 pub struct Parameter {
     pub class: Class,
+    pub built_in: Option<BuiltIn>,
+    pub declaration: Option<Declaration>,
+}
+
+impl Parameter {
     /// Whether the type is known to be a vector of three, such as `float3`.
-    pub is_three_vector: bool,
-    /// As declared, such as `global float* x`. Empty without argument info.
-    declaration: String,
+    pub fn is_three_vector(&self) -> bool {
+        matches!(self.class, Class::Value(_)) && self.built_in.is_some_and(|built_in| built_in.width == 3)
+    }
+
+    /// Such as `global float* x`, or empty without a declaration.
+    pub fn text(&self) -> String {
+        let Some(Declaration { space, type_name, name, .. }) = &self.declaration else { return String::new() };
+        let prefix = match self.class {
+            Class::Buffer if *space == cl::CL_KERNEL_ARG_ADDRESS_CONSTANT => "constant ",
+            Class::Buffer => "global ",
+            Class::Local => "local ",
+            _ => "",
+        };
+        format!("{prefix}{type_name} {name}").trim().to_owned()
+    }
+}
+
+/// Tells the classes apart by what the driver says to NULL and to a null handle, on a kernel that is then thrown away.
+fn probe(program: &Ref<Program>, name: &str, count: u32) -> Result<Vec<Class>> {
+    const HANDLE: usize = size_of::<Raw>();
+    let name = CString::new(name).expect("a driver's text has no NUL");
+    // SAFETY: the program is pinned, the kernel is ours, and NULL is never dereferenced.
+    unsafe {
+        let kernel = create!(clCreateKernel(program.raw(), name.as_ptr()))?;
+        let null_handle = 0usize;
+        let class = |index| {
+            if call!(clSetKernelArg(kernel, index, HANDLE, null())).is_err() {
+                return Class::Opaque;
+            }
+            match call!(clSetKernelArg(kernel, index, HANDLE, (&raw const null_handle).cast())) {
+                Ok(()) => Class::Buffer,
+                Err(_) => Class::Local,
+            }
+        };
+        let classes = (0..count).map(class).collect();
+        call!(clReleaseKernel(kernel)).map(|()| classes)
+    }
 }
 
 pub struct Signature {
@@ -33,110 +190,55 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
 }
 
-fn size_of_type(name: &str) -> Option<usize> {
-    let scalar = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let size = match scalar.trim_start_matches("unsigned ") {
-        "char" | "uchar" => 1,
-        "short" | "ushort" | "half" => 2,
-        "int" | "uint" | "float" => 4,
-        "long" | "ulong" | "double" => 8,
-        _ => return None,
-    };
-    match &name[scalar.len()..] {
-        "" => Some(size),
-        "2" => Some(2 * size),
-        "3" | "4" => Some(4 * size),
-        "8" => Some(8 * size),
-        "16" => Some(16 * size),
-        _ => None,
-    }
-}
-
-fn image_type(name: &str) -> Option<u32> {
-    match name {
-        "image1d_t" => Some(cl::CL_MEM_OBJECT_IMAGE1D),
-        "image1d_array_t" => Some(cl::CL_MEM_OBJECT_IMAGE1D_ARRAY),
-        "image1d_buffer_t" => Some(cl::CL_MEM_OBJECT_IMAGE1D_BUFFER),
-        "image2d_t" => Some(cl::CL_MEM_OBJECT_IMAGE2D),
-        "image2d_array_t" => Some(cl::CL_MEM_OBJECT_IMAGE2D_ARRAY),
-        "image3d_t" => Some(cl::CL_MEM_OBJECT_IMAGE3D),
-        _ => None,
-    }
-}
-
-fn declared(argument: Info) -> Result<Parameter> {
-    let space: u32 = argument.value(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?;
-    let access: u32 = argument.value(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?;
-    let qualifiers: u64 = argument.value(cl::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
-    let type_name = argument.text(cl::CL_KERNEL_ARG_TYPE_NAME)?;
-    let has_access = (cl::CL_KERNEL_ARG_ACCESS_READ_ONLY..cl::CL_KERNEL_ARG_ACCESS_NONE).contains(&access);
-    let (class, prefix) = match (type_name.as_str(), space) {
-        _ if qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_PIPE) != 0 => (Class::Pipe, "pipe "),
-        ("sampler_t", _) => (Class::Sampler, ""),
-        ("queue_t", _) => (Class::Queue, ""),
-        (name, _) if image_type(name).is_some() || has_access && !name.ends_with('*') => {
-            (Class::Image(image_type(name)), "")
-        }
-        (_, cl::CL_KERNEL_ARG_ADDRESS_GLOBAL) => (Class::Buffer, "global "),
-        (_, cl::CL_KERNEL_ARG_ADDRESS_CONSTANT) => (Class::Buffer, "constant "),
-        (_, cl::CL_KERNEL_ARG_ADDRESS_LOCAL) => (Class::Local, "local "),
-        (name, _) => (Class::Value(size_of_type(name)), ""),
-    };
-    let name = argument.text(cl::CL_KERNEL_ARG_NAME).unwrap_or_default();
-    let is_three_vector = matches!(class, Class::Value(Some(_))) && type_name.ends_with('3');
-    Ok(Parameter { class, is_three_vector, declaration: format!("{prefix}{type_name} {name}").trim().to_owned() })
-}
-
-/// Tells the classes apart by what the driver says to NULL, on a kernel that is then thrown away.
-///
-/// # Safety
-/// `program` must be a valid program.
-unsafe fn probed(program: Raw, name: &str, count: u32) -> Result<Vec<Parameter>> {
-    let name = CString::new(name).expect("a driver's text has no NUL");
-    // SAFETY: the caller vouches for the program, the kernel is ours, and NULL is never dereferenced.
-    unsafe {
-        let kernel = create!(clCreateKernel(program, name.as_ptr()))?;
-        let takes_null = |index, size| call!(clSetKernelArg(kernel, index, size, null())).is_ok();
-        let null_handle = 0usize;
-        let class = |index| match takes_null(index, size_of::<Raw>()) {
-            false => Class::Opaque,
-            true if call!(clSetKernelArg(kernel, index, size_of::<Raw>(), (&raw const null_handle).cast())).is_ok() => {
-                Class::Buffer
-            }
-            true => Class::Local,
-        };
-        let parameters = (0..count)
-            .map(|index| Parameter { class: class(index), is_three_vector: false, declaration: String::new() })
-            .collect();
-        call!(clReleaseKernel(kernel))?;
-        Ok(parameters)
-    }
-}
-
 impl Signature {
+    /// From the driver's argument info, else from what the program was told, else by trial.
+    ///
     /// # Safety
-    /// `kernel` must be a valid kernel of the valid `program`.
-    pub unsafe fn ask(kernel: Raw, program: Raw, platform: Version) -> Result<Self> {
+    /// `kernel` must be a valid kernel of `program`.
+    pub unsafe fn ask(kernel: Raw, program: &Ref<Program>) -> Result<Self> {
         // SAFETY: passed on to the caller.
         let info = unsafe { Info::new(Subject::Kernel(kernel)) };
         let name = info.text(cl::CL_KERNEL_FUNCTION_NAME)?;
         let count = info.value(cl::CL_KERNEL_NUM_ARGS)?;
         // SAFETY: passed on to the caller.
-        let ask = |index| declared(unsafe { Info::new(Subject::Argument { kernel, index }) });
-        let parameters = match (platform >= Version::V1_2).then(|| (0..count).map(ask).collect::<Result<_>>()) {
-            Some(Err(error)) if error.status() != Some(cl::CL_KERNEL_ARG_INFO_NOT_AVAILABLE) => return Err(error),
-            Some(Ok(parameters)) => parameters,
-            // SAFETY: passed on to the caller.
-            _ => unsafe { probed(program, &name, count) }?,
+        let told = unsafe { Self::told(kernel, count, program.context.platform().version) }?;
+        let known = || program.declared.lock().get(&name).filter(|known| known.len() == count as usize).cloned();
+        let declarations: Vec<_> = match told.or_else(known) {
+            Some(declarations) => declarations.into_iter().map(Some).collect(),
+            None => vec![None; count as usize],
         };
-        Ok(Self { name, parameters })
+
+        let class_of = |declaration: &Option<Declaration>| declaration.as_ref()?.class();
+        let needs_trial = declarations.iter().any(|declaration| class_of(declaration).is_none());
+        let probed = if needs_trial { probe(program, &name, count)? } else { Vec::new() };
+        let parameter = |(index, declaration): (usize, Option<Declaration>)| Parameter {
+            class: class_of(&declaration).unwrap_or_else(|| probed[index]),
+            built_in: declaration.as_ref().and_then(Declaration::built_in),
+            declaration,
+        };
+        Ok(Self { parameters: declarations.into_iter().enumerate().map(parameter).collect(), name })
+    }
+
+    /// # Safety
+    /// `kernel` must be a valid kernel with `count` parameters.
+    unsafe fn told(kernel: Raw, count: u32, platform: Version) -> Result<Option<Vec<Declaration>>> {
+        if platform < Version::V1_2 {
+            return Ok(None);
+        }
+        // SAFETY: passed on to the caller.
+        let ask = |index| Declaration::ask(unsafe { Info::new(Subject::Argument { kernel, index }) });
+        match (0..count).map(ask).collect() {
+            Ok(declarations) => Ok(Some(declarations)),
+            Err(error) if error.status() == Some(cl::CL_KERNEL_ARG_INFO_NOT_AVAILABLE) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// Such as `kernel "scale": argument 1 (int count)`.
     pub fn describe(&self, index: usize) -> String {
-        match self.parameters.get(index).map(|parameter| parameter.declaration.as_str()) {
-            Some("") | None => format!("kernel \"{}\": argument {index}", self.name),
-            Some(declaration) => format!("kernel \"{}\": argument {index} ({declaration})", self.name),
+        match self.parameters.get(index).map(Parameter::text).filter(|text| !text.is_empty()) {
+            Some(text) => format!("kernel \"{}\": argument {index} ({text})", self.name),
+            None => format!("kernel \"{}\": argument {index}", self.name),
         }
     }
 }

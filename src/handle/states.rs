@@ -1,18 +1,17 @@
 //! The states of the simpler kinds of object.
 
-use super::{Parent, Ref};
+use super::{Declaration, Keep, Parent, Pending, PendingList, Reach, Ref, Regions};
 use crate::callback::Registration;
 use crate::driver::{Defect, Defects, DeviceFacts, OwnedEvent, Raw, Version, cl};
 use crate::error::Result;
-use crate::trace::QueueTrace;
-use crate::transfer::{Keep, Pending, PendingList, Reach, Regions, Stage, Staging, refresh_mapped_arrays};
+use crate::host::{Stage, Staging, refresh_mapped_arrays};
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{
     AtomicBool, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
 };
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub struct Platform {
@@ -165,6 +164,12 @@ impl Ref<Context> {
     }
 }
 
+pub struct Track {
+    pub number: u64,
+    pub device: usize,
+    pub device_name: String,
+}
+
 pub struct Queue {
     pub context: Parent<Context>,
     pub device: Parent<Device>,
@@ -172,13 +177,24 @@ pub struct Queue {
     pub pending: Arc<PendingList>,
     /// Whether a command has waited for events while one of them could fail.
     pub was_gated: AtomicBool,
-    pub trace: QueueTrace,
+    /// The queue's line in a trace.
+    pub track: OnceLock<Arc<Track>>,
+    /// The property list as the user gave it, where the driver was given another.
+    pub given_properties: OnceLock<Vec<u64>>,
 }
 
 impl Queue {
     pub fn new(context: Parent<Context>, device: Parent<Device>, properties: u64) -> Self {
         let pending = PendingList::new(properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
-        Self { context, device, properties, pending, was_gated: false.into(), trace: QueueTrace::default() }
+        Self {
+            context,
+            device,
+            properties,
+            pending,
+            was_gated: false.into(),
+            track: OnceLock::new(),
+            given_properties: OnceLock::new(),
+        }
     }
 
     #[inline]
@@ -222,8 +238,10 @@ pub struct Program {
     pub has_added_option: AtomicBool,
     /// The addresses of the root devices that Ochre has built or linked it for.
     pub built_for: Mutex<Vec<usize>>,
-    /// Intel's runtime reports a binary as built from the start.
+    /// Some drivers report a binary as built from the start.
     pub is_unbuilt_binary: AtomicBool,
+    /// By kernel, the parameters as another source gave them, for where the driver does not.
+    pub declared: Mutex<HashMap<String, Vec<Declaration>>>,
 }
 
 impl Program {
@@ -234,36 +252,7 @@ impl Program {
             has_added_option: false.into(),
             built_for: Mutex::default(),
             is_unbuilt_binary: false.into(),
-        }
-    }
-}
-
-pub enum Event {
-    Command(Parent<Queue>),
-    /// That of a marker which took an unmap's place; see [`Defect::ConfusesMappings`].
-    Unmap(Parent<Queue>),
-    User(Parent<Context>),
-    /// One made from a GL fence, or another library's.
-    Free(Parent<Context>),
-}
-
-impl Event {
-    #[inline]
-    pub fn context(&self) -> &Ref<Context> {
-        match self {
-            Self::Command(queue) | Self::Unmap(queue) => &queue.context,
-            Self::User(context) | Self::Free(context) => context,
-        }
-    }
-
-    /// Follows every call that can show the user that the event has ended.
-    pub fn may_have_ended(&self) {
-        match self {
-            Self::Command(queue) | Self::Unmap(queue) => queue.may_have_ended(Reach::Nearby),
-            Self::User(context) | Self::Free(context) => {
-                refresh_mapped_arrays();
-                context.pending.let_go(&context.pending.unqueued, Reach::Nearby);
-            }
+            declared: Mutex::default(),
         }
     }
 }

@@ -5,6 +5,7 @@ use super::slot::{GENERATION_BITS, Lane, Left, Owner, Slot};
 use crate::driver::{Raw, cl};
 use crate::error::Result;
 use crate::pool::{Home, Padded, Pool};
+use crate::protocol::word::MARK;
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, DefaultHasher};
@@ -19,10 +20,7 @@ use std::sync::atomic::{
 pub type Token = i64;
 
 const INDEX_BITS: u32 = 26;
-/// Sets tokens apart from statuses where a native method returns either.
-pub const MARK: Token = 1 << (INDEX_BITS + GENERATION_BITS);
-/// Resolves to nothing, though it is not NULL.
-pub const DEAD: Token = 1;
+const _: () = assert!(MARK == 1 << (INDEX_BITS + GENERATION_BITS));
 
 const CHUNK: usize = 256;
 const CHUNKS: usize = (1 << INDEX_BITS) / CHUNK;

@@ -1,14 +1,13 @@
 //! The host memory that a new memory object uses or copies.
 
-use super::backing::{Backing, Original};
-use super::pages::Pages;
 use super::pipeline::Pipeline;
 use super::route::{is_page_locked, is_pipelined};
-use super::{Direction, Span};
 use crate::bridge::{Java, Kept};
-use crate::driver::{Raw, Version, cl};
+use crate::driver::{Direction, Raw, Version, cl};
 use crate::error::Result;
 use crate::handle::{Context, Mem, Ref};
+use crate::host::{Backing, Original, Pages};
+use crate::pointer::Span;
 use std::ptr::null_mut;
 use std::sync::Arc;
 

@@ -1,25 +1,10 @@
 //! Enqueues maps and unmaps, and keeps mappings at one address apart where the driver confuses them.
 
-use super::Keeps;
 use crate::command::Command;
 use crate::driver::{At, Defect, OwnedEvent, OwnedQueue, Raw};
 use crate::error::Result;
-use crate::handle::{Event, Mem, Ref};
-use parking_lot::ReentrantMutex;
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use crate::handle::{Event, Keeps, Mem, Ref, UnfinishedMap, UnfinishedMaps};
 use std::ptr::null_mut;
-
-struct Map {
-    /// See [`Command::line`].
-    line: usize,
-    event: OwnedEvent,
-}
-
-/// By address, the maps of an allocation that may not have run: the last of each line. Maps and unmaps are
-/// enqueued under this lock, and the driver may run a callback meanwhile.
-#[derive(Default)]
-pub struct UnfinishedMaps(ReentrantMutex<RefCell<BTreeMap<usize, Vec<Map>>>>);
 
 fn unfinished_maps(mem: &Mem) -> Option<&UnfinishedMaps> {
     match &mem.parent {
@@ -41,9 +26,9 @@ pub fn map(
         None if blocking => return command.run_blocking(enqueue),
         None => command.run_with_event(enqueue)?,
         Some(maps) => {
-            let maps = maps.0.lock();
+            let maps = maps.lock();
             let event = command.run_with_event(enqueue)?;
-            let new = Map { line: command.line(&event), event: event.try_clone()? };
+            let new = UnfinishedMap { line: command.line(&event), event: event.try_clone()? };
             let mut others = maps.borrow_mut().remove(&(address as usize)).unwrap_or_default();
             others.retain(|other| other.line != new.line);
             others.push(new);
@@ -68,11 +53,12 @@ pub unsafe fn unmap(command: &Command, mem: &Ref<Mem>, address: Raw, needs_event
     // SAFETY: passed on to the caller.
     let unmap = |at: At| unsafe { enqueue!(at, clEnqueueUnmapMemObject(mem.raw(), address)) };
     let Some(maps) = unfinished_maps(mem) else { return command.run(needs_event, unmap) };
-    let maps = maps.0.lock();
+    let maps = maps.lock();
     let mut unfinished = maps.borrow_mut().remove(&(address as usize)).unwrap_or_default();
     unfinished.retain(|map| !map.event.has_ended());
     let mut waits: Vec<_> = command.waits.iter().map(Ref::raw).collect();
-    let is_unordered = |map: &&Map| map.line != command.queue.raw() as usize && !waits.contains(&map.event.raw());
+    let is_unordered =
+        |map: &&UnfinishedMap| map.line != command.queue.raw() as usize && !waits.contains(&map.event.raw());
     let mut unordered: Vec<_> = unfinished.iter().filter(is_unordered).map(|map| map.event.raw()).collect();
 
     let outcome = if unordered.is_empty() || !mem.context.has_open_gates() {

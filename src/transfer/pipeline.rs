@@ -1,9 +1,9 @@
 //! Moves host memory to or from a buffer of Ochre's own in chunks, so that the host's copies overlap the device's.
 
-use super::staging::{self, Area, Lease, Stage};
-use super::{Direction, Span};
-use crate::driver::{At, OwnedEvent, OwnedQueue, Raw};
+use crate::driver::{At, Direction, OwnedEvent, OwnedQueue, Raw};
 use crate::error::Result;
+use crate::host::Bytes;
+use crate::host::staging::{self, Area, Lease, Stage};
 use std::sync::Arc;
 
 const SLOTS: usize = 4;
@@ -15,7 +15,7 @@ const CHUNK_COST: usize = 1 << 20;
 /// `SLOTS` chunks of staging memory, each with the command that is using it.
 pub struct Pipeline<'p, 'a> {
     direction: Direction,
-    span: &'p Span<'a>,
+    span: &'p Bytes<'a>,
     queue: Arc<OwnedQueue>,
     memory: Lease<'p, Area>,
     chunk: usize,
@@ -25,7 +25,7 @@ pub struct Pipeline<'p, 'a> {
 impl<'p, 'a> Pipeline<'p, 'a> {
     /// `None` for memory with an address when there is no page-locked memory, since the driver does
     /// better than a pageable copy.
-    pub fn new(stage: Stage<'p>, direction: Direction, span: &'p Span<'a>) -> Result<Option<Self>> {
+    pub fn new(stage: Stage<'p>, direction: Direction, span: &'p Bytes<'a>) -> Result<Option<Self>> {
         let length = span.len();
         // Each chunk costs calls, and the first or last one overlaps with nothing. The root balances the two.
         let (least, best) = if staging::is_forced() {
@@ -57,7 +57,7 @@ impl<'p, 'a> Pipeline<'p, 'a> {
     }
 
     /// A chunk's part of the span, and its slot.
-    fn place(&self, index: usize) -> (Span<'a>, *mut u8) {
+    fn place(&self, index: usize) -> (Bytes<'a>, *mut u8) {
         let start = index * self.chunk;
         let part = self.span.part(start, self.chunk.min(self.span.len() - start)).bulk(true);
         (part, self.memory.address().wrapping_add(index % SLOTS * self.chunk))

@@ -3,14 +3,13 @@
 //! Each way puts exactly one command into the user's queue, with the user's wait list, and none calls
 //! the driver while an array is pinned.
 
-use super::pages::Pages;
 use super::pipeline::Pipeline;
-use super::staging;
-use super::{Direction, Host, Keep, Keeps, Reach, Span};
 use crate::command::Command;
-use crate::driver::{At, Raw, cl};
+use crate::driver::{At, Direction, Raw, cl};
 use crate::error::{Error, Result};
-use crate::handle::{Context, Mem, Ref, Token};
+use crate::handle::{Context, Keep, Keeps, Mem, Reach, Ref, Token};
+use crate::host::{Bytes, Pages, staging};
+use crate::pointer::{Host, Span};
 use crate::range::Layout;
 use crate::trace::Work;
 use std::mem::MaybeUninit;
@@ -111,7 +110,7 @@ fn transfer_copy(
     enqueue: impl FnOnce(At, Raw, &Layout) -> Result<()>,
 ) -> Result<Token> {
     let (stage, size) = (command.queue.stage(), layout.packed_size());
-    let span = span.clone().bulk(stage.is_discrete());
+    let span = Bytes::clone(span).bulk(stage.is_discrete());
     let wants_locked = stage.is_discrete() && direction == Direction::ToHost && size >= MIN_LOCKED_READ;
     let mut on_stack = MaybeUninit::<[u128; MAX_ON_STACK / 16]>::uninit();
     let area;

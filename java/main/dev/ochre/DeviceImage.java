@@ -110,9 +110,8 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
         return shape.depth;
     }
 
-    /** The type of a kernel parameter that takes this image. */
-    String typeName() {
-        return shape.volume ? "image3d_t" : "image2d_t";
+    int imageType() {
+        return shape.volume ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
     }
 
     @Override

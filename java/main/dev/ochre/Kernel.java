@@ -6,8 +6,10 @@ import static org.jocl.CL.CL_KERNEL_LOCAL_MEM_SIZE;
 import static org.jocl.CL.CL_KERNEL_WORK_GROUP_SIZE;
 import static org.jocl.CL.clGetKernelWorkGroupInfo;
 
+import dev.ochre.internal.Native;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.Tokens;
 import java.util.Arrays;
 import java.util.List;
 import org.jocl.cl_kernel;
@@ -21,20 +23,20 @@ public final class Kernel extends Resource<cl_kernel> {
     final Context context;
     private final String name;
     private final Parameter[] parameters;
-    /** The objects that are set as arguments; a later launch may keep them, so they must not be collected. */
-    private final @Nullable Object[] bound;
+    /** The core stores here the objects that it holds as arguments, so that they are not collected. */
+    final @Nullable Object[] roots;
 
     Kernel(Context context, cl_kernel handle, String name, List<Parameter> parameters) {
         this(context, handle, name, parameters.toArray(Parameter[]::new), new Object[parameters.size()]);
     }
 
-    private Kernel(Context context, cl_kernel handle, String name, Parameter[] parameters, @Nullable Object[] bound) {
+    private Kernel(Context context, cl_kernel handle, String name, Parameter[] parameters, @Nullable Object[] roots) {
         // Through this action the lease holds the arguments, even if only the kernel's handle is left.
-        super(Kind.KERNEL, handle, end -> Arrays.fill(bound, null), context.lease);
+        super(Kind.KERNEL, handle, end -> Arrays.fill(roots, null), context.lease);
         this.context = context;
         this.name = name;
         this.parameters = parameters;
-        this.bound = bound;
+        this.roots = roots;
     }
 
     /**
@@ -62,10 +64,8 @@ public final class Kernel extends Resource<cl_kernel> {
     /** Whether the kernel and its present arguments ask for more local memory than the device has. */
     boolean exceedsLocalMemory() {
         long available = context.device().localMemoryBytes();
-        long ofArguments = 0;
-        for (Object argument : bound) {
-            ofArguments += argument instanceof LocalMemory memory ? memory.bytes : 0;
-        }
+        long result = with(open -> Native.localArgumentBytes(Tokens.of(open)));
+        long ofArguments = Tokens.isMarked(result) ? Tokens.unmarked(result) : 0;
         // The driver's figure has the kernel's own variables too, but may have wrapped.
         return Math.max(ofArguments, workGroupInfo().int64(CL_KERNEL_LOCAL_MEM_SIZE)) > available;
     }
@@ -105,19 +105,9 @@ public final class Kernel extends Resource<cl_kernel> {
             if (argument instanceof Resource<?> resource && resource.isClosed()) {
                 throw new IllegalStateException(describe(i) + " was given a closed " + kindOf(resource));
             }
+            packet.givesNewObject = argument != roots[i];
             if (!parameters[i].encode(argument, packet)) {
                 throw new IllegalArgumentException(describe(i) + " was given " + parameters[i].misfit(argument));
-            }
-        }
-    }
-
-    /** Notes arguments that the core has set. */
-    void bind(@Nullable Object[] arguments) {
-        for (int i = 0; i < arguments.length; i++) {
-            Object argument = arguments[i];
-            // Written only on a change, so that threads which share the kernel do not share a dirty cache line.
-            if (argument != bound[i] && argument != KEEP && !(argument instanceof Number)) {
-                bound[i] = argument;
             }
         }
     }

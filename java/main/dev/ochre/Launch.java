@@ -1,5 +1,13 @@
 package dev.ochre;
 
+import static dev.ochre.internal.Protocol.PacketBits.HAS_LOCAL;
+import static dev.ochre.internal.Protocol.PacketBits.HAS_OFFSET;
+import static dev.ochre.internal.Protocol.PacketWord.ARGUMENT_COUNT;
+import static dev.ochre.internal.Protocol.PacketWord.DIMENSIONS;
+import static dev.ochre.internal.Protocol.PacketWord.FLAGS;
+import static dev.ochre.internal.Protocol.PacketWord.GLOBAL;
+import static dev.ochre.internal.Protocol.PacketWord.LOCAL;
+import static dev.ochre.internal.Protocol.PacketWord.OFFSET;
 import static org.jocl.CL.CL_SUCCESS;
 
 import dev.ochre.internal.Native;
@@ -32,13 +40,6 @@ import org.jspecify.annotations.Nullable;
  * </table>
  */
 public final class Launch {
-    private static final int DIMENSIONS = 0;
-    private static final int FLAGS = 1;
-    private static final int OFFSET = 2;
-    private static final int GLOBAL = 5;
-    private static final int LOCAL = 8;
-    private static final int HAS_OFFSET = 1;
-    private static final int HAS_LOCAL = 2;
     private static final Event[] NO_EVENTS = {};
 
     private final Kernel kernel;
@@ -60,7 +61,7 @@ public final class Launch {
             throw new IllegalArgumentException(
                     kernel.name() + ": a range has 1 to 3 dimensions, not " + globalSize.length);
         }
-        long[] range = new long[Packet.RANGE_WORDS];
+        long[] range = new long[ARGUMENT_COUNT];
         range[DIMENSIONS] = globalSize.length;
         Arrays.fill(range, GLOBAL, GLOBAL + 3, 1);
         setSizes(kernel, range, GLOBAL, "global size", globalSize);
@@ -145,7 +146,7 @@ public final class Launch {
         try {
             enqueueOnce(arguments, event);
         } catch (CLException failure) {
-            if (!setsArguments(arguments) || !Reclaimer.isShortage(failure) || exceedsDevice()) {
+            if (!Reclaimer.isShortage(failure) || exceedsDevice()) {
                 throw failure;
             }
             Reclaimer.reclaim();
@@ -164,23 +165,18 @@ public final class Launch {
         long[] waits = after.length == 0
                 ? null
                 : Stream.of(after).mapToLong(Event::token).toArray();
-        long result =
-                Native.launch(queueToken, kernelToken, packet.words, packet.size, after.length, waits, event != null);
+        long result = Native.launch(
+                queueToken,
+                kernelToken,
+                packet.words,
+                packet.size,
+                arguments,
+                kernel.roots,
+                after.length,
+                waits,
+                event != null);
         if (Tokens.finishEnqueue(result, event) != CL_SUCCESS) {
             throw Calls.lastFailure();
-        }
-        kernel.bind(arguments);
-    }
-
-    /** After a failure, finds out whether it was the arguments' fault. If not, they are the kernel's from now on. */
-    private boolean setsArguments(@Nullable Object[] arguments) {
-        long[] nothing = range.clone();
-        nothing[GLOBAL] = 0;
-        try {
-            new Launch(kernel, queue, nothing, NO_EVENTS).enqueueOnce(arguments, null);
-            return true;
-        } catch (CLException refused) {
-            return false;
         }
     }
 
@@ -193,7 +189,7 @@ public final class Launch {
         return workItems > kernel.maxWorkGroupSize() || kernel.exceedsLocalMemory();
     }
 
-    private Launch withSizes(int position, int flag, String what, long[] sizes) {
+    private Launch withSizes(int position, long flag, String what, long[] sizes) {
         long[] changed = range.clone();
         changed[FLAGS] |= flag;
         setSizes(kernel, changed, position, what, sizes);

@@ -1,29 +1,27 @@
 package dev.ochre;
 
+import dev.ochre.internal.Protocol.PacketBits;
+import dev.ochre.internal.Protocol.PacketWord;
+import dev.ochre.internal.Protocol.Tag;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A launch and its arguments in the words that {@code Native.launch} reads. Each thread reuses one. */
 final class Packet {
-    /** The words before the argument count: dimensions, flags, and three each of offset, global and local size. */
-    static final int RANGE_WORDS = 11;
-
-    private static final int KEEP = 0;
-    private static final int VALUE = 1;
-    private static final int HANDLE = 2;
-    private static final int LOCAL = 3;
     private static final ThreadLocal<Packet> OF_THREAD = ThreadLocal.withInitial(Packet::new);
 
     long[] words = new long[64];
     int size;
+    /** Whether the argument being added is another Java object than the kernel's root for it. */
+    boolean givesNewObject;
 
     private Packet() {}
 
     static Packet startedWith(long[] range) {
         Packet packet = OF_THREAD.get();
-        System.arraycopy(range, 0, packet.words, 0, RANGE_WORDS);
-        packet.size = RANGE_WORDS;
+        System.arraycopy(range, 0, packet.words, 0, PacketWord.ARGUMENT_COUNT);
+        packet.size = PacketWord.ARGUMENT_COUNT;
         return packet;
     }
 
@@ -35,21 +33,21 @@ final class Packet {
     }
 
     void keep() {
-        header(KEEP, 0);
+        header(Tag.KEEP, 0);
     }
 
     void local(long bytes) {
-        header(LOCAL, bytes);
+        header(Tag.LOCAL, bytes);
     }
 
     void handle(long token) {
-        header(HANDLE, Long.BYTES);
+        header(givesNewObject ? Tag.HANDLE_OF_NEW_OBJECT : Tag.HANDLE, Long.BYTES);
         add(token);
     }
 
     /** Appends the low {@code bytes} bytes of {@code bits}. */
     void scalar(long bits, int bytes) {
-        header(VALUE, bytes);
+        header(Tag.VALUE, bytes);
         add(bits & mask(bytes));
     }
 
@@ -70,7 +68,7 @@ final class Packet {
     }
 
     private int blankValue(int bytes) {
-        header(VALUE, bytes);
+        header(Tag.VALUE, bytes);
         int start = size;
         for (int filled = 0; filled < bytes; filled += Long.BYTES) {
             add(0);
@@ -83,7 +81,7 @@ final class Packet {
     }
 
     private void header(int tag, long bytes) {
-        add(tag | bytes << Byte.SIZE);
+        add(tag | bytes << PacketBits.TAG_WIDTH);
     }
 
     private static long mask(int bytes) {

@@ -1,135 +1,86 @@
 package dev.ochre;
 
-import static org.jocl.CL.CL_KERNEL_ARG_ADDRESS_CONSTANT;
-import static org.jocl.CL.CL_KERNEL_ARG_ADDRESS_GLOBAL;
-import static org.jocl.CL.CL_KERNEL_ARG_ADDRESS_LOCAL;
-import static org.jocl.CL.CL_KERNEL_ARG_ADDRESS_PRIVATE;
-import static org.jocl.CL.CL_KERNEL_ARG_ADDRESS_QUALIFIER;
-import static org.jocl.CL.CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
-import static org.jocl.CL.CL_KERNEL_ARG_NAME;
-import static org.jocl.CL.CL_KERNEL_ARG_TYPE_NAME;
-import static org.jocl.CL.CL_KERNEL_ARG_TYPE_PIPE;
-import static org.jocl.CL.CL_KERNEL_ARG_TYPE_QUALIFIER;
 import static org.jocl.CL.CL_KERNEL_NUM_ARGS;
-import static org.jocl.CL.clGetKernelArgInfo;
 
-import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.ParameterFact;
+import dev.ochre.internal.Protocol.ParameterText;
+import dev.ochre.internal.Protocol.Scalar;
+import dev.ochre.internal.Protocol.Takes;
+import dev.ochre.internal.cache.CacheEntry.Declaration;
+import dev.ochre.internal.handle.Calls;
 import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jocl.CLException;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
 import org.jocl.cl_sampler;
 import org.jspecify.annotations.Nullable;
 
-/** One parameter of a kernel, and the rules for which Java values it takes. */
+/** The rules for which Java values a kernel's parameter takes. The core says what the parameter is. */
 final class Parameter {
     enum Special {
         KEEP
     }
 
-    private enum Form {
-        SCALAR,
-        VECTOR,
-        BUFFER,
-        LOCAL,
-        /** An image or a pipe. */
-        MEMORY_OBJECT,
-        SAMPLER,
-        /** A struct, or a typedef whose meaning the driver does not tell. */
-        OPAQUE_VALUE,
-        /** The driver tells nothing, as for some binaries and SPIR-V. */
-        UNKNOWN
-    }
-
-    private static final int NO_ADDRESS_SPACE = 0;
     /** Far above the 4 KiB or so that devices allow for all of a kernel's arguments. */
     private static final int MAX_VALUE_BYTES = 1 << 20;
 
-    private static final Pattern BUILT_IN =
-            Pattern.compile("(u|unsigned )?(char|short|int|long|half|float|double)(2|3|4|8|16)? ?\\*?");
+    /** What a program cache stores. */
+    final Declaration declaration;
 
-    final int addressSpace;
-    final String typeName;
-    final String name;
-    private final Form form;
+    private final String text;
+    /** One of {@link Takes}. */
+    private final int takes;
     /** The type of the value, or of what it points to, if that is built in. */
     private final @Nullable ElementType<?> element;
 
     private final int width;
     private final boolean unsigned;
     private final boolean half;
+    private final int imageType;
 
-    Parameter(int addressSpace, String typeName, String name) {
-        this.addressSpace = addressSpace;
-        this.typeName = typeName;
-        this.name = name;
-        Matcher type = BUILT_IN.matcher(typeName);
-        boolean builtIn = type.matches();
-        this.element = builtIn ? elementNamed(type.group(2)) : null;
-        this.width = builtIn && type.group(3) != null ? Integer.parseInt(type.group(3)) : 1;
-        this.unsigned = builtIn && type.group(1) != null;
-        this.half = builtIn && type.group(2).equals("half");
-        this.form = classify();
+    private Parameter(int[] facts, String[] texts) {
+        this.declaration = new Declaration(
+                facts[ParameterFact.ADDRESS_SPACE], texts[ParameterText.TYPE_NAME], texts[ParameterText.NAME]);
+        this.text = texts[ParameterText.DECLARATION];
+        this.takes = facts[ParameterFact.TAKES];
+        this.element = elementOf(facts[ParameterFact.SCALAR]);
+        this.width = facts[ParameterFact.WIDTH];
+        this.unsigned = facts[ParameterFact.IS_UNSIGNED] != 0;
+        this.half = facts[ParameterFact.SCALAR] == Scalar.HALF;
+        this.imageType = facts[ParameterFact.IMAGE_TYPE];
     }
 
     static List<Parameter> allOf(cl_kernel kernel) {
-        return IntStream.range(0, Kind.KERNEL.info(kernel).int32(CL_KERNEL_NUM_ARGS))
-                .mapToObj(index -> query(kernel, index))
+        int count = Kind.KERNEL.info(kernel).int32(CL_KERNEL_NUM_ARGS);
+        int[] facts = new int[count * ParameterFact.COUNT];
+        String[] texts = (String[]) Native.describeKernel(Tokens.of(kernel), facts);
+        if (texts == null) {
+            Failures.note();
+            throw Calls.lastFailure();
+        }
+        return IntStream.range(0, count)
+                .mapToObj(i -> new Parameter(
+                        Arrays.copyOfRange(facts, i * ParameterFact.COUNT, (i + 1) * ParameterFact.COUNT),
+                        Arrays.copyOfRange(texts, i * ParameterText.COUNT, (i + 1) * ParameterText.COUNT)))
                 .toList();
     }
 
-    private static Parameter query(cl_kernel kernel, int index) {
-        Info info = (name, size, value, out) -> clGetKernelArgInfo(kernel, index, name, size, value, out);
-        try {
-            // A pipe reports the type of its packets, in an address space that differs between drivers.
-            boolean pipe = (info.int64(CL_KERNEL_ARG_TYPE_QUALIFIER) & CL_KERNEL_ARG_TYPE_PIPE) != 0;
-            return new Parameter(
-                    info.int32(CL_KERNEL_ARG_ADDRESS_QUALIFIER),
-                    (pipe ? "pipe " : "") + info.text(CL_KERNEL_ARG_TYPE_NAME),
-                    info.text(CL_KERNEL_ARG_NAME));
-        } catch (CLException failure) {
-            if (failure.getStatus() == CL_KERNEL_ARG_INFO_NOT_AVAILABLE) {
-                return new Parameter(NO_ADDRESS_SPACE, "", "");
-            }
-            throw failure;
-        }
-    }
-
-    private static ElementType<?> elementNamed(String name) {
-        return switch (name) {
-            case "char" -> ElementType.BYTE;
-            case "short", "half" -> ElementType.SHORT;
-            case "int" -> ElementType.INT;
-            case "long" -> ElementType.LONG;
-            case "float" -> ElementType.FLOAT;
-            default -> ElementType.DOUBLE;
-        };
-    }
-
-    private Form classify() {
-        if (typeName.isEmpty()) {
-            return Form.UNKNOWN;
-        }
-        if (typeName.equals("sampler_t")) {
-            return Form.SAMPLER;
-        }
-        if (typeName.matches("image[123]d\\w*_t|pipe .*")) {
-            return Form.MEMORY_OBJECT;
-        }
-        return switch (addressSpace) {
-            case CL_KERNEL_ARG_ADDRESS_LOCAL -> Form.LOCAL;
-            case CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_CONSTANT ->
-                typeName.endsWith("*") ? Form.BUFFER : Form.UNKNOWN; // a pointer or an image behind a typedef
-            case CL_KERNEL_ARG_ADDRESS_PRIVATE ->
-                element == null ? Form.OPAQUE_VALUE : width == 1 ? Form.SCALAR : Form.VECTOR;
-            default -> Form.UNKNOWN;
+    private static @Nullable ElementType<?> elementOf(int scalar) {
+        return switch (scalar) {
+            case Scalar.CHAR -> ElementType.BYTE;
+            case Scalar.SHORT, Scalar.HALF -> ElementType.SHORT;
+            case Scalar.INT -> ElementType.INT;
+            case Scalar.LONG -> ElementType.LONG;
+            case Scalar.FLOAT -> ElementType.FLOAT;
+            case Scalar.DOUBLE -> ElementType.DOUBLE;
+            default -> null;
         };
     }
 
@@ -141,23 +92,29 @@ final class Parameter {
         }
         if (argument == null) {
             packet.handle(0);
-            return form == Form.BUFFER || form == Form.UNKNOWN;
+            return takes == Takes.BUFFER || takes == Takes.ANYTHING;
         }
-        return switch (form) {
-            case SCALAR -> scalar(argument, packet);
-            case VECTOR -> vector(argument, packet);
-            case BUFFER -> buffer(argument, packet);
-            case LOCAL -> local(argument, packet);
-            case MEMORY_OBJECT -> image(argument, packet);
-            case SAMPLER -> sampler(argument, packet);
-            case OPAQUE_VALUE -> anyValue(argument, packet) || sampler(argument, packet);
-            case UNKNOWN ->
+        return switch (takes) {
+            case Takes.VALUE, Takes.QUEUE -> value(argument, packet);
+            case Takes.BUFFER -> buffer(argument, packet);
+            case Takes.LOCAL -> local(argument, packet);
+            case Takes.IMAGE -> image(argument, packet);
+            case Takes.PIPE -> argument instanceof cl_mem && raw(argument, packet);
+            case Takes.SAMPLER -> sampler(argument, packet);
+            default ->
                 buffer(argument, packet)
                         || anyValue(argument, packet)
-                        || local(argument, packet)
                         || image(argument, packet)
                         || sampler(argument, packet);
         };
+    }
+
+    private boolean value(Object argument, Packet packet) {
+        if (element == null) {
+            // A struct, or a typedef whose meaning the driver does not tell.
+            return anyValue(argument, packet) || sampler(argument, packet);
+        }
+        return width == 1 ? scalar(argument, packet) : vector(argument, packet);
     }
 
     private boolean scalar(Object argument, Packet packet) {
@@ -215,7 +172,7 @@ final class Parameter {
     }
 
     private boolean image(Object argument, Packet packet) {
-        if (argument instanceof DeviceImage<?> image && (form == Form.UNKNOWN || typeName.equals(image.typeName()))) {
+        if (argument instanceof DeviceImage<?> image && (imageType == 0 || imageType == image.imageType())) {
             packet.handle(image.token());
             return true;
         }
@@ -303,26 +260,25 @@ final class Parameter {
             given = argument.getClass().getSimpleName();
         }
         String article = given.matches("(?i)[aeio].*") ? "an " : "a ";
-        if (form == Form.SCALAR && element != null && element.isIntegral() && !half && integerBytes(argument) != 0) {
+        if (takes == Takes.VALUE
+                && width == 1
+                && element != null
+                && element.isIntegral()
+                && !half
+                && integerBytes(argument) != 0) {
             return article + given + " of " + integerValue(argument) + ", which is out of its range";
         }
-        if (form == Form.BUFFER && arrayType != null) {
+        if (takes == Takes.BUFFER && arrayType != null) {
             return article + given + "; copy it to the device with context.buffer(array)";
         }
         return article
                 + given
-                + (form == Form.LOCAL && !(argument instanceof LocalMemory) ? "; use LocalMemory.of" : "");
+                + (takes == Takes.LOCAL && !(argument instanceof LocalMemory) ? "; use LocalMemory.of" : "");
     }
 
     /** The declaration, or nothing if it is unknown. */
     @Override
     public String toString() {
-        String space = "";
-        if (form == Form.LOCAL) {
-            space = "local ";
-        } else if (form == Form.BUFFER) {
-            space = addressSpace == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "constant " : "global ";
-        }
-        return (space + typeName + " " + name).strip();
+        return text;
     }
 }

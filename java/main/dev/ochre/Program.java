@@ -2,6 +2,7 @@ package dev.ochre;
 
 import static dev.ochre.internal.handle.Calls.check;
 import static dev.ochre.internal.handle.Calls.created;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.jocl.CL.CL_PROGRAM_BINARIES;
 import static org.jocl.CL.CL_PROGRAM_BINARY_SIZES;
 import static org.jocl.CL.CL_PROGRAM_BUILD_LOG;
@@ -13,10 +14,13 @@ import static org.jocl.CL.clCreateProgramWithIL;
 import static org.jocl.CL.clCreateProgramWithSourceBytes;
 import static org.jocl.CL.clGetProgramBuildInfo;
 
+import dev.ochre.internal.Native;
 import dev.ochre.internal.cache.CacheEntry;
 import dev.ochre.internal.cache.CacheEntry.Declaration;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.Failures;
+import dev.ochre.internal.result.Tokens;
 import dev.ochre.internal.source.TranslationUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,18 +31,16 @@ import org.jocl.Sizeof;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
 import org.jocl.cl_program;
-import org.jspecify.annotations.Nullable;
 
 /** Compiled kernels. {@link Context#build(Source)} makes one. Its kernels stay usable when it is closed. */
 public final class Program extends Resource<cl_program> {
     private final Context context;
-    /** Set if the program came from a cache, since drivers need not keep signatures in a binary. */
-    private final @Nullable Map<String, List<Declaration>> cachedSignatures;
+    private final boolean isFromCache;
 
-    private Program(Context context, cl_program handle, @Nullable Map<String, List<Declaration>> cachedSignatures) {
+    private Program(Context context, cl_program handle, boolean isFromCache) {
         super(Kind.PROGRAM, handle, context);
         this.context = context;
-        this.cachedSignatures = cachedSignatures;
+        this.isFromCache = isFromCache;
     }
 
     static Program build(Context context, TranslationUnit unit) {
@@ -48,7 +50,7 @@ public final class Program extends Resource<cl_program> {
                         ? clCreateProgramWithIL(open, code, code.length, null)
                         : clCreateProgramWithSourceBytes(open, code, null));
         return Kind.PROGRAM
-                .own(() -> context.with(create), handle -> new Program(context, handle, null))
+                .own(() -> context.with(create), handle -> new Program(context, handle, false))
                 .compile(unit.options());
     }
 
@@ -58,9 +60,11 @@ public final class Program extends Resource<cl_program> {
         long[] lengths = {binaries[0].length};
         Function<cl_context, cl_program> create =
                 open -> created(clCreateProgramWithBinary(open, 1, devices, lengths, binaries, null, null));
-        return Kind.PROGRAM
-                .own(() -> context.with(create), handle -> new Program(context, handle, entry.signatures()))
+        Program program = Kind.PROGRAM
+                .own(() -> context.with(create), handle -> new Program(context, handle, true))
                 .compile(options);
+        entry.signatures().forEach(program::declare);
+        return program;
     }
 
     /**
@@ -70,7 +74,7 @@ public final class Program extends Resource<cl_program> {
      * @param handle a built program from {@code org.jocl}
      */
     public static Program wrap(Context context, cl_program handle) {
-        return Kind.PROGRAM.adopt(context.handle(), handle, own -> new Program(context, own, null));
+        return Kind.PROGRAM.adopt(context.handle(), handle, own -> new Program(context, own, false));
     }
 
     /**
@@ -79,11 +83,9 @@ public final class Program extends Resource<cl_program> {
      * @param name the function's name
      */
     public Kernel kernel(String name) {
-        List<Declaration> cached = cachedSignatures == null ? null : cachedSignatures.get(name);
         return Kind.KERNEL.own(
                 () -> with(open -> created(clCreateKernel(open, name, null))),
-                handle -> new Kernel(
-                        context, handle, name, cached != null ? parametersOf(cached) : Parameter.allOf(handle)));
+                handle -> new Kernel(context, handle, name, Parameter.allOf(handle)));
     }
 
     /** {@return the names of the program's kernels} */
@@ -100,7 +102,7 @@ public final class Program extends Resource<cl_program> {
 
     /** {@return whether this program was loaded from a cache instead of being compiled} */
     public boolean isFromCache() {
-        return cachedSignatures != null;
+        return isFromCache;
     }
 
     /** What a cache needs to make this program again. Its context has one device. */
@@ -108,7 +110,11 @@ public final class Program extends Resource<cl_program> {
         Map<String, List<Declaration>> signatures = new LinkedHashMap<>();
         for (String name : kernelNames()) {
             try (Kernel kernel = kernel(name)) {
-                signatures.put(name, declarationsOf(kernel.with(Parameter::allOf)));
+                signatures.put(
+                        name,
+                        kernel.with(Parameter::allOf).stream()
+                                .map(parameter -> parameter.declaration)
+                                .toList());
             }
         }
         byte[] binary = new byte[Math.toIntExact(info().int64(CL_PROGRAM_BINARY_SIZES))];
@@ -116,16 +122,15 @@ public final class Program extends Resource<cl_program> {
         return new CacheEntry(binary, signatures);
     }
 
-    private static List<Parameter> parametersOf(List<Declaration> declarations) {
-        return declarations.stream()
-                .map(declared -> new Parameter(declared.addressSpace(), declared.typeName(), declared.name()))
-                .toList();
-    }
-
-    private static List<Declaration> declarationsOf(List<Parameter> parameters) {
-        return parameters.stream()
-                .map(parameter -> new Declaration(parameter.addressSpace, parameter.typeName, parameter.name))
-                .toList();
+    /** Tells the core a kernel's parameters, since drivers need not keep them in a binary. */
+    private void declare(String kernel, List<Declaration> parameters) {
+        int[] spaces = parameters.stream().mapToInt(Declaration::addressSpace).toArray();
+        byte[][] types =
+                parameters.stream().map(it -> it.typeName().getBytes(UTF_8)).toArray(byte[][]::new);
+        byte[][] names =
+                parameters.stream().map(it -> it.name().getBytes(UTF_8)).toArray(byte[][]::new);
+        check(with(open ->
+                Failures.noted(Native.declareKernel(Tokens.of(open), Native.utf8(kernel), spaces, types, names))));
     }
 
     private Program compile(String options) {

@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.MapResult;
 import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -367,7 +368,7 @@ final class BufferCommands {
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event,
             int @Nullable [] errcode_ret) {
-        long[] results = new long[2];
+        long[] results = new long[MapResult.COUNT];
         return Flat.mapped(
                 Native.enqueueMapBuffer(
                         Handles.of(command_queue),

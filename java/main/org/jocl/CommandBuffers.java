@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -128,7 +129,7 @@ final class CommandBuffers {
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
         return Query.ask(
-                Query.COMMAND_BUFFER,
+                QueryTopic.COMMAND_BUFFER,
                 command_buffer,
                 0,
                 param_name,

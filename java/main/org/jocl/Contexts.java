@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +104,7 @@ final class Contexts {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.CONTEXT, context, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.CONTEXT, context, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,7 @@ final class Devices {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.PLATFORM, platform, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.PLATFORM, platform, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -91,7 +92,7 @@ final class Devices {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.askOften(Query.DEVICE, device, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(QueryTopic.DEVICE, device, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

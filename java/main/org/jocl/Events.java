@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +112,7 @@ final class Events {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.askOften(Query.EVENT, event, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(QueryTopic.EVENT, event, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -132,6 +133,6 @@ final class Events {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.askOften(Query.PROFILING, event, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(QueryTopic.PROFILING, event, param_name, param_value_size, param_value, param_value_size_ret);
     }
 }

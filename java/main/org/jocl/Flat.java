@@ -1,6 +1,9 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.ImageField;
+import dev.ochre.internal.Protocol.MapResult;
+import dev.ochre.internal.Protocol.RecordWord;
 import dev.ochre.internal.foreign.Views;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
@@ -26,25 +29,33 @@ final class Flat {
     }
 
     static long @Nullable [] of(@Nullable cl_image_desc it) {
-        return it == null
-                ? null
-                : new long[] {
-                    it.image_type,
-                    it.image_width,
-                    it.image_height,
-                    it.image_depth,
-                    it.image_array_size,
-                    it.image_row_pitch,
-                    it.image_slice_pitch,
-                    it.num_mip_levels,
-                    it.num_samples,
-                    Handles.of(it.buffer)
-                };
+        if (it == null) {
+            return null;
+        }
+        long[] fields = image(
+                it.image_type,
+                it.image_width,
+                it.image_height,
+                it.image_depth,
+                it.image_row_pitch,
+                it.image_slice_pitch);
+        fields[ImageField.ARRAY_SIZE] = it.image_array_size;
+        fields[ImageField.MIP_LEVELS] = it.num_mip_levels;
+        fields[ImageField.SAMPLES] = it.num_samples;
+        fields[ImageField.BUFFER] = Handles.of(it.buffer);
+        return fields;
     }
 
     /** The description that the OpenCL 1.0 image functions imply. */
     static long[] image(int type, long width, long height, long depth, long rowPitch, long slicePitch) {
-        return new long[] {type, width, height, depth, 0, rowPitch, slicePitch, 0, 0, 0};
+        long[] fields = new long[ImageField.COUNT];
+        fields[ImageField.TYPE] = type;
+        fields[ImageField.WIDTH] = width;
+        fields[ImageField.HEIGHT] = height;
+        fields[ImageField.DEPTH] = depth;
+        fields[ImageField.ROW_PITCH] = rowPitch;
+        fields[ImageField.SLICE_PITCH] = slicePitch;
+        return fields;
     }
 
     static byte @Nullable [] @Nullable [] utf8(int count, String @Nullable [] texts) {
@@ -64,7 +75,12 @@ final class Flat {
             @Nullable cl_command_queue queue,
             int syncPoints,
             @Nullable cl_mutable_command_khr mutable) {
-        return new long[] {Handles.of(buffer), Handles.of(queue), syncPoints, mutable == null ? 0 : 1};
+        long[] words = new long[RecordWord.COUNT];
+        words[RecordWord.COMMAND_BUFFER] = Handles.of(buffer);
+        words[RecordWord.QUEUE] = Handles.of(queue);
+        words[RecordWord.SYNC_POINTS] = syncPoints;
+        words[RecordWord.WANTS_MUTABLE] = mutable == null ? 0 : 1;
+        return words;
     }
 
     /** Fills the formats in place, as far as there are words. A word has the channel order in its low half. */
@@ -85,9 +101,9 @@ final class Flat {
             Failures.note();
             return null;
         }
-        Tokens.finishEnqueue(results[0], event);
+        Tokens.finishEnqueue(results[MapResult.EVENT], event);
         try {
-            return Views.track(buffer, results[1]);
+            return Views.track(buffer, results[MapResult.VIEW]);
         } catch (OutOfMemoryError failure) {
             if (event != null) {
                 Handles.release(Kind.EVENT, event);

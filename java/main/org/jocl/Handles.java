@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.Word;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import java.util.Objects;
@@ -152,7 +153,7 @@ final class Handles {
     static long adopt(Kind kind, long address) {
         long result = Native.adopt(kind.code(), address, false);
         if (!Tokens.isMarked(result)) {
-            return Tokens.DEAD;
+            return Word.DEAD;
         }
         LeakReport.record(result);
         return result;

@@ -1,6 +1,8 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.Extent;
+import dev.ochre.internal.Protocol.Storage;
 import dev.ochre.internal.foreign.ForeignMemory;
 import dev.ochre.internal.result.Tokens;
 import java.lang.reflect.Array;
@@ -14,64 +16,41 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Flattens a {@link Pointer} into what {@code src/transfer/host.rs} reads: an object, a byte offset and an extent. The
- * extent has a kind in its low four bits, then a read-only flag, then the capacity in bytes or a block's token.
- */
+/** Flattens a {@link Pointer} into what {@code src/pointer/flat.rs} reads: an object, a byte offset and an {@link Extent}. */
 @NullMarked
 final class Host {
-    static final int BYTES = 1;
-    static final int SHORTS = 2;
-    static final int CHARS = 3;
-    static final int INTS = 4;
-    static final int LONGS = 5;
-    static final int FLOATS = 6;
-    static final int DOUBLES = 7;
-    private static final int DIRECT = 8;
-    private static final int SHARED = 9;
-    private static final int FOREIGN = 10;
-    private static final int FOREIGN_COPIED = 11;
-    private static final int HANDLES = 12;
-    private static final int NESTED_HEAP = 13;
-    private static final int CLOSED = 14;
-    private static final int UNKNOWN = 15;
-
-    private static final int KIND = 0xf;
-    private static final int READ_ONLY = 0x10;
-    private static final int PAYLOAD_SHIFT = 5;
-
     private Host() {}
 
     static int elementSize(int kind) {
         return switch (kind) {
-            case BYTES -> 1;
-            case SHORTS, CHARS -> 2;
-            case INTS, FLOATS -> 4;
+            case Storage.BYTES -> 1;
+            case Storage.SHORTS, Storage.CHARS -> 2;
+            case Storage.INTS, Storage.FLOATS -> 4;
             default -> 8;
         };
     }
 
     static int elementKind(Buffer buffer) {
         if (buffer instanceof ByteBuffer) {
-            return BYTES;
+            return Storage.BYTES;
         } else if (buffer instanceof FloatBuffer) {
-            return FLOATS;
+            return Storage.FLOATS;
         } else if (buffer instanceof IntBuffer) {
-            return INTS;
+            return Storage.INTS;
         } else if (buffer instanceof ShortBuffer) {
-            return SHORTS;
+            return Storage.SHORTS;
         } else if (buffer instanceof CharBuffer) {
-            return CHARS;
+            return Storage.CHARS;
         }
-        return buffer instanceof LongBuffer ? LONGS : DOUBLES;
+        return buffer instanceof LongBuffer ? Storage.LONGS : Storage.DOUBLES;
     }
 
     private static long pack(int kind, long payload) {
-        return payload << PAYLOAD_SHIFT | kind;
+        return payload << Extent.PAYLOAD_SHIFT | kind;
     }
 
     static long capacity(long extent) {
-        return extent >> PAYLOAD_SHIFT;
+        return extent >> Extent.PAYLOAD_SHIFT;
     }
 
     /** The extent of an array. */
@@ -81,8 +60,8 @@ final class Host {
 
     /** Whether the extent is of an array that has a first element of {@code size} bytes. */
     static boolean startsWithElement(long extent, long size) {
-        int kind = (int) (extent & KIND);
-        return kind >= BYTES && kind <= DOUBLES && size == elementSize(kind) && capacity(extent) > 0;
+        int kind = (int) (extent & Extent.STORAGE_MASK);
+        return kind >= Storage.BYTES && kind <= Storage.DOUBLES && size == elementSize(kind) && capacity(extent) > 0;
     }
 
     static Object memoryOf(@Nullable Buffer buffer) {
@@ -100,12 +79,13 @@ final class Host {
         if (!buffer.isDirect()) {
             return extent(kind, Array.getLength(buffer.array()));
         }
-        return pack(DIRECT, (long) buffer.capacity() * elementSize(kind)) | (buffer.isReadOnly() ? READ_ONLY : 0);
+        return pack(Storage.DIRECT, (long) buffer.capacity() * elementSize(kind))
+                | (buffer.isReadOnly() ? Extent.READ_ONLY : 0);
     }
 
     static long extentOf(ForeignMemory memory) {
-        return pack(memory.isCopied() ? FOREIGN_COPIED : FOREIGN, memory.size())
-                | (memory.isReadOnly() ? READ_ONLY : 0);
+        return pack(memory.isCopied() ? Storage.FOREIGN_COPIED : Storage.FOREIGN, memory.size())
+                | (memory.isReadOnly() ? Extent.READ_ONLY : 0);
     }
 
     static boolean isShared(Pointer pointer) {
@@ -144,31 +124,35 @@ final class Host {
             return 0;
         }
         long extent = pointer.extent;
-        return extent != 0 && (extent & KIND) != FOREIGN_COPIED ? extent : changingExtent(pointer);
+        return extent != 0 && (extent & Extent.STORAGE_MASK) != Storage.FOREIGN_COPIED
+                ? extent
+                : changingExtent(pointer);
     }
 
     private static long changingExtent(Pointer pointer) {
         if (pointer.memory instanceof ForeignMemory memory) {
-            return memory.isAccessible() ? pointer.extent : CLOSED;
+            return memory.isAccessible() ? pointer.extent : Storage.CLOSED;
         }
         NativePointerObject[] handles = pointer.pointers();
         if (handles != null) {
-            int kind = HANDLES;
+            int kind = Storage.HANDLES;
             for (NativePointerObject element : handles) {
-                kind = element instanceof Pointer inner && hasNoAddress(inner) ? NESTED_HEAP : kind;
+                kind = element instanceof Pointer inner && hasNoAddress(inner) ? Storage.NESTED_HEAP : kind;
             }
             return pack(kind, (long) handles.length * Long.BYTES);
         }
         if (pointer.isForeign()) {
-            return pack(FOREIGN, ForeignMemory.UNBOUNDED);
+            return pack(Storage.FOREIGN, ForeignMemory.UNBOUNDED);
         }
         long token = pointer.token();
-        return token == 0 ? 0 : Tokens.isMarked(token) ? pack(SHARED, token) : UNKNOWN;
+        return token == 0 ? 0 : Tokens.isMarked(token) ? pack(Storage.SHARED, token) : Storage.UNKNOWN;
     }
 
     private static boolean hasNoAddress(Pointer pointer) {
-        long kind = pointer.extent & KIND;
-        return (kind >= BYTES && kind <= DOUBLES) || kind == FOREIGN_COPIED || pointer.pointers() != null;
+        long kind = pointer.extent & Extent.STORAGE_MASK;
+        return (kind >= Storage.BYTES && kind <= Storage.DOUBLES)
+                || kind == Storage.FOREIGN_COPIED
+                || pointer.pointers() != null;
     }
 
     /** Blanks a pointer whose shared block was freed, and returns the status. */
@@ -208,7 +192,7 @@ final class Host {
                     shapes[2 * i] = offset(pointer);
                     shapes[2 * i + 1] = extent(pointer);
                 } else if (element != null) {
-                    shapes[2 * i + 1] = UNKNOWN;
+                    shapes[2 * i + 1] = Storage.UNKNOWN;
                 }
             }
         }

@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -159,7 +160,7 @@ final class Kernels {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.KERNEL, kernel, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.KERNEL, kernel, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -183,7 +184,7 @@ final class Kernels {
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
         return Query.ask(
-                Query.ARGUMENT, kernel, arg_indx, param_name, param_value_size, param_value, param_value_size_ret);
+                QueryTopic.ARGUMENT, kernel, arg_indx, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -207,7 +208,7 @@ final class Kernels {
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
         return Query.ask(
-                Query.WORK_GROUP,
+                QueryTopic.WORK_GROUP,
                 kernel,
                 Handles.of(device),
                 param_name,

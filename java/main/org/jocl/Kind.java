@@ -1,26 +1,40 @@
 package org.jocl;
 
+import dev.ochre.internal.Protocol;
+import java.util.Arrays;
 import org.jspecify.annotations.NullMarked;
 
-/** The kinds of OpenCL object, in the order of {@code src/handle/object.rs}. */
+/** The kinds of OpenCL object. */
 @NullMarked
 enum Kind {
-    PLATFORM,
-    DEVICE,
-    CONTEXT,
-    QUEUE,
-    MEM,
-    SAMPLER,
-    PROGRAM,
-    KERNEL,
-    EVENT,
-    SEMAPHORE,
-    COMMAND_BUFFER,
-    SHARED;
+    PLATFORM(Protocol.Kind.PLATFORM),
+    DEVICE(Protocol.Kind.DEVICE),
+    CONTEXT(Protocol.Kind.CONTEXT),
+    QUEUE(Protocol.Kind.QUEUE),
+    MEM(Protocol.Kind.MEM),
+    SAMPLER(Protocol.Kind.SAMPLER),
+    PROGRAM(Protocol.Kind.PROGRAM),
+    KERNEL(Protocol.Kind.KERNEL),
+    EVENT(Protocol.Kind.EVENT),
+    SEMAPHORE(Protocol.Kind.SEMAPHORE),
+    COMMAND_BUFFER(Protocol.Kind.COMMAND_BUFFER),
+    SHARED(Protocol.Kind.SHARED);
 
-    @SuppressWarnings("EnumOrdinal") // The order is the contract with the native library.
+    private final int code;
+
+    Kind(int code) {
+        this.code = code;
+    }
+
     int code() {
-        return ordinal();
+        return code;
+    }
+
+    static Kind of(long code) {
+        return Arrays.stream(values())
+                .filter(kind -> kind.code == code)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** A blank object of the class that stands for this kind. */

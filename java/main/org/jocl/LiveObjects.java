@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.CensusWord;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
@@ -18,9 +19,10 @@ public final class LiveObjects {
 
     private LiveObjects(long[] words) {
         handleSlots = (int) words[0];
-        Kind[] kinds = Kind.values();
-        for (int i = 1; i < words.length; i += 4) {
-            objects.add(new Live(words[i], kinds[(int) words[i + 1]].blank().getClass(), words[i + 2], words[i + 3]));
+        for (int at = 1; at < words.length; at += CensusWord.COUNT) {
+            Class<?> type = Kind.of(words[at + CensusWord.KIND]).blank().getClass();
+            objects.add(new Live(
+                    words[at + CensusWord.TOKEN], type, words[at + CensusWord.ADDRESS], words[at + CensusWord.BYTES]));
         }
     }
 

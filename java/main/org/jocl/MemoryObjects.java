@@ -4,6 +4,8 @@ import static org.jocl.CL.CL_MEM_OBJECT_IMAGE2D;
 import static org.jocl.CL.CL_MEM_OBJECT_IMAGE3D;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.ImageForm;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -153,7 +155,7 @@ final class MemoryObjects {
             @Nullable Pointer host_ptr,
             int @Nullable [] errcode_ret) {
         long token = Native.createImage(
-                0,
+                ImageForm.PLAIN,
                 Handles.of(context),
                 null,
                 flags,
@@ -189,7 +191,7 @@ final class MemoryObjects {
             @Nullable Pointer host_ptr,
             int @Nullable [] errcode_ret) {
         long token = Native.createImage(
-                1,
+                ImageForm.WITH_PROPERTIES,
                 Handles.of(context),
                 Flat.of(properties),
                 flags,
@@ -230,7 +232,7 @@ final class MemoryObjects {
             int @Nullable [] errcode_ret) {
         long[] description = Flat.image(CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0, image_row_pitch, 0);
         long token = Native.createImage(
-                2,
+                ImageForm.OLD_2D,
                 Handles.of(context),
                 null,
                 flags,
@@ -276,7 +278,7 @@ final class MemoryObjects {
         long[] description = Flat.image(
                 CL_MEM_OBJECT_IMAGE3D, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch);
         long token = Native.createImage(
-                3,
+                ImageForm.OLD_3D,
                 Handles.of(context),
                 null,
                 flags,
@@ -384,7 +386,7 @@ final class MemoryObjects {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.MEM, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.MEM, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -405,7 +407,7 @@ final class MemoryObjects {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.IMAGE, image, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.IMAGE, image, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -426,7 +428,7 @@ final class MemoryObjects {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.PIPE, pipe, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.PIPE, pipe, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -561,6 +563,6 @@ final class MemoryObjects {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.SAMPLER, sampler, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.SAMPLER, sampler, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 }

@@ -1,5 +1,6 @@
 package org.jocl;
 
+import dev.ochre.internal.Protocol.Word;
 import dev.ochre.internal.result.Tokens;
 import java.nio.Buffer;
 import java.util.Arrays;
@@ -88,12 +89,12 @@ public class NativePointerObject {
         if (isForeign() && kind != null) {
             long address = nativePointer;
             long adopted = address == 0 ? 0 : Handles.adopt(kind, address);
-            if (adopted == Tokens.DEAD) {
+            if (adopted == Word.DEAD) {
                 return adopted;
             }
             bind(address, adopted);
         }
-        return isForeign() ? Tokens.DEAD : token;
+        return isForeign() ? Word.DEAD : token;
     }
 
     final synchronized void bind(long address, long newToken) {

@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.Storage;
 import dev.ochre.internal.foreign.ForeignMemory;
 import dev.ochre.internal.foreign.Views;
 import java.nio.Buffer;
@@ -83,7 +84,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(byte[] values) {
-        return new Pointer(ByteBuffer.wrap(values), null, values, Host.extent(Host.BYTES, values.length));
+        return new Pointer(ByteBuffer.wrap(values), null, values, Host.extent(Storage.BYTES, values.length));
     }
 
     /**
@@ -93,7 +94,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(char[] values) {
-        return new Pointer(CharBuffer.wrap(values), null, values, Host.extent(Host.CHARS, values.length));
+        return new Pointer(CharBuffer.wrap(values), null, values, Host.extent(Storage.CHARS, values.length));
     }
 
     /**
@@ -103,7 +104,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(short[] values) {
-        return new Pointer(ShortBuffer.wrap(values), null, values, Host.extent(Host.SHORTS, values.length));
+        return new Pointer(ShortBuffer.wrap(values), null, values, Host.extent(Storage.SHORTS, values.length));
     }
 
     /**
@@ -113,7 +114,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(int[] values) {
-        return new Pointer(IntBuffer.wrap(values), null, values, Host.extent(Host.INTS, values.length));
+        return new Pointer(IntBuffer.wrap(values), null, values, Host.extent(Storage.INTS, values.length));
     }
 
     /**
@@ -123,7 +124,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(long[] values) {
-        return new Pointer(LongBuffer.wrap(values), null, values, Host.extent(Host.LONGS, values.length));
+        return new Pointer(LongBuffer.wrap(values), null, values, Host.extent(Storage.LONGS, values.length));
     }
 
     /**
@@ -133,7 +134,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(float[] values) {
-        return new Pointer(FloatBuffer.wrap(values), null, values, Host.extent(Host.FLOATS, values.length));
+        return new Pointer(FloatBuffer.wrap(values), null, values, Host.extent(Storage.FLOATS, values.length));
     }
 
     /**
@@ -143,7 +144,7 @@ public final class Pointer extends NativePointerObject {
      * @return the pointer
      */
     public static Pointer to(double[] values) {
-        return new Pointer(DoubleBuffer.wrap(values), null, values, Host.extent(Host.DOUBLES, values.length));
+        return new Pointer(DoubleBuffer.wrap(values), null, values, Host.extent(Storage.DOUBLES, values.length));
     }
 
     /**

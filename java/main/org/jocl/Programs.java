@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -378,7 +379,7 @@ final class Programs {
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
         return Query.ask(
-                Query.BUILD,
+                QueryTopic.BUILD,
                 program,
                 Handles.of(device),
                 param_name,

@@ -1,36 +1,16 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
+import dev.ochre.internal.Protocol.Word;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code clGet…Info} functions. The topics are in the order of {@code src/api/info.rs}. */
+/** The {@code clGet…Info} functions. */
 @NullMarked
 final class Query {
-    static final int PLATFORM = 0;
-    static final int DEVICE = 1;
-    static final int CONTEXT = 2;
-    static final int QUEUE = 3;
-    static final int MEM = 4;
-    static final int IMAGE = 5;
-    static final int PIPE = 6;
-    static final int GL_TEXTURE = 7;
-    static final int SAMPLER = 8;
-    static final int PROGRAM = 9;
-    static final int BUILD = 10;
-    static final int KERNEL = 11;
-    static final int ARGUMENT = 12;
-    static final int WORK_GROUP = 13;
-    static final int EVENT = 14;
-    static final int PROFILING = 15;
-    static final int SEMAPHORE = 16;
-    static final int COMMAND_BUFFER = 17;
-
-    /** What {@code Native.getNumber} gives for an answer that must be asked for again, the usual way. */
-    private static final long NOT_A_NUMBER = Long.MAX_VALUE;
-
     private Query() {}
 
     /** {@code detail} is a device's token or an argument's index, for the topics that have one. */
@@ -63,9 +43,9 @@ final class Query {
         int[] ints = size == Integer.BYTES && target instanceof int[] array && array.length > 0 ? array : null;
         long[] longs = size == Long.BYTES && target instanceof long[] array && array.length > 0 ? array : null;
         long result = ints == null && longs == null
-                ? NOT_A_NUMBER
+                ? Word.NOT_A_NUMBER
                 : Native.getNumber(topic, Handles.of(object), name, (int) size);
-        if (result == NOT_A_NUMBER) {
+        if (result == Word.NOT_A_NUMBER) {
             return ask(topic, object, 0, name, size, value, sizeRet);
         }
         if (!Tokens.isMarked(result)) {
@@ -83,7 +63,7 @@ final class Query {
             @Nullable cl_program program, int name, long size, @Nullable Pointer value, long @Nullable [] sizeRet) {
         NativePointerObject[] targets = value == null ? null : value.pointers();
         if (name != CL.CL_PROGRAM_BINARIES || targets == null) {
-            return ask(PROGRAM, program, 0, name, size, value, sizeRet);
+            return ask(QueryTopic.PROGRAM, program, 0, name, size, value, sizeRet);
         }
         long offset = Host.offset(value);
         int first = offset < 0 || offset % Long.BYTES != 0

@@ -1,6 +1,7 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +115,7 @@ final class Queues {
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
         return Query.ask(
-                Query.QUEUE, command_queue, 0, param_name, param_value_size, param_value, param_value_size_ret);
+                QueryTopic.QUEUE, command_queue, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

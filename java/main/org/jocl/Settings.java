@@ -2,6 +2,7 @@ package org.jocl;
 
 import dev.ochre.internal.ExceptionSwitch;
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.Logging;
 import dev.ochre.internal.loading.Loader;
 import dev.ochre.internal.result.Failures;
 import java.nio.ByteBuffer;
@@ -38,9 +39,13 @@ final class Settings {
      *
      * @param logLevel the level
      */
-    @SuppressWarnings("EnumOrdinal") // The order is part of JOCL's API.
     public static void setLogLevel(LogLevel logLevel) {
-        Native.setLogLevel(logLevel.ordinal());
+        Native.setLogging(
+                switch (logLevel) {
+                    case LOG_QUIET, LOG_ERROR, LOG_WARNING, LOG_INFO -> Logging.NONE;
+                    case LOG_DEBUG -> Logging.FAILURES;
+                    case LOG_TRACE, LOG_DEBUGTRACE -> Logging.ALL;
+                });
     }
 
     /**

@@ -1,6 +1,8 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.FreeForm;
+import dev.ochre.internal.Protocol.UsmForm;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,7 @@ final class SharedMemory {
     public static void clSVMFree(cl_context context, @Nullable Pointer svm_pointer) {
         Host.freed(
                 Failures.noted(Native.freeShared(
-                        0,
+                        FreeForm.SVM,
                         Handles.of(context),
                         Host.base(svm_pointer),
                         Host.offset(svm_pointer),
@@ -287,7 +289,8 @@ final class SharedMemory {
             long size,
             int alignment,
             int @Nullable [] errcode_ret) {
-        long token = Native.usmAlloc(0, Handles.of(context), 0, Flat.of(properties), size, alignment, errcode_ret);
+        long token = Native.usmAlloc(
+                UsmForm.HOST, Handles.of(context), 0, Flat.of(properties), size, alignment, errcode_ret);
         return Handles.created(new Pointer(), token);
     }
 
@@ -312,7 +315,13 @@ final class SharedMemory {
             int alignment,
             int @Nullable [] errcode_ret) {
         long token = Native.usmAlloc(
-                1, Handles.of(context), Handles.of(device), Flat.of(properties), size, alignment, errcode_ret);
+                UsmForm.SHARED,
+                Handles.of(context),
+                Handles.of(device),
+                Flat.of(properties),
+                size,
+                alignment,
+                errcode_ret);
         return Handles.created(new Pointer(), token);
     }
 
@@ -337,7 +346,13 @@ final class SharedMemory {
             int alignment,
             int @Nullable [] errcode_ret) {
         long token = Native.usmAlloc(
-                2, Handles.of(context), Handles.of(device), Flat.of(properties), size, alignment, errcode_ret);
+                UsmForm.DEVICE,
+                Handles.of(context),
+                Handles.of(device),
+                Flat.of(properties),
+                size,
+                alignment,
+                errcode_ret);
         return Handles.created(new Pointer(), token);
     }
 
@@ -352,8 +367,8 @@ final class SharedMemory {
      */
     public static int clMemFreeINTEL(cl_context context, @Nullable Pointer ptr) {
         return Host.freed(
-                Failures.noted(
-                        Native.freeShared(1, Handles.of(context), Host.base(ptr), Host.offset(ptr), Host.extent(ptr))),
+                Failures.noted(Native.freeShared(
+                        FreeForm.USM, Handles.of(context), Host.base(ptr), Host.offset(ptr), Host.extent(ptr))),
                 ptr);
     }
 
@@ -368,8 +383,12 @@ final class SharedMemory {
      */
     public static int clMemBlockingFreeINTEL(cl_context context, @Nullable Pointer ptr) {
         return Host.freed(
-                Failures.noted(
-                        Native.freeShared(2, Handles.of(context), Host.base(ptr), Host.offset(ptr), Host.extent(ptr))),
+                Failures.noted(Native.freeShared(
+                        FreeForm.USM_BLOCKING,
+                        Handles.of(context),
+                        Host.base(ptr),
+                        Host.offset(ptr),
+                        Host.extent(ptr))),
                 ptr);
     }
 

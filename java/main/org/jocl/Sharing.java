@@ -1,6 +1,8 @@
 package org.jocl;
 
 import dev.ochre.internal.Native;
+import dev.ochre.internal.Protocol.GlForm;
+import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,7 @@ final class Sharing {
      */
     public static cl_mem clCreateFromGLBuffer(
             cl_context context, long flags, int bufobj, int @Nullable [] errcode_ret) {
-        long token = Native.createFromGl(0, Handles.of(context), flags, 0, 0, bufobj, errcode_ret);
+        long token = Native.createFromGl(GlForm.BUFFER, Handles.of(context), flags, 0, 0, bufobj, errcode_ret);
         return Handles.created(new cl_mem(), token);
     }
 
@@ -40,7 +42,8 @@ final class Sharing {
      */
     public static cl_mem clCreateFromGLRenderbuffer(
             cl_context context, long flags, int renderbuffer, int @Nullable [] errcode_ret) {
-        long token = Native.createFromGl(1, Handles.of(context), flags, 0, 0, renderbuffer, errcode_ret);
+        long token =
+                Native.createFromGl(GlForm.RENDERBUFFER, Handles.of(context), flags, 0, 0, renderbuffer, errcode_ret);
         return Handles.created(new cl_mem(), token);
     }
 
@@ -60,7 +63,8 @@ final class Sharing {
     @Deprecated
     public static cl_mem clCreateFromGLTexture2D(
             cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
-        long token = Native.createFromGl(2, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
+        long token = Native.createFromGl(
+                GlForm.TEXTURE_2D, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
         return Handles.created(new cl_mem(), token);
     }
 
@@ -80,7 +84,8 @@ final class Sharing {
     @Deprecated
     public static cl_mem clCreateFromGLTexture3D(
             cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
-        long token = Native.createFromGl(3, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
+        long token = Native.createFromGl(
+                GlForm.TEXTURE_3D, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
         return Handles.created(new cl_mem(), token);
     }
 
@@ -99,7 +104,8 @@ final class Sharing {
      */
     public static cl_mem clCreateFromGLTexture(
             cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
-        long token = Native.createFromGl(4, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
+        long token =
+                Native.createFromGl(GlForm.TEXTURE, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
         return Handles.created(new cl_mem(), token);
     }
 
@@ -136,7 +142,7 @@ final class Sharing {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(Query.GL_TEXTURE, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(QueryTopic.GL_TEXTURE, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -374,7 +380,7 @@ final class Sharing {
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
         return Query.ask(
-                Query.SEMAPHORE, sema_object, 0, param_name, param_value_size, param_value, param_value_size_ret);
+                QueryTopic.SEMAPHORE, sema_object, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

@@ -41,6 +41,7 @@ public final class Generate {
         List<StatusEntry> statuses = StatusEntry.readAll(data);
         JoclSources.write(out, Facade.read(project.resolve("java/main/org/jocl")), Constant.readAll(data), statuses);
         SizeofSource.write(out);
+        ProtocolSource.write(out, data);
         ErrorSources.write(out, statuses);
         NppSource.write(out, data);
     }

@@ -366,6 +366,8 @@ public final class Native {
             long kernel,
             long @Nullable [] packet,
             int words,
+            @Nullable Object[] given,
+            @Nullable Object[] roots,
             int waitCount,
             long @Nullable [] waitList,
             boolean wantsEvent);
@@ -515,6 +517,8 @@ public final class Native {
 
     public static native int setProgramSpecializationConstant(
             long program, int id, long size, @Nullable Object value, long valueOffset, long valueExtent);
+
+    // src/api/build.rs
 
     public static native int buildProgram(
             long program, int count, long @Nullable [] devices, byte @Nullable [] options, @Nullable Upcall upcall);
@@ -689,7 +693,7 @@ public final class Native {
 
     public static native void setExceptionsEnabled(boolean enabled);
 
-    public static native void setLogLevel(int ordinal);
+    public static native void setLogging(int logging);
 
     private static native @Nullable Object libraryProblem(byte @Nullable [] path);
 
@@ -783,6 +787,15 @@ public final class Native {
             int waitCount,
             long @Nullable [] waitList,
             boolean wantsEvent);
+
+    // src/api/signature.rs
+
+    public static native @Nullable Object describeKernel(long kernel, int[] facts);
+
+    public static native long localArgumentBytes(long kernel);
+
+    public static native int declareKernel(
+            long program, byte @Nullable [] name, int[] spaces, byte[][] typeNames, byte[][] names);
 
     // src/api/svm.rs
 

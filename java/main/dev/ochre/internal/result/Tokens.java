@@ -1,15 +1,11 @@
 package dev.ochre.internal.result;
 
+import dev.ochre.internal.Protocol.Word;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The tokens inside {@code org.jocl} handles, for the layers that cannot see their fields. */
 public final class Tokens {
-    /** Resolves to nothing, though it is not NULL. */
-    public static final long DEAD = 1;
-
-    private static final long MARK = 1L << 56;
-
     /** What {@code org.jocl} provides before its first handle exists. */
     public interface Access {
         long token(Object handle);
@@ -43,11 +39,11 @@ public final class Tokens {
 
     /** Whether a native method's result is a token or a size, rather than a status. */
     public static boolean isMarked(long result) {
-        return result >= MARK;
+        return result >= Word.MARK;
     }
 
     public static long unmarked(long result) {
-        return result - MARK;
+        return result - Word.MARK;
     }
 
     /** Returns the status of a native enqueue's result, and binds the event if it has one. */

@@ -1,16 +1,16 @@
 //! The mappings that Java sees through a `ByteBuffer`.
 //!
-//! A mapping of a [`Backing`](super::Backing) stays harmless until its views are unreachable. Other memory is
+//! A mapping of a [`Backing`](crate::host::Backing) stays harmless until its views are unreachable. Other memory is
 //! never held back for the collector: it goes with the unmap, and the buffer that was returned is emptied.
 
-use super::mirror::MappedArray;
-use super::{Keep, Keeps, refresh_mapped_arrays};
+use super::{Keep, Keeps, Mem, Pinned, Ref, Token};
 use crate::bridge::{Java, Kept, vm};
 use crate::driver::{OwnedEvent, Raw, cl};
 use crate::error::Result;
-use crate::handle::{Mem, Pinned, Ref, Token};
+use crate::host::{MappedArray, refresh_mapped_arrays};
 use jni::sys::{jobject, jvalue};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, ReentrantMutex, RwLock};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -220,3 +220,13 @@ impl Mappings {
         }
     }
 }
+
+pub struct UnfinishedMap {
+    /// Shared by commands that end in the order in which they were enqueued.
+    pub line: usize,
+    pub event: OwnedEvent,
+}
+
+/// By address, the maps of an allocation that may not have run: the last of each line. Maps and unmaps are
+/// enqueued under this lock, and the driver may run a callback meanwhile.
+pub type UnfinishedMaps = ReentrantMutex<RefCell<BTreeMap<usize, Vec<UnfinishedMap>>>>;

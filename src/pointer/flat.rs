@@ -1,27 +1,16 @@
 //! A `Pointer` as it arrives from Java: an object, a byte offset and an extent word.
 
-use super::span::{Direction, Element, Memory, Span};
+use super::Span;
 use crate::bridge::Java;
-use crate::driver::cl;
+use crate::driver::{Direction, cl};
 use crate::error::{Error, Result};
 use crate::handle::{Flavor, Ref, Shared, Token};
+use crate::host::{Bytes, Element, Memory};
+use crate::protocol::Storage;
+use crate::protocol::extent::{PAYLOAD_SHIFT, READ_ONLY, STORAGE_MASK};
 use crate::range;
 use jni::sys::jobject;
 use smallvec::SmallVec;
-
-// The extent word, as `org.jocl.Host` packs it: a kind, a flag, and a capacity or a token.
-const KIND: i64 = 0xf;
-const READ_ONLY: i64 = 0x10;
-const PAYLOAD_SHIFT: u32 = 5;
-
-const NULL: i64 = 0;
-const DIRECT: i64 = 8;
-const SHARED: i64 = 9;
-const FOREIGN: i64 = 10;
-const FOREIGN_COPIED: i64 = 11;
-const HANDLES: i64 = 12;
-const NESTED_HEAP: i64 = 13;
-const CLOSED: i64 = 14;
 
 #[derive(Clone, Copy)]
 pub struct Host<'a> {
@@ -40,13 +29,18 @@ impl<'a> Host<'a> {
     }
 
     #[inline]
+    fn storage(&self) -> Storage {
+        Storage::from_java(self.extent & STORAGE_MASK)
+    }
+
+    #[inline]
     pub fn is_null(&self) -> bool {
-        self.extent & KIND == NULL
+        self.storage() == Storage::Null
     }
 
     #[inline]
     pub fn is_over_handles(&self) -> bool {
-        matches!(self.extent & KIND, HANDLES | NESTED_HEAP)
+        matches!(self.storage(), Storage::Handles | Storage::NestedHeap)
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -54,7 +48,7 @@ impl<'a> Host<'a> {
     }
 
     pub fn is_on_heap(&self) -> bool {
-        Element::from_kind(self.extent & KIND).is_some() || self.is_over_handles()
+        Element::of(self.storage()).is_some() || self.is_over_handles()
     }
 
     #[inline]
@@ -62,25 +56,26 @@ impl<'a> Host<'a> {
         self.extent >> PAYLOAD_SHIFT
     }
 
-    /// The memory and its size.
     #[inline]
-    fn memory(&self) -> Result<(Memory, usize)> {
-        let kind = self.extent & KIND;
-        match Element::from_kind(kind) {
-            Some(element) => Ok((Memory::Array(self.base, element), self.payload() as usize)),
+    fn memory(&self) -> Result<Memory> {
+        let kind = self.storage();
+        match Element::of(kind) {
+            Some(element) => Ok(Memory::Array(self.base, element)),
             None => self.other_memory(kind),
         }
     }
 
-    fn other_memory(&self, kind: i64) -> Result<(Memory, usize)> {
+    fn other_memory(&self, kind: Storage) -> Result<Memory> {
         let (name, java, base) = (self.name, self.java, self.base);
         let memory = match kind {
-            NULL => refuse!(cl::CL_INVALID_VALUE, "{name} is null"),
-            HANDLES => Memory::Array(base, Element::Long),
+            Storage::Null => refuse!(cl::CL_INVALID_VALUE, "{name} is null"),
+            Storage::Handles => Memory::Array(base, Element::Long),
             // SAFETY: the kind says that `base` is a direct buffer.
-            DIRECT => Memory::Native(unsafe { jni!(java.env, v1_4.GetDirectBufferAddress(base)) }.cast(), base),
+            Storage::Direct => {
+                Memory::Native(unsafe { jni!(java.env, v1_4.GetDirectBufferAddress(base)) }.cast(), base)
+            }
             // SAFETY: the kind says that `base` is a `ForeignMemory`, which has this method.
-            FOREIGN => Memory::Native(
+            Storage::Foreign => Memory::Native(
                 java.frame(|| unsafe {
                     let address =
                         jni!(java.env, CallLongMethodA(base, java.method(base, c"address", c"()J")?, std::ptr::null()));
@@ -88,14 +83,11 @@ impl<'a> Host<'a> {
                 })?,
                 base,
             ),
-            FOREIGN_COPIED => Memory::Copied(base),
-            SHARED => {
-                let block = Ref::<Shared>::resolve(name, self.payload())?;
-                let size = block.size;
-                return Ok((Memory::Shared(block), size));
+            Storage::ForeignCopied => Memory::Copied(base),
+            Storage::NestedHeap => {
+                refuse!(cl::CL_INVALID_VALUE, "{name} holds a pointer to memory that has no fixed address")
             }
-            NESTED_HEAP => refuse!(cl::CL_INVALID_VALUE, "{name} holds a pointer to memory that has no fixed address"),
-            CLOSED => refuse!(
+            Storage::Closed => refuse!(
                 cl::CL_INVALID_VALUE,
                 "{name} is a memory segment whose arena is closed or belongs to another thread"
             ),
@@ -104,7 +96,7 @@ impl<'a> Host<'a> {
                 "{name} holds an address whose memory Ochre does not know; see Interop.pointer"
             ),
         };
-        Ok((memory, self.payload() as usize))
+        Ok(memory)
     }
 
     #[cold]
@@ -134,12 +126,17 @@ impl<'a> Host<'a> {
                 refuse!(cl::CL_INVALID_VALUE, "{name} is read-only, but {purpose} would be stored in it");
             }
         }
-        let (memory, capacity) = self.memory()?;
+        let is_shared = self.storage() == Storage::Shared;
+        let block = if is_shared { Some(Ref::<Shared>::resolve(name, self.payload())?) } else { None };
+        let (memory, capacity) = match &block {
+            Some(block) => (Memory::Native(block.address as *mut u8, std::ptr::null_mut()), block.size),
+            None => (self.memory()?, self.payload() as usize),
+        };
         let Some(range) = range::within(self.offset, start, length, capacity) else {
             return Err(self.too_small(capacity, start as u128 + length as u128, purpose));
         };
-        // SAFETY: the range lies within the memory, which the native method's arguments keep alive.
-        Ok(unsafe { Span::new(self.java, memory, range) })
+        // SAFETY: the range lies within the memory, which the native method's arguments or the block keep alive.
+        Ok(Span { bytes: unsafe { Bytes::new(self.java, memory, range) }, block })
     }
 
     /// As `device_span`, for memory that the host touches.
@@ -166,8 +163,8 @@ impl<'a> Host<'a> {
     /// The bytes from the pointer to the end of its memory, or 0 if it is outside any.
     #[inline]
     pub fn room(&self) -> usize {
-        let capacity = match self.extent & KIND {
-            SHARED => Ref::<Shared>::find(self.payload()).map_or(0, |block| block.size),
+        let capacity = match self.storage() {
+            Storage::Shared => Ref::<Shared>::find(self.payload()).map_or(0, |block| block.size),
             _ => self.payload() as usize,
         };
         usize::try_from(self.offset).map_or(0, |offset| capacity.saturating_sub(offset))
@@ -207,7 +204,7 @@ impl<'a> Host<'a> {
         for (half, shift) in halves.iter().zip([0, capacity]) {
             let memory = Memory::Array(self.base, Element::Long);
             // SAFETY: the array has twice `capacity` bytes.
-            unsafe { Span::new(self.java, memory, range.start + shift..range.end + shift) }.write(half)?;
+            unsafe { Bytes::new(self.java, memory, range.start + shift..range.end + shift) }.write(half)?;
         }
         Ok(())
     }

@@ -1,11 +1,10 @@
 //! A checked range of host memory, and copies to and from it.
 
-use super::{Keep, copy};
+use super::copy;
 use crate::bridge::{Java, Kept};
-pub use crate::driver::Direction;
-use crate::driver::{Raw, cl};
+use crate::driver::{Direction, Raw, cl};
 use crate::error::Result;
-use crate::handle::{Ref, Shared};
+use crate::protocol::Storage;
 use crate::range::Layout;
 use jni::sys::{JNI_ABORT, jobject, jvalue};
 use smallvec::SmallVec;
@@ -29,9 +28,17 @@ pub enum Element {
 
 impl Element {
     #[inline]
-    pub fn from_kind(kind: i64) -> Option<Self> {
-        use Element::*;
-        [Byte, Short, Char, Int, Long, Float, Double].get((kind as usize).wrapping_sub(1)).copied()
+    pub fn of(storage: Storage) -> Option<Self> {
+        match storage {
+            Storage::Bytes => Some(Self::Byte),
+            Storage::Shorts => Some(Self::Short),
+            Storage::Chars => Some(Self::Char),
+            Storage::Ints => Some(Self::Int),
+            Storage::Longs => Some(Self::Long),
+            Storage::Floats => Some(Self::Float),
+            Storage::Doubles => Some(Self::Double),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -45,26 +52,25 @@ impl Element {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub enum Memory {
     /// A primitive array, which the collector moves.
     Array(jobject, Element),
     /// A `ForeignMemory` that can be closed at any time, so Java does each copy.
     Copied(jobject),
-    /// A fixed address, and the Java object that keeps it valid.
+    /// A fixed address, and the Java object that keeps it valid, if one does.
     Native(*mut u8, jobject),
-    Shared(Ref<Shared>),
 }
 
 #[derive(Clone)]
-pub struct Span<'a> {
+pub struct Bytes<'a> {
     java: Java<'a>,
     memory: Memory,
     range: Range<usize>,
     is_bulk: bool,
 }
 
-impl<'a> Span<'a> {
+impl<'a> Bytes<'a> {
     /// # Safety
     /// `range` must lie within `memory`, whose references must be valid for `'a`.
     #[inline]
@@ -88,11 +94,6 @@ impl<'a> Span<'a> {
         Self { range: self.range.start + start..self.range.start + start + length, ..self.clone() }
     }
 
-    #[inline]
-    pub fn block(&self) -> Option<&Ref<Shared>> {
-        if let Memory::Shared(block) = &self.memory { Some(block) } else { None }
-    }
-
     /// The array behind the span, and the span's place in it.
     pub fn array(&self) -> Option<(jobject, Element, usize)> {
         if let Memory::Array(array, element) = self.memory { Some((array, element, self.range.start)) } else { None }
@@ -103,20 +104,15 @@ impl<'a> Span<'a> {
     pub fn address(&self) -> Option<Raw> {
         match &self.memory {
             Memory::Native(address, _) => Some(address.wrapping_add(self.range.start).cast()),
-            Memory::Shared(block) => Some((block.address + self.range.start) as Raw),
             Memory::Array(..) | Memory::Copied(_) => None,
         }
     }
 
-    /// What keeps the memory valid after this call.
-    pub fn keep(&self) -> Result<Keep> {
-        match &self.memory {
-            Memory::Shared(block) => Ok(Keep::Object(block.pinned().clone())),
-            Memory::Array(owner, _) | Memory::Copied(owner) | Memory::Native(_, owner) => {
-                // SAFETY: the span's references are valid.
-                unsafe { Kept::new(self.java, *owner) }.map(Keep::Java)
-            }
-        }
+    /// The Java object that keeps the memory valid.
+    pub fn keep_owner(&self) -> Result<Kept> {
+        let (Memory::Array(owner, _) | Memory::Copied(owner) | Memory::Native(_, owner)) = self.memory;
+        // SAFETY: the span's references are valid.
+        unsafe { Kept::new(self.java, owner) }
     }
 
     /// The bytes, in words so that any type is aligned.
@@ -229,7 +225,6 @@ impl<'a> Span<'a> {
         while let Some(piece) = pieces.next() {
             match &self.memory {
                 Memory::Native(address, _) => drop(exchange(*address, piece)),
-                Memory::Shared(block) => drop(exchange(block.address as *mut u8, piece)),
                 // SAFETY: the piece lies within the packed copy.
                 Memory::Copied(foreign) => unsafe { self.copy_in_java(direction, *foreign, piece) }?,
                 // SAFETY: nothing but plain copying happens while the array is pinned.

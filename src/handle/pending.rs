@@ -4,10 +4,9 @@
 //! that failed. Whoever may have seen a command end looks at once, enqueuing threads look now and
 //! then, and one housekeeping thread, which exists only while there is work, does the rest.
 
-use super::Keeps;
+use super::{Keeps, Pinned};
 use crate::bridge::vm;
 use crate::driver::{OwnedEvent, cl};
-use crate::handle::Pinned;
 use parking_lot::{Mutex, ReentrantMutex};
 use std::cell::RefCell;
 use std::collections::VecDeque;

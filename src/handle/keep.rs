@@ -1,9 +1,9 @@
 //! What a command holds until it has ended.
 
-use super::pages::Pages;
+use super::{CommandBuffer, Pinned};
 use crate::bridge::Kept;
 use crate::callback::{self, CallbackId, Registration};
-use crate::handle::{CommandBuffer, Pinned};
+use crate::host::Pages;
 use smallvec::SmallVec;
 use std::sync::Arc;
 

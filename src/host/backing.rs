@@ -3,8 +3,8 @@
 //! The driver is given it through `CL_MEM_USE_HOST_PTR`, and says when it is done with it. Views of a
 //! mapping share it, so they stay harmless without holding up the object's deletion.
 
+use super::bytes::Element;
 use super::pages::{HeldBack, Pages};
-use super::span::Element;
 use crate::bridge::{Kept, vm};
 use crate::driver::Raw;
 use crate::error::Result;

@@ -3,11 +3,10 @@
 //! A completed map refreshes that range of the array, and a write unmap takes over the array's bytes
 //! that have changed since.
 
-use super::backing::Needed;
-use super::span::{Memory, Span};
-use super::{Backing, Direction};
+use super::backing::{Backing, Needed};
+use super::bytes::{Bytes, Memory};
 use crate::bridge::{Java, vm};
-use crate::driver::OwnedEvent;
+use crate::driver::{Direction, OwnedEvent};
 use crate::error::Result;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -41,13 +40,13 @@ impl MappedArray {
         }))
     }
 
-    fn with_span(&self, java: Java, body: impl FnOnce(&Span, *mut u8) -> Result<()>) -> Result<()> {
+    fn with_span(&self, java: Java, body: impl FnOnce(&Bytes, *mut u8) -> Result<()>) -> Result<()> {
         let original = self.backing.original.as_ref().expect("only arrays are tracked");
         java.frame(|| {
             let memory = Memory::Array(original.array.get(java), original.element);
             let range = original.start + self.range.start..original.start + self.range.end;
             // SAFETY: the range lies within the copy, and so within the array, which this frame holds.
-            let span = unsafe { Span::new(java, memory, range) };
+            let span = unsafe { Bytes::new(java, memory, range) };
             body(&span, self.backing.address().cast::<u8>().wrapping_add(self.range.start))
         })
     }

@@ -1,0 +1,73 @@
+//! An event's state, and what follows when the program sees it end.
+
+use super::{Context, Held, Parent, Pending, Pinned, Queue, Reach, Ref, Token};
+use crate::callback::{About, Hold};
+use crate::driver::{Info, Subject, cl};
+use crate::host::refresh_mapped_arrays;
+
+pub enum Event {
+    Command(Parent<Queue>),
+    /// That of a marker which took an unmap's place; see `Defect::ConfusesMappings`.
+    Unmap(Parent<Queue>),
+    User(Parent<Context>),
+    /// One made from a GL fence, or another library's.
+    Free(Parent<Context>),
+}
+
+impl Event {
+    #[inline]
+    pub fn context(&self) -> &Ref<Context> {
+        match self {
+            Self::Command(queue) | Self::Unmap(queue) => &queue.context,
+            Self::User(context) | Self::Free(context) => context,
+        }
+    }
+
+    /// Follows every call that can show the user that the event has ended.
+    pub fn may_have_ended(&self) {
+        match self {
+            Self::Command(queue) | Self::Unmap(queue) => queue.may_have_ended(Reach::Nearby),
+            Self::User(context) | Self::Free(context) => {
+                refresh_mapped_arrays();
+                context.pending.let_go(&context.pending.unqueued, Reach::Nearby);
+            }
+        }
+    }
+}
+
+/// Follows a query that may have told the user that the event's command has ended.
+#[inline]
+pub fn after_event_query(event: Token) {
+    refresh_mapped_arrays();
+    if Pending::is_any_busy()
+        && let Some(event) = Ref::<Event>::find(event)
+    {
+        event.may_have_ended();
+    }
+}
+
+impl Pinned {
+    /// For a callback in which the handle is usable, whatever the user has released.
+    pub fn about_live(&self) -> About {
+        About { hold: Some(Box::new(Held::new(self))), ..self.about_gone() }
+    }
+
+    /// For a callback that tells of the object's destruction.
+    pub fn about_gone(&self) -> About {
+        About { token: self.token(), address: self.raw() as usize, hold: None }
+    }
+}
+
+impl Hold for Held {
+    fn before_call(&self, status: i32) -> i32 {
+        let Some(event) = self.object().state::<Event>() else { return status };
+        event.may_have_ended();
+        // SAFETY: the event is held.
+        let info = unsafe { Info::new(Subject::Event(self.object().raw())) };
+        // Some drivers give the status that was asked for, even if the command failed.
+        match info.value(cl::CL_EVENT_COMMAND_EXECUTION_STATUS) {
+            Ok(failure @ ..0) if status >= 0 => failure,
+            _ => status,
+        }
+    }
+}

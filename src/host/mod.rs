@@ -1,0 +1,16 @@
+//! Host memory as such: copying it, staging it, and what memory objects live in. It knows no OpenCL objects.
+
+mod backing;
+mod bytes;
+mod copy;
+mod keeper;
+mod mirror;
+mod pages;
+pub mod staging;
+
+pub use backing::{Backing, Original};
+pub use bytes::{Bytes, Element, Memory};
+pub use keeper::Keeper;
+pub use mirror::{MappedArray, merge_waiting_unmaps, refresh_mapped_arrays};
+pub use pages::{Pages, held_back_bytes};
+pub use staging::{Stage, Staging, configure};

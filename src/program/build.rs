@@ -1,0 +1,93 @@
+//! A build or a compile of an existing program.
+
+use super::{Options, Step};
+use crate::callback::{self, Registration, entry};
+use crate::diagnose;
+use crate::driver::{Defect, Raw, Version};
+use crate::error::{Diagnose, Error, Result};
+use crate::handle::{Program, Ref};
+use std::ffi::{CString, c_char};
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The arguments that start a build in the driver. They are valid during the call that is given them.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub options: *const c_char,
+    pub notify: Option<unsafe extern "C" fn(Raw, Raw)>,
+    pub data: Raw,
+}
+
+pub struct Build<'p> {
+    program: &'p Ref<Program>,
+    step: Step,
+    /// As the user gave them.
+    options: Options,
+}
+
+impl<'p> Build<'p> {
+    pub fn new(program: &'p Ref<Program>, step: Step, options: Option<CString>) -> Result<Self> {
+        Ok(Self { program, step, options: Options::new(program.context.platform(), step, options)? })
+    }
+
+    /// Runs the build, which `start` hands to the driver, and sees to it that the callback comes once.
+    pub fn run(&self, callback: Option<Registration>, start: impl Fn(Start) -> Result<()>) -> Result<()> {
+        let platform = self.program.context.platform();
+        let can_have_info = self.program.is_from_source && platform.version >= Version::V1_2
+            || platform.has(Defect::WithholdsArgumentInfo);
+        let outcome = if can_have_info && platform.has(Defect::ArgumentInfoBreaksBuilds) {
+            self.run_cautiously(&start)
+        } else {
+            let options = if can_have_info { self.options.with_argument_info() } else { self.options.clone() };
+            let outcome = self.attempt(&options, callback.as_ref(), &start);
+            if outcome.is_ok() {
+                // The build may still be running, and the driver will call back.
+                callback.map(Registration::leave);
+                return outcome;
+            }
+            outcome
+        };
+        let has_run = matches!(outcome, Ok(()) | Err(Error::Build { .. }));
+        if let Some(callback) = callback.filter(|_| has_run) {
+            // Nothing happens if the driver has called it already.
+            callback::fire(callback.id(), 0);
+        }
+        outcome
+    }
+
+    /// Blocks, and does without the added option where that breaks the build. A compile would not find out in time.
+    fn run_cautiously(&self, start: &impl Fn(Start) -> Result<()>) -> Result<()> {
+        if self.step == Step::Build {
+            match self.attempt(&self.options.with_argument_info(), None, start) {
+                Err(Error::Build { logs, .. }) if logs.iter().any(|log| log.text.contains("ptxas")) => {}
+                outcome => return outcome,
+            }
+        }
+        self.attempt(&self.options, None, start)
+    }
+
+    fn attempt(
+        &self,
+        options: &Options,
+        callback: Option<&Registration>,
+        start: &impl Fn(Start) -> Result<()>,
+    ) -> Result<()> {
+        let program = self.program;
+        // Before the build, whose callback may ask for the options or the kernels.
+        let had_added_option = program.has_added_option.swap(options.has_added_option, Relaxed);
+        let was_unbuilt = program.is_unbuilt_binary.swap(false, Relaxed);
+        let arguments = match callback {
+            Some(callback) => {
+                Start { options: options.as_ptr(), notify: Some(entry::object), data: callback.user_data() }
+            }
+            None => Start { options: options.as_ptr(), notify: None, data: null_mut() },
+        };
+        let outcome = start(arguments).map_err(|error| diagnose::with_logs(error, Some(program)));
+        if outcome.as_ref().is_err_and(|error| !matches!(error, Error::Build { .. })) {
+            // The driver did not start, so the program is as it was.
+            program.has_added_option.fetch_or(had_added_option, Relaxed);
+            program.is_unbuilt_binary.fetch_or(was_unbuilt, Relaxed);
+        }
+        outcome.diagnose(|| diagnose::build(program.token(), self.options.text()))
+    }
+}

@@ -1,0 +1,7 @@
+//! Runs builds, so that the driver keeps the argument info that kernels' signatures come from.
+
+mod build;
+mod options;
+
+pub use build::{Build, Start};
+pub use options::{Options, Step, without_added_option};
