@@ -125,6 +125,11 @@ class UnderStressTest extends WithContext {
                         successes++;
                     } catch (OutOfMemoryError expected) {
                         failures++;
+                    } catch (IllegalArgumentException failure) {
+                        // The JVM reuses one error, so try-with-resources may be made to suppress it with itself.
+                        if (!(failure.getCause() instanceof OutOfMemoryError)) {
+                            throw failure;
+                        }
                     }
                 }
                 ballast = null;
