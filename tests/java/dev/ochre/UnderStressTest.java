@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ochre.testing.FakeDriver;
 import dev.ochre.testing.Fork;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -101,6 +102,7 @@ class UnderStressTest extends WithContext {
                 .option("-Xmx6m")
                 .option("-XX:+UseSerialGC")
                 .option("-XX:-UseTLAB");
+        skipWhereGatesHang(device);
 
         assertThat(fork.run().succeeded().stdout().strip()).isEqualTo("ran out: true, left: 0");
     }
@@ -110,7 +112,7 @@ class UnderStressTest extends WithContext {
         private static final int STEP_BYTES = 256;
         private static Object[] ballast;
 
-        public static void main(String[] args) {
+        public static void main(String[] args) throws InterruptedException {
             FakeDriver.connect();
             int failures = 0;
             try (Context context = Context.create()) {
@@ -118,6 +120,7 @@ class UnderStressTest extends WithContext {
                 for (int i = 0; i < 3; i++) {
                     work(context, program);
                 }
+                startEventThreads(context);
                 fillHeap();
                 for (int successes = 0; successes < 3 && ballast != null; ballast = (Object[]) ballast[0]) {
                     try {
@@ -133,9 +136,21 @@ class UnderStressTest extends WithContext {
                     }
                 }
                 ballast = null;
+            } finally {
+                ballast = null;
             }
             System.out.println("ran out: " + (failures > 0) + ", left: "
                     + LiveObjects.snapshot().count());
+        }
+
+        /** A class that fails to initialise stays unusable, so none may be met first in a full heap. */
+        private static void startEventThreads(Context context) throws InterruptedException {
+            try (UserEvent gate = context.userEvent()) {
+                PendingRead<int[]> read = context.buffer(INT, 1).readAsync(gate);
+                assertThat(read.await(Duration.ofMillis(300))).isFalse();
+                gate.complete();
+                valueOf(read.future());
+            }
         }
 
         private static void fillHeap() {
