@@ -3,7 +3,7 @@
 use crate::bridge::types::{EnvUnowned, JLongArray};
 use crate::bridge::{Java, guard_value};
 use crate::driver::{At, Defect, OwnedEvent, cl};
-use crate::error::Result;
+use crate::error::{Diagnose, Error, Result};
 use crate::handle::{Event, List, Lists, Parent, Queue, Ref, State, Token};
 use crate::handle::{Keeps, Reach};
 use crate::trace::{self, Work};
@@ -126,7 +126,7 @@ impl<'a> Command<'a> {
         if needs_event || self.is_observed() || self.needs_care() {
             self.run_with_event(enqueue).map(Some)
         } else {
-            enqueue(self.at()).map(|()| None)
+            enqueue(self.at()).map(|()| None).map_err(|error| self.with_allocation_cause(error))
         }
     }
 
@@ -143,8 +143,11 @@ impl<'a> Command<'a> {
             if has(Defect::HangsOnFailedWaitList) {
                 self.require_no_failed_wait()?;
             }
-            // A driver may answer with the failed event's own status.
-            self.at().with_event(enqueue).or_else(|error| self.require_no_failed_wait().and(Err(error)))?
+            self.at().with_event(enqueue).or_else(|error| {
+                // A driver may answer with the failed event's own status.
+                self.require_no_failed_wait()?;
+                Err(self.with_allocation_cause(error))
+            })?
         };
         if must_hold && let Ok(spare) = event.try_clone() {
             self.keep_until(spare, Keeps::new());
@@ -153,6 +156,14 @@ impl<'a> Command<'a> {
             trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);
         }
         Ok(event)
+    }
+
+    #[cold]
+    fn with_allocation_cause(&self, error: Error) -> Error {
+        if error.status() != Some(cl::CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+            return error;
+        }
+        Err::<(), _>(error).diagnose(|| diagnose::late_allocation(&self.queue.context)).unwrap_err()
     }
 
     fn require_no_failed_wait(&self) -> Result<()> {

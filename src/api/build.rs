@@ -139,6 +139,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         let Some(program) = program else { return linked.map(drop) };
         let program = made.insert(program);
         check::note_build(program, &devices);
+        for input in inputs.iter() {
+            let declared = input.declared.lock().clone();
+            program.declared.lock().extend(declared);
+        }
         program.has_added_option.store(passed.has_added_option, Relaxed);
         if let Some(callback) = Registration::new(java, &upcall, || program.pinned().about_live())? {
             callback::fire(callback.id(), 0);

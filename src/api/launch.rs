@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::callback::{About, Registration, entry};
 use crate::check::WorkSize;
 use crate::driver::array_or_null;
-use crate::handle::{Arguments, Kernel, Mem, Shape};
+use crate::handle::{Arguments, Kernel, List, Mem, Shape};
 use crate::protocol::packet_word;
 use smallvec::SmallVec;
 
@@ -142,6 +142,21 @@ pub extern "C" fn Java_dev_ochre_internal_Native_launch(
     })
 }
 
+/// The list may have null elements, which stand for no buffer.
+fn native_kernel_buffers<'a>(command: &Command<'a>, count: jint, list: &JLongArray<'a>) -> Result<List<Mem>> {
+    let mut tokens = match check::count("the count of mem_list", count)? {
+        0 => return Ok(List::default()),
+        count => command.java.longs("mem_list", list, count)?,
+    };
+    tokens.retain(|token| *token != 0);
+    let objects = List::<Mem>::resolve("mem_list", &tokens)?;
+    objects.require_context("mem_list", &command.queue.context, "command_queue")?;
+    if let Some(index) = objects.iter().position(|mem| !matches!(mem.shape, Shape::Buffer)) {
+        refuse!(cl::CL_INVALID_MEM_OBJECT, "mem_list[{index}] is not a buffer");
+    }
+    Ok(objects)
+}
+
 /// As in JOCL, the call waits for the command.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
@@ -159,10 +174,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
         let device = &command.queue.device;
         let callback = Registration::required(command.java, "user_func", &upcall, About::default)?;
         device.require(device.facts.has_native_kernels, "native kernels")?;
-        let objects = command.objects::<Mem>("mem_list", count, &objects)?;
-        if let Some(index) = objects.iter().position(|mem| !matches!(mem.shape, Shape::Buffer)) {
-            refuse!(cl::CL_INVALID_MEM_OBJECT, "mem_list[{index}] is not a buffer");
-        }
+        let objects = native_kernel_buffers(command, count, &objects)?;
         // The function never sees the addresses, so the buffers can be left out where they would do harm.
         let buffers: Vec<_> = objects
             .iter()

@@ -9,7 +9,7 @@ fn facts_of(parameter: &Parameter) -> [jint; parameter_fact::COUNT] {
     facts[parameter_fact::TAKES] = match parameter.class {
         Class::Buffer => Takes::Buffer,
         Class::Local => Takes::Local,
-        Class::Image(_) => Takes::Image,
+        Class::Image(_) | Class::ImageOrPipe => Takes::Image,
         Class::Pipe => Takes::Pipe,
         Class::Sampler => Takes::Sampler,
         Class::Queue => Takes::Queue,

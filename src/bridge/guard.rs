@@ -1,7 +1,7 @@
 //! The one place where a call's outcome becomes a status, a log line or a Java exception.
 
 use super::{Failure, Java, Kept};
-use crate::driver::{self, cl};
+use crate::driver::{self, cl, extensions};
 use crate::error::{Error, Result};
 use crate::protocol::Logging;
 use crate::status;
@@ -93,8 +93,7 @@ fn report(java: Java, failure: Failure) {
 /// that of macOS lacks those of OpenCL 2.0. Programs learn of that from an exception of its own.
 fn is_missing(function: &'static str, error: &Error) -> bool {
     // Libraries do not export extensions, nor need they these two for a call to get as far as it can.
-    let is_exported = !function.ends_with("KHR")
-        && !function.ends_with("INTEL")
+    let is_exported = !extensions::has_suffix(function)
         && !matches!(function, "clSetCommandQueueProperty" | "clGetKernelSuggestedLocalWorkSize");
     let is_beyond = match error {
         Error::Refused { status, .. } => *status == cl::CL_INVALID_OPERATION || function == "clSVMAlloc",

@@ -69,6 +69,18 @@ pub fn kernel_list(program: &Ref<Program>) -> Result<()> {
     Ok(())
 }
 
+/// Whether a program that has been built has no kernel. Drivers then crash on the list of names, or call it unbuilt.
+pub fn has_no_kernels(program: &Ref<Program>) -> bool {
+    match program.info().value::<usize>(cl::CL_PROGRAM_NUM_KERNELS) {
+        Ok(count) => count == 0,
+        Err(error) => {
+            error.status() == Some(cl::CL_INVALID_PROGRAM_EXECUTABLE)
+                && program.is_from_source
+                && code_by_device(program).is_ok_and(|codes| codes.contains(&Code::Executable))
+        }
+    }
+}
+
 /// Refuses an input that is a compiled object or a library for none of its devices.
 pub fn link_inputs(inputs: &[Ref<Program>]) -> Result<()> {
     for (index, input) in inputs.iter().enumerate() {

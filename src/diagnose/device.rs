@@ -45,8 +45,9 @@ pub fn device_type(platform: Token, wanted: u64) -> impl Diagnosis {
             _ => values::unknown_bits("device_type", "cl_device_type", wanted),
         };
         match status {
-            cl::CL_INVALID_DEVICE_TYPE => malformed(),
-            cl::CL_DEVICE_NOT_FOUND => malformed().or_else(|| missing_type(platform, wanted)),
+            cl::CL_INVALID_DEVICE_TYPE | cl::CL_DEVICE_NOT_FOUND => {
+                malformed().or_else(|| missing_type(platform, wanted))
+            }
             _ => None,
         }
     }
@@ -56,7 +57,8 @@ pub fn device_type(platform: Token, wanted: u64) -> impl Diagnosis {
 pub fn context(properties: &Properties, search: Option<(Token, u64)>) -> impl Diagnosis + use<> {
     let pairs = properties.pairs();
     move |status| match status {
-        cl::CL_INVALID_PROPERTY => {
+        // The other causes of the second are refused before the driver sees them.
+        cl::CL_INVALID_PROPERTY | cl::CL_INVALID_VALUE => {
             // The platform has been checked already.
             let others: Vec<_> =
                 pairs.iter().copied().filter(|&(key, _)| key != cl::CL_CONTEXT_PLATFORM as u64).collect();

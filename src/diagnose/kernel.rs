@@ -41,11 +41,6 @@ pub fn image_argument(error: Error, kernel: &Ref<Kernel>, index: usize, given: &
     )
 }
 
-pub(super) fn argument_info(kernel: Token) -> Option<String> {
-    let kernel = Ref::<Kernel>::find(kernel).filter(|kernel| !kernel.program.is_from_source)?;
-    Some(format!("kernel \"{}\" is of a program that was not built directly from source", kernel.signature.name))
-}
-
 /// `system_pointer` is the index of the first listed pointer that is in no block.
 pub fn exec_info(kernel: &Kernel, name: u32, system_pointer: Option<usize>) -> impl Diagnosis + use<> {
     let devices = &kernel.program.context.devices;

@@ -2,7 +2,7 @@
 
 use super::{Diagnosis, values};
 use crate::check::{BufferRect, Properties, answers, too_large};
-use crate::driver::cl;
+use crate::driver::{cl, extensions};
 use crate::handle::{Context, Mem, Ref, Token};
 use crate::names;
 
@@ -42,13 +42,29 @@ pub(super) fn bad_child_flags(flags: u64, parent: u64, what: &str) -> Option<Str
 }
 
 pub(super) fn no_memory(context: Token, size: usize) -> Option<String> {
+    Some(format!("no room for {size} bytes; {}", memory_in_use(context)?))
+}
+
+fn memory_in_use(context: Token) -> Option<String> {
     let total: u64 = answers(context, cl::CL_DEVICE_GLOBAL_MEM_SIZE)?.into_iter().min()?;
     let own = Ref::<Context>::find(context)?;
     let held: usize = crate::handle::live()
         .filter(|object| object.context().is_some_and(|context| context.raw() == own.raw()))
         .map(|object| object.bytes())
         .sum();
-    Some(format!("no room for {size} bytes; the device has {total}, and this context's objects hold {held}"))
+    Some(format!("the device has {total}, and this context's objects hold {held}"))
+}
+
+/// For a command that failed because the driver allocates at first use, and accepted more than it has.
+pub fn late_allocation(context: &Context) -> impl Diagnosis + use<> {
+    let is_own = |mem: &Ref<Mem>| std::ptr::eq::<Context>(&**mem.context, context);
+    let largest = crate::handle::live().filter_map(Ref::<Mem>::cast).filter(is_own).max_by_key(|mem| mem.size);
+    let largest = largest.map(|mem| (mem.context.token(), mem.size));
+    move |_| {
+        let (context, size) = largest?;
+        too_large(context, "a memory object of the context has", size)
+            .or_else(|| Some(format!("no room on the device; in bytes, {}", memory_in_use(context)?)))
+    }
 }
 
 pub fn buffer(context: Token, flags: u64, size: usize, properties: &Properties) -> impl Diagnosis + use<> {
@@ -124,7 +140,7 @@ pub fn usm_allocation(context: Token, size: usize, properties: &Properties) -> i
     let pairs = properties.pairs();
     move |status| match status {
         cl::CL_INVALID_BUFFER_SIZE => too_large(context, "size is", size),
-        cl::CL_INVALID_PROPERTY => values::rejected_properties(&["cl_mem_properties_intel"], &pairs),
+        cl::CL_INVALID_PROPERTY => values::rejected_properties(&[extensions::USM_PROPERTIES], &pairs),
         _ => None,
     }
 }

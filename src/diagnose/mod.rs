@@ -19,7 +19,9 @@ pub use device::{context, device_type, partition};
 pub use event::{failed_event, user_event_status, wait};
 pub use image::{image, image_formats, sampler};
 pub use kernel::{argument, exec_info, image_argument, launch, launch_fault, sub_group_query};
-pub use memory::{buffer, empty_range, migration, pipe, rect_copy, sub_buffer, svm_allocation, usm_allocation};
+pub use memory::{
+    buffer, empty_range, late_allocation, migration, pipe, rect_copy, sub_buffer, svm_allocation, usm_allocation,
+};
 pub use program::{binaries, build, il, kernel_name, link, not_built, specialization, with_logs};
 pub use query::query;
 pub use queue::queue;

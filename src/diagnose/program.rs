@@ -1,6 +1,7 @@
 //! Programs that could not be made or built, and kernels that a program does not have.
 
 use super::Diagnosis;
+use crate::check;
 use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::{BuildLog, Error, Result};
 use crate::handle::{self, Context, Device, Kernel, Program, Ref, Token};
@@ -67,14 +68,15 @@ pub fn kernel_name(program: Token, name: String) -> impl Diagnosis {
             return not_built(program)(status);
         }
         let found = Ref::<Program>::find(program)?;
-        if let Some(names) = found.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok().filter(|names| !names.is_empty()) {
-            return Some(format!("no kernel \"{name}\"; the program has: {}", names.replace(';', ", ")));
-        }
         // Some drivers also give this status for a program that is not ready.
-        not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE).or_else(|| {
-            let count = found.info().value::<usize>(cl::CL_PROGRAM_NUM_KERNELS).ok()?;
-            (count == 0).then(|| format!("no kernel \"{name}\"; the program has no kernels"))
-        })
+        let not_ready = || not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE);
+        if check::has_no_kernels(&found) {
+            return not_ready().or_else(|| Some(format!("no kernel \"{name}\"; the program has no kernels")));
+        }
+        let names = found.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok().filter(|names| !names.is_empty());
+        names
+            .map(|names| format!("no kernel \"{name}\"; the program has: {}", names.replace(';', ", ")))
+            .or_else(not_ready)
     }
 }
 

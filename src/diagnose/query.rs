@@ -1,9 +1,9 @@
 //! The `clGet…Info` family.
 
-use super::{Diagnosis, event, kernel, program};
+use super::{Diagnosis, event, program};
 use crate::driver::cl;
 use crate::error::Result;
-use crate::handle::Token;
+use crate::handle::{Kernel, Ref, Token};
 use crate::names;
 
 /// The type of a function's `param_name`.
@@ -44,6 +44,11 @@ pub(super) fn unknown_query(group: &str, name: u32) -> String {
     }
 }
 
+fn argument_info(kernel: Token) -> Option<String> {
+    let kernel = Ref::<Kernel>::find(kernel).filter(|kernel| !kernel.program.is_from_source)?;
+    Some(format!("kernel \"{}\" is of a program that was not built directly from source", kernel.signature.name))
+}
+
 /// `answer_size` asks the driver again, for the size alone. That tells a size that is too small from
 /// a name that is not known.
 pub fn query(
@@ -61,7 +66,7 @@ pub fn query(
             Err(_) => Some(unknown_query(group_of(function)?, name)),
         },
         cl::CL_PROFILING_INFO_NOT_AVAILABLE => event::profiling(object),
-        cl::CL_KERNEL_ARG_INFO_NOT_AVAILABLE => kernel::argument_info(object),
+        cl::CL_KERNEL_ARG_INFO_NOT_AVAILABLE => argument_info(object),
         _ => program::not_built(object)(status),
     }
 }

@@ -50,7 +50,7 @@ macro_rules! defects {
         const AFFECTED: &[(Defect, &[Driver])] = &[$((Defect::$name, &[$(Driver::$driver),+])),+];
 
         /// The drivers, the defect, and what Ochre does about it.
-        #[cfg(test)]
+        #[allow(dead_code, reason = "only the test of the manual reads it")]
         pub const MANUAL: &[(&[Driver], &str, &str)] = &[$((&[$(Driver::$driver),+], $description, $remedy)),+];
     };
 }
@@ -104,6 +104,9 @@ defects! {
     CrashesOnUnmappedSvm in NewPocl:
         "Crashes on unmapping SVM that is not mapped"
         => "Refuses first";
+    CrashesOnSubBufferDuringEnqueue in NewPocl:
+        "Can abort, also from C, when a sub-buffer is made or released while another thread enqueues a command on its parent"
+        => "Nothing: make sub-buffers before threads share their parent";
     MiscompilesIndexedOffsets in NewPocl:
         "Gives wrong values when `get_global_offset` and its relatives take a loop's index"
         => "Nothing: use constants";
@@ -113,6 +116,12 @@ defects! {
     CrashesReleasingFailedQueues in IntelCpu:
         "Crashes on the release of an out-of-order queue in which a command has failed"
         => "Never releases a queue that may be such, so it and its context's driver objects leak";
+    DeadlocksOnSharedQueues in IntelCpu:
+        "Can deadlock, also from C, when many threads wait on one out-of-order queue"
+        => "Nothing: give each thread its own, or share an in-order one";
+    LeaksConcurrentMappings in IntelCpu:
+        "Can lose count when several threads map one range at once, so that the buffer is never deleted"
+        => "Nothing: it leaks";
     HidesFailuresFromQueries in IntelCpu:
         "Calls a command complete whose user event failed, and reports success from a blocking call on it"
         => "Asks by a wait, which tells the truth";
@@ -148,7 +157,10 @@ defects! {
         => "Passes the context's only device";
     ArgumentInfoBreaksBuilds in Nvidia:
         "With `-cl-kernel-arg-info`, fails to build a kernel that has no parameters"
-        => "Builds again without the option, and never adds it to `clCompileProgram`";
+        => "Reads the signatures from the attempt's PTX, and builds again without the option. Every `clCompileProgram` runs twice, for the same reason";
+    CrashesListingNoKernels in Nvidia:
+        "Crashes on `CL_PROGRAM_KERNEL_NAMES` of a program that has no kernel"
+        => "Answers by itself";
     WaitsForAbandonedEvents in Nvidia:
         "The last release of a context waits for ever for a user event that was released without a status"
         => "Fails such events first";

@@ -65,6 +65,7 @@ mod info;
 mod library;
 mod owned;
 pub mod process;
+pub mod ptx;
 mod signals;
 mod table;
 

@@ -21,7 +21,9 @@ pub enum Class {
     Queue,
     /// With its size, for the built-in types.
     Value(Option<usize>),
-    /// No argument info, and the driver rejects NULL: a value, an image or a sampler.
+    /// No argument info, and the driver wants a memory object that is no buffer.
+    ImageOrPipe,
+    /// No argument info, and the driver takes zeros: a value, unless the driver takes them for an object too.
     Opaque,
 }
 
@@ -32,6 +34,7 @@ impl Class {
         match (self, object.state::<Mem>().map(|mem| &mem.shape)) {
             (Self::Buffer, Some(Shape::Buffer)) | (Self::Pipe, Some(Shape::Pipe)) => true,
             (Self::Image(wanted), Some(Shape::Image(image))) => wanted.is_none_or(|wanted| wanted == image.image_type),
+            (Self::ImageOrPipe, Some(Shape::Image(_) | Shape::Pipe)) => true,
             (Self::Queue, _) => is_device_queue(),
             (Self::Sampler, _) => object.kind() == Kind::Sampler,
             // A typedef hides either type from the argument info.
@@ -96,15 +99,20 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    /// From the name that a driver gives.
+    pub fn type_name(given: &str, is_pipe: bool) -> String {
+        if is_pipe { format!("{PIPE}{given}") } else { given.to_owned() }
+    }
+
     fn ask(argument: Info) -> Result<Self> {
         let space = argument.value(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?;
         let access: u32 = argument.value(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?;
         let qualifiers: u64 = argument.value(cl::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
-        let prefix = if qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_PIPE) != 0 { PIPE } else { "" };
+        let is_pipe = qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_PIPE) != 0;
         Ok(Self {
             space,
             has_access: Some((cl::CL_KERNEL_ARG_ACCESS_READ_ONLY..cl::CL_KERNEL_ARG_ACCESS_NONE).contains(&access)),
-            type_name: prefix.to_owned() + &argument.text(cl::CL_KERNEL_ARG_TYPE_NAME)?,
+            type_name: Self::type_name(&argument.text(cl::CL_KERNEL_ARG_TYPE_NAME)?, is_pipe),
             name: argument.text(cl::CL_KERNEL_ARG_NAME).unwrap_or_default(),
         })
     }
@@ -172,12 +180,15 @@ fn probe(program: &Ref<Program>, name: &str, count: u32) -> Result<Vec<Class>> {
         let kernel = create!(clCreateKernel(program.raw(), name.as_ptr()))?;
         let null_handle = 0usize;
         let class = |index| {
-            if call!(clSetKernelArg(kernel, index, HANDLE, null())).is_err() {
-                return Class::Opaque;
-            }
-            match call!(clSetKernelArg(kernel, index, HANDLE, (&raw const null_handle).cast())) {
-                Ok(()) => Class::Buffer,
-                Err(_) => Class::Local,
+            let takes_null = call!(clSetKernelArg(kernel, index, HANDLE, null())).is_ok();
+            let refusal = call!(clSetKernelArg(kernel, index, HANDLE, (&raw const null_handle).cast())).err();
+            match (takes_null, refusal.and_then(|error| error.status())) {
+                (true, None) => Class::Buffer,
+                (true, Some(_)) => Class::Local,
+                (false, Some(cl::CL_INVALID_MEM_OBJECT)) => Class::ImageOrPipe,
+                (false, Some(cl::CL_INVALID_SAMPLER)) => Class::Sampler,
+                (false, Some(cl::CL_INVALID_DEVICE_QUEUE)) => Class::Queue,
+                (false, _) => Class::Opaque,
             }
         };
         let classes = (0..count).map(class).collect();

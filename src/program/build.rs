@@ -1,9 +1,9 @@
 //! A build or a compile of an existing program.
 
-use super::{Options, Step};
+use super::{Options, Step, declarations};
 use crate::callback::{self, Registration, entry};
 use crate::diagnose;
-use crate::driver::{Defect, Raw, Version};
+use crate::driver::{Defect, Raw, Version, ptx};
 use crate::error::{Diagnose, Error, Result};
 use crate::handle::{Program, Ref};
 use std::ffi::{CString, c_char};
@@ -55,14 +55,19 @@ impl<'p> Build<'p> {
         outcome
     }
 
-    /// Blocks, and does without the added option where that breaks the build. A compile would not find out in time.
+    /// Blocks. Where the added option breaks the build, or could break the link, the program does without it, and
+    /// keeps what the attempt with it has shown of its kernels.
     fn run_cautiously(&self, start: &impl Fn(Start) -> Result<()>) -> Result<()> {
-        if self.step == Step::Build {
-            match self.attempt(&self.options.with_argument_info(), None, start) {
-                Err(Error::Build { logs, .. }) if logs.iter().any(|log| log.text.contains("ptxas")) => {}
-                outcome => return outcome,
+        let program = self.program;
+        let informative = self.options.with_argument_info();
+        let declared = match self.attempt(&informative, None, start) {
+            Ok(()) if self.step == Step::Compile && informative.has_added_option => declarations::of_object(program),
+            Err(Error::Build { logs, .. }) if logs.iter().any(|log| ptx::is_assembler_log(&log.text)) => {
+                declarations::of_failed_build(program)
             }
-        }
+            outcome => return outcome.inspect(|()| program.declared.lock().clear()),
+        };
+        *program.declared.lock() = declared;
         self.attempt(&self.options, None, start)
     }
 

@@ -1,6 +1,7 @@
 //! Runs builds, so that the driver keeps the argument info that kernels' signatures come from.
 
 mod build;
+mod declarations;
 mod options;
 
 pub use build::{Build, Start};

@@ -96,7 +96,8 @@ class KeptArgumentsTest extends WithContext {
 
             assertThatThrownBy(() -> scratch.run(tooMuch, out)).isInstanceOf(OutOfResourcesException.class);
             assertThatThrownBy(scratch::run).isInstanceOf(OutOfResourcesException.class);
-            assertThatThrownBy(() -> context.buffer(BYTE, 1L << 50)).isInstanceOf(CLException.class);
+            assertThatThrownBy(() -> context.buffer(BYTE, 1L << 50).write(new byte[1], 0))
+                    .isInstanceOf(CLException.class);
 
             assertThat(pool.idleBytes()).isPositive();
         }

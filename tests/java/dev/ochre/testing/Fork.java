@@ -60,6 +60,11 @@ public final class Fork {
         return this;
     }
 
+    public Fork withoutEnvironment(String name) {
+        process.environment().remove(name);
+        return this;
+    }
+
     public Fork directory(Path directory) {
         process.directory(directory.toFile());
         return this;

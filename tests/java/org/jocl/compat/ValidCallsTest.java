@@ -46,6 +46,29 @@ class ValidCallsTest {
     }
 
     @Test
+    void aProgramWithoutKernelsListsNone() {
+        cl_program program = device.program("int one(void) { return 1; }");
+
+        assertThat(number((size, value, returned) ->
+                        clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, size, value, returned)))
+                .isZero();
+        assertThat(TestDevice.text((size, value, returned) ->
+                        clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, value, returned)))
+                .isEmpty();
+    }
+
+    @Test
+    void aNativeKernelsListMayHaveNullElements() {
+        device.assume(device.hasNativeKernels(), "native kernels");
+        CompletableFuture<Object> seen = new CompletableFuture<>();
+        cl_mem[] buffers = {null, device.buffer(4)};
+
+        clEnqueueNativeKernel(device.queue(), seen::complete, "ran", 8, 2, buffers, new Pointer[2], 0, null, null);
+
+        assertThat(seen).isCompletedWithValue("ran");
+    }
+
+    @Test
     void nullGlobalSizeIsAnEmptyLaunchFromOpenCl21() {
         cl_mem data = device.buffer(4);
         cl_kernel kernel = store(data);

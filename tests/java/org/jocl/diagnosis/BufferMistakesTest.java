@@ -16,9 +16,10 @@ class BufferMistakesTest extends Mistakes {
         Pointer host = Pointer.to(new byte[64]);
         return List.of(
                 rejected(
-                        "size is 1125899906842624 bytes, but the device allows at most " + limit
+                        "… 1125899906842624 bytes, but the device allows at most " + limit
                                 + " (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-                        () -> buffer(0, 1L << 50, null)),
+                        // Some drivers allocate at first use.
+                        () -> device.readBytes(buffer(0, 1L << 50, null), 4)),
                 rejected(
                         "flags has CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY, which exclude each other",
                         () -> buffer(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 64, null)),

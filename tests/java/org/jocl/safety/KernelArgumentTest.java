@@ -18,6 +18,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @SuppressWarnings("deprecation")
 class KernelArgumentTest {
     private static final String SOURCE = """
+        // One driver fails to build this with argument info.
+        kernel void idle() {}
         kernel void mark(global int *a) { a[0] = 7; }
         kernel void scratch(global int *a, local int *b, local int *c) { b[0] = c[0] = 7; a[0] = b[0]; }
         kernel void objects(global int *a, constant int *b, read_only image2d_t image, sampler_t sampler) {
@@ -156,8 +158,9 @@ class KernelArgumentTest {
                     })
                     .isInstanceOf(CLException.class);
         }
+        // A driver may take a few bytes for itself.
         clSetKernelArg(kernel, 1, limit / 2, null);
-        clSetKernelArg(kernel, 2, limit / 2, null);
+        clSetKernelArg(kernel, 2, limit / 2 - 64, null);
         device.launch(kernel, 1);
         assertThat(device.readInts(out, 1)).containsExactly(7);
     }

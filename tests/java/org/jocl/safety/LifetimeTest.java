@@ -176,6 +176,7 @@ class LifetimeTest {
 
     @Test
     void viewsOfSvmAreHarmlessAfterFree() {
+        device.assume(device.number(CL_DEVICE_TYPE) != CL_DEVICE_TYPE_GPU, "host memory for SVM");
         Pointer svm = device.svm(SIZE);
         ByteBuffer view = svm.getByteBuffer(0, SIZE).slice();
         clSVMFree(device.context(), svm);

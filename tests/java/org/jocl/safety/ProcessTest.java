@@ -27,6 +27,11 @@ class ProcessTest {
         return device.driver().startsWith("Intel(R) OpenCL OpenCL");
     }
 
+    /** This JVM has a context too, and so may have the variable. */
+    private static Fork environment() {
+        return Fork.of(Environment.class).withoutEnvironment("CL_DISABLE_STACK_TRACE");
+    }
+
     @Test
     void aHandlerInstalledWhileDriversStartStays() {
         assertThat(Fork.of(Alarmed.class).run().succeeded().stdout()).isEqualTo("handled");
@@ -34,16 +39,14 @@ class ProcessTest {
 
     @Test
     void theEnvironmentChangesOnlyForTheDriverThatNeedsIt() {
-        assertThat(Fork.of(Environment.class).run().succeeded().stdout()).isEqualTo(needsVariable() ? "1" : "");
+        assertThat(environment().run().succeeded().stdout()).isEqualTo(needsVariable() ? "1" : "");
     }
 
     @Test
     void aPropertyTurnsTheGuardsOff() {
         // With the JDK's own chaining, the JVM does without them.
         Path chaining = Path.of(System.getProperty("java.home"), "lib", "libjsig.so");
-        Fork fork = Fork.of(Environment.class)
-                .property("ochre.process.guards", false)
-                .environment("LD_PRELOAD", chaining);
+        Fork fork = environment().property("ochre.process.guards", false).environment("LD_PRELOAD", chaining);
 
         assertThat(fork.run().succeeded().stdout()).isEmpty();
     }
