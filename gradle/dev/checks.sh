@@ -53,7 +53,7 @@ run_tests() {
         esac
         shift
     done
-    $long || options+=(--without long)
+    $long || options+=(--quick)
 
     local results=build/test-results/$run status=0
     rm -rf "$results"

@@ -106,6 +106,9 @@ final class ClassRun {
             }
         }
         command.addAll(List.of("-D" + Recorder.JOURNAL + "=" + journal, "-Dochre.test.logs=" + folder));
+        if (options.isQuick) {
+            command.add("-XX:TieredStopAtLevel=1");
+        }
         if (options.checksJni) {
             // The JVM's own log keeps its warnings apart from what tests print.
             command.addAll(List.of(

@@ -15,6 +15,7 @@ final class Options {
           NAME                a package, a class or CLASS#METHOD; leading packages may be left out, and * is any text
           --tags EXPRESSION   only tests whose JUnit tags match
           --without TAG       no tests with this tag
+          --quick             no long tests, and no optimising compiler, which costs each JVM over a second
           --jobs N            how many classes run at once; by default, one for each core
           --limit SECONDS     the time for one test; a class is not started again after twice that
           --logs FOLDER       where the logs go
@@ -32,6 +33,7 @@ final class Options {
     Duration limit = Duration.ofMinutes(5);
     Path logs = Path.of("build", "test-results", "default");
     Path skips = Path.of("tests", "skips");
+    boolean isQuick;
     boolean checksJni;
     boolean requiresSkips;
     boolean updatesSkips;
@@ -45,6 +47,10 @@ final class Options {
             switch (argument) {
                 case "--tags" -> tagExpressions.add(value(argument, rest));
                 case "--without" -> tagExpressions.add("!" + value(argument, rest));
+                case "--quick" -> {
+                    isQuick = true;
+                    tagExpressions.add("!long");
+                }
                 case "--jobs" -> jobs = number(argument, rest);
                 case "--limit" -> limit = Duration.ofSeconds(number(argument, rest));
                 case "--logs" -> logs = Path.of(value(argument, rest));
