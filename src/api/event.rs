@@ -5,7 +5,7 @@ use crate::callback::{self, Registration, entry};
 use crate::driver::OwnedEvent;
 use crate::handle::Event;
 use crate::handle::Keep;
-use crate::host::merge_waiting_unmaps;
+use crate::host::{merge_waiting_unmaps, retake_waiting_copies};
 use smallvec::smallvec;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -68,7 +68,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
         if status > cl::CL_COMPLETE {
             refuse!(cl::CL_INVALID_VALUE, "execution_status is {status}, not CL_COMPLETE or negative");
         }
-        merge_waiting_unmaps(java)?;
+        merge_waiting_unmaps(java, context.raw())?;
+        retake_waiting_copies(java, context.raw())?;
         context.pending.has_failures.fetch_or(status < 0, SeqCst);
         if status < 0 && context.platform().has(Defect::UsesFreedFailedEvents) {
             OwnedEvent::spare_failed();

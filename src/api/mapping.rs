@@ -6,7 +6,8 @@ use crate::error::Error;
 use crate::handle::Mem;
 use crate::handle::{Mapped, Mappings, View};
 use crate::protocol::map_result;
-use crate::transfer::{self};
+use crate::range::Layout;
+use crate::transfer;
 
 fn buffer_length(length: usize) -> Result<i32> {
     i32::try_from(length).map_err(|_| {
@@ -15,24 +16,25 @@ fn buffer_length(length: usize) -> Result<i32> {
 }
 
 /// # Safety
-/// `map` must enqueue a map of `mem`, and give its address and length.
+/// `map` must enqueue a map of `mem`, and give its address and layout.
 unsafe fn open(
     command: &Command,
     (name, mem): (&'static str, &Ref<Mem>),
     (blocking, flags): (bool, u64),
     results: &JLongArray,
-    map: impl FnOnce(At) -> Result<(Raw, usize)>,
+    map: impl FnOnce(At) -> Result<(Raw, Layout)>,
 ) -> Result<jobject> {
     let writes = check::map_access(Some((name, mem)), flags)?;
     let mut enqueued = None;
     let event = transfer::map(command, mem, blocking, |at| Ok(enqueued.insert(map(at)?).0));
     let opened = event.and_then(|event| {
-        let (address, length) = enqueued.expect("the map was enqueued");
+        let (address, layout) = enqueued.expect("the map was enqueued");
+        buffer_length(layout.extent())?;
         let unfinished = match &event {
             Some(event) if !blocking => Some((event.try_clone()?, command.line(event))),
             _ => None,
         };
-        let mapped = Mapped { address, length: buffer_length(length)?, writes, unfinished };
+        let mapped = Mapped { address, layout, writes, unfinished };
         // SAFETY: passed on to the caller.
         Ok((unsafe { Mappings::open(command.java, mem, mapped) }?, event))
     });
@@ -89,7 +91,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapBuffer(
                         at.waits,
                         at.event
                     ))?,
-                    size,
+                    Layout::linear(size),
                 ))
             })
         }
@@ -137,7 +139,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapImage(
                     at.waits,
                     at.event
                 ))?;
-                Ok((address, pixels.mapped_length([row, slice])))
+                Ok((address, pixels.mapped_layout([row, slice])))
             })
         }?;
         java.store_longs(&row_pitch, &[row as jlong]);
@@ -168,7 +170,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUnmap(
             })
         }?;
         if let Some(event) = event.as_ref().filter(|_| may_be_held_up && mapping.outlasts_enqueue()) {
-            command.keep_until(event.try_clone()?, mapping.until(event)?);
+            command.keep_until(event.try_clone()?, mapping.until(mem.context.raw(), event)?);
         }
         command.hand_over(event)
     })

@@ -98,7 +98,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
         if frees && addresses.iter().collect::<HashSet<_>>().len() < addresses.len() {
             refuse!(cl::CL_INVALID_VALUE, "svm_pointers has one block twice");
         }
-        let blocks: Vec<_> = keeps.iter().filter_map(block_of).collect();
+        let mut freed: Vec<_> = keeps.iter().filter(|_| frees).filter_map(block_of).collect();
+        if context.has_open_gates() {
+            // The program can know that the command has yet to run, and go on using the blocks.
+            keeps.extend(freed.drain(..).map(|block| Keep::Freed(block.into_pinned())));
+        }
         let callback = Registration::new(command.java, &upcall, || command.queue.pinned().about_live())?;
         let data = callback.as_ref().map_or(null_mut(), Registration::user_data);
         keeps.extend(callback.map(Keep::Callback));
@@ -108,9 +112,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
         let event = command.submit_keeping(keeps, |at| unsafe {
             enqueue!(at, clEnqueueSVMFree(addresses.len() as u32, list.cast(), Some(entry::svm_free), data))
         })?;
-        if frees {
-            blocks.iter().for_each(Ref::abandon);
-        }
+        freed.iter().for_each(Ref::abandon);
         Ok(event)
     })
 }

@@ -285,6 +285,25 @@ impl<'a> Java<'a> {
         self.made(unsafe { jni!(self.env, v1_4.NewDirectByteBuffer(address, length.into())) })
     }
 
+    /// Makes `buffer`, and all that is derived from it, keep `owner` reachable, as a slice keeps its parent. The JDK
+    /// has no public way to do so for a parent of another element type. False if this JVM lacks the field.
+    ///
+    /// # Safety
+    /// `buffer` must come from `new_direct_buffer`, and be unknown to Java yet. `owner` must be a valid reference.
+    pub unsafe fn attach(self, buffer: jobject, owner: jobject) -> bool {
+        // SAFETY: passed on to the caller; the field is looked up with the type of what is stored.
+        unsafe {
+            let class = jni!(self.env, GetObjectClass(buffer));
+            let field = jni!(self.env, GetFieldID(class, c"att".as_ptr(), c"Ljava/lang/Object;".as_ptr()));
+            if field.is_null() {
+                jni!(self.env, ExceptionClear());
+                return false;
+            }
+            jni!(self.env, SetObjectField(buffer, field, owner));
+        }
+        true
+    }
+
     /// Finds a class through the loader of the running native method.
     pub fn class(self, name: &CStr) -> Result<jobject> {
         // SAFETY: `name` is a C string.

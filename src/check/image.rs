@@ -99,11 +99,13 @@ impl ImageBox {
         }
     }
 
-    /// The bytes from the first pixel of a mapping to the end of its last.
-    pub fn mapped_length(&self, [row_pitch, slice_pitch]: [usize; 2]) -> usize {
-        let [width, height, depth] = self.region_in_bytes();
+    /// Where the rows of a mapping lie, from the pitches that the driver gave.
+    pub fn mapped_layout(&self, [row_pitch, slice_pitch]: [usize; 2]) -> Layout {
+        let region @ [width, height, depth] = self.region_in_bytes();
         let row_step = if self.is_row_array() && slice_pitch != 0 { slice_pitch } else { row_pitch };
-        (depth - 1) * slice_pitch + (height - 1) * row_step + width
+        let extent = (depth - 1) * slice_pitch + (height - 1) * row_step + width;
+        let layout = Layout::new([0; 3], region, row_step, if depth > 1 { slice_pitch } else { 0 });
+        layout.ok().filter(|layout| layout.extent() == extent).unwrap_or(Layout::linear(extent))
     }
 }
 

@@ -79,7 +79,7 @@ defects! {
         => "Keeps the two calls apart. A blocking call then enqueues first and waits afterwards";
     ConfusesMappings in Pocl:
         "An unmap ends the oldest mapping at its address, and crashes if that one's map has not run yet"
-        => "Makes the unmap wait for that map. While a user event is open, a marker takes its place in the queue";
+        => "Makes the unmap wait for that map in a queue of its own; see [stand-ins](stand-ins.md#memory-objects)";
     LacksEnqueueWaitForEvents in Pocl:
         "Ends the process on `clEnqueueWaitForEvents`"
         => "Enqueues the equivalent barrier";

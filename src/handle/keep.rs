@@ -1,8 +1,9 @@
 //! What a command holds until it has ended.
 
-use super::{CommandBuffer, Pinned};
+use super::{CommandBuffer, Pinned, release};
 use crate::bridge::Kept;
 use crate::callback::{self, CallbackId, Registration};
+use crate::driver::cl;
 use crate::host::Pages;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub enum Keep {
     Shared(Arc<dyn Send + Sync>),
     /// An event's callback, which the driver will not call if the command fails.
     OnFailure(CallbackId),
+    /// A shared block that is released for the user if the command completes.
+    Freed(Pinned),
 }
 
 pub type Keeps = SmallVec<[Keep; 2]>;
@@ -31,9 +34,12 @@ impl Keep {
         held.is(object) || held.state().is_some_and(records)
     }
 
-    pub(super) fn command_failed(&self, status: i32) {
-        if let Self::OnFailure(id) = self {
-            callback::fire(*id, status);
+    pub(super) fn command_ended(self, status: i32) {
+        match self {
+            Self::OnFailure(id) if status < cl::CL_COMPLETE => callback::fire(id, status),
+            // The user may have freed it twice.
+            Self::Freed(block) if status == cl::CL_COMPLETE => drop(release(block)),
+            _ => {}
         }
     }
 }

@@ -7,7 +7,8 @@ use super::{Keep, Keeps, Mem, Pinned, Ref, Token};
 use crate::bridge::{Java, Kept, vm};
 use crate::driver::{OwnedEvent, Raw, cl};
 use crate::error::Result;
-use crate::host::{MappedArray, refresh_mapped_arrays};
+use crate::range::Layout;
+use crate::host::{Hold, MappedArray, refresh_mapped_arrays};
 use jni::sys::{jobject, jvalue};
 use parking_lot::{Mutex, ReentrantMutex, RwLock};
 use std::cell::RefCell;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A `ByteBuffer`'s hold on its memory, which Java gives back when the buffer is unreachable.
-pub struct View(#[allow(dead_code)] pub Arc<dyn Send + Sync>);
+pub struct View(#[allow(dead_code)] pub Hold);
 
 impl View {
     pub fn into_java(self) -> i64 {
@@ -104,10 +105,10 @@ impl Mapping {
     }
 
     /// What lets the program go on using the mapping until `unmap` has ended.
-    pub fn until(self, unmap: &OwnedEvent) -> Result<Keeps> {
+    pub fn until(self, context: Raw, unmap: &OwnedEvent) -> Result<Keeps> {
         let mut keeps = Keeps::new();
         if let Some(array) = &self.array {
-            keeps.push(Keep::Shared(array.merge_until(unmap.try_clone()?)));
+            keeps.push(Keep::Shared(array.merge_until(context, unmap.try_clone()?)));
         }
         keeps.push(Keep::Shared(Arc::new(self)));
         Ok(keeps)
@@ -117,7 +118,8 @@ impl Mapping {
 /// A map that has been enqueued.
 pub struct Mapped {
     pub address: Raw,
-    pub length: i32,
+    /// Its extent fits an `i32`.
+    pub layout: Layout,
     pub writes: bool,
     /// The event and the line of a map that has not been waited for.
     pub unfinished: Option<(OwnedEvent, usize)>,
@@ -133,22 +135,26 @@ impl Mappings {
     /// # Safety
     /// `mapped` must be a mapping of `mem`.
     pub unsafe fn open(java: Java, mem: &Ref<Mem>, mapped: Mapped) -> Result<(jobject, Option<View>)> {
-        let Mapped { address, length, writes, unfinished } = mapped;
-        let place = mem.backing.as_ref().and_then(|backing| Some((backing, backing.view(address, length as usize)?)));
-        let view = place.as_ref().map(|&(backing, _)| View(backing.clone()));
-        let array = place.and_then(|(backing, range)| MappedArray::new(backing, range, writes));
+        let Mapped { address, layout, writes, unfinished } = mapped;
+        let length = layout.extent();
+        let backing = mem.backing.as_ref().filter(|backing| backing.place_of(address, length).is_some());
+        let array = backing.and_then(|backing| MappedArray::new(backing, address, layout, writes));
         match (&array, unfinished) {
             (Some(array), Some((event, line))) => array.refresh_after(event, line),
             (Some(array), None) => array.refresh(java)?,
             (None, _) => {}
         }
-        // SAFETY: the view keeps the memory valid; without one, the buffer is emptied at the unmap.
-        let buffer = unsafe { java.new_direct_buffer(address, length) }?;
-        // SAFETY: the buffer was just made.
-        let revocable = if view.is_none() { Some(Revocable(unsafe { Kept::new(java, buffer) }?)) } else { None };
+        // SAFETY: a backing keeps the memory valid for the new buffer; without one, it is emptied at the unmap.
+        let (buffer, view, revocable) = unsafe {
+            let buffer = java.new_direct_buffer(address, length as i32)?;
+            match backing {
+                Some(backing) => (buffer, backing.serve(java, buffer)?.map(View), None),
+                None => (buffer, None, Some(Revocable(Kept::new(java, buffer)?))),
+            }
+        };
         let mut open = mem.mappings.0.lock();
         if revocable.is_some() {
-            mem.context.regions.insert(address as usize, length as usize, mem.token());
+            mem.context.regions.insert(address as usize, length, mem.token());
         }
         let mapping = Mapping { address: address as usize, buffer: revocable, unclaimed: Vec::new(), array };
         open.entry(address as usize).or_default().push_back(mapping);

@@ -7,7 +7,7 @@
 use super::{Keeps, Pinned};
 use crate::bridge::vm;
 use crate::driver::{OwnedEvent, cl};
-use parking_lot::{Mutex, ReentrantMutex};
+use parking_lot::Mutex;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ const PUSHES_PER_SWEEP: usize = 32;
 /// A call looks at this many queues, and at this many commands at each end of one that has no order. So its
 /// cost does not grow with what is pending.
 const NEARBY: usize = 32;
-/// How long a call waits for another thread's sweep of its queue, which may be stuck in a user's callback.
+/// How long a call waits for another thread's sweep of its queue, which the driver may be holding up for this very call.
 const SWEEP_PATIENCE: Duration = Duration::from_millis(10);
 const TICK: Duration = Duration::from_millis(20);
 /// A GPU's driver got 60% slower, and stayed so, while two threads took turns in it. So the housekeeping
@@ -36,13 +36,43 @@ struct Waiting {
 }
 
 impl Waiting {
-    /// Whether the command has ended. If it failed, its keeps are told.
-    fn poll(&self) -> bool {
-        let Ok(status) = self.event.status() else { return false };
-        if status < cl::CL_COMPLETE {
-            self.keeps.iter().for_each(|keep| keep.command_failed(status));
+    /// The command's status, if it has ended.
+    fn outcome(&self) -> Option<i32> {
+        self.event.status().ok().filter(|&status| status <= cl::CL_COMPLETE)
+    }
+}
+
+struct Ended {
+    command: Waiting,
+    status: i32,
+}
+
+thread_local! {
+    /// The failed commands that this thread has yet to tell of, while it is telling of one.
+    static FAILED: RefCell<Option<VecDeque<Ended>>> = const { RefCell::new(None) };
+}
+
+impl Ended {
+    fn let_go_now(self) {
+        self.command.keeps.into_iter().for_each(|keep| keep.command_ended(self.status));
+    }
+
+    /// May run the user's callbacks, so no lock may be held. One that fails the next event does not nest.
+    fn let_go(self) {
+        if self.status == cl::CL_COMPLETE {
+            return self.let_go_now();
         }
-        status <= cl::CL_COMPLETE
+        let is_nested = FAILED.with_borrow_mut(|failed| {
+            let is_nested = failed.is_some();
+            failed.get_or_insert_default().push_back(self);
+            is_nested
+        });
+        if !is_nested {
+            while let Some(next) = FAILED.with_borrow_mut(|failed| failed.as_mut()?.pop_front()) {
+                next.let_go_now();
+            }
+            FAILED.set(None);
+        }
     }
 }
 
@@ -66,8 +96,8 @@ pub struct PendingList {
     in_order: bool,
     /// Apart from `held`, so that an enqueue never waits for a sweep.
     arrivals: Mutex<Arrivals>,
-    /// Oldest first. Letting go of a command may run a user's callback, which may come here again.
-    held: ReentrantMutex<RefCell<VecDeque<Waiting>>>,
+    /// Oldest first.
+    held: Mutex<VecDeque<Waiting>>,
     /// Housekeeping ticks since a command was last pushed.
     quiet_ticks: AtomicU32,
 }
@@ -173,28 +203,21 @@ impl Pending {
     }
 
     fn sweep(&self, list: &PendingList, reach: Reach, patience: Duration) {
-        let Some(lock) = list.held.try_lock_for(patience) else { return };
-        let Ok(mut held) = lock.try_borrow_mut() else { return };
+        let Some(mut held) = list.held.try_lock_for(patience) else { return };
         held.extend(list.arrivals.lock().commands.drain(..));
-        while held.front().is_some_and(Waiting::poll) {
-            held.pop_front();
+        let mut ended = Vec::new();
+        while let Some(status) = held.front().and_then(Waiting::outcome) {
+            ended.extend(held.pop_front().map(|command| Ended { command, status }));
         }
-        if list.in_order && !self.has_failures.load(Relaxed) {
-            return;
+        if !list.in_order || self.has_failures.load(Relaxed) {
+            take_unordered(&mut held, reach, &mut ended);
         }
-        if reach == Reach::All || held.len() <= 2 * NEARBY {
-            return held.retain(|command| !command.poll());
-        }
-        for index in (held.len() - NEARBY..held.len()).rev().chain((1..NEARBY).rev()) {
-            if held[index].poll() {
-                held.remove(index);
-            }
-        }
+        drop(held);
+        ended.into_iter().for_each(Ended::let_go);
     }
 
     fn unlist_if_empty(&self, list: &Arc<PendingList>) {
-        let Some(lock) = list.held.try_lock() else { return };
-        let Ok(mut held) = lock.try_borrow_mut() else { return };
+        let Some(mut held) = list.held.try_lock() else { return };
         let mut arrivals = list.arrivals.lock();
         if !held.is_empty() || !arrivals.commands.is_empty() || !std::mem::take(&mut arrivals.is_listed) {
             return;
@@ -213,8 +236,7 @@ impl Pending {
         let lists = self.busy.lock().clone();
         for list in lists {
             let events: Vec<_> = {
-                let lock = list.held.lock();
-                let Ok(mut held) = lock.try_borrow_mut() else { continue };
+                let mut held = list.held.lock();
                 held.extend(list.arrivals.lock().commands.drain(..));
                 let users = held.iter().filter(|command| command.keeps.iter().any(|keep| keep.is_for(object)));
                 users.filter_map(|command| command.event.try_clone().ok()).collect()
@@ -244,6 +266,25 @@ impl Pending {
         let busy = self.busy.lock();
         self.is_watched.store(!busy.is_empty(), SeqCst);
         !busy.is_empty()
+    }
+}
+
+/// Moves the commands within reach that have ended out of their turn.
+fn take_unordered(held: &mut VecDeque<Waiting>, reach: Reach, ended: &mut Vec<Ended>) {
+    if reach == Reach::All || held.len() <= 2 * NEARBY {
+        for _ in 0..held.len() {
+            let command = held.pop_front().expect("the commands were counted");
+            match command.outcome() {
+                Some(status) => ended.push(Ended { command, status }),
+                None => held.push_back(command),
+            }
+        }
+        return;
+    }
+    for index in (held.len() - NEARBY..held.len()).rev().chain((1..NEARBY).rev()) {
+        if let Some(status) = held[index].outcome() {
+            ended.extend(held.remove(index).map(|command| Ended { command, status }));
+        }
     }
 }
 

@@ -3,11 +3,12 @@
 //! A completed map refreshes that range of the array, and a write unmap takes over the array's bytes
 //! that have changed since.
 
-use super::backing::{Backing, Needed};
+use super::backing::Backing;
 use super::bytes::{Bytes, Memory};
 use crate::bridge::{Java, vm};
-use crate::driver::{Direction, OwnedEvent};
+use crate::driver::{Direction, OwnedEvent, Raw};
 use crate::error::Result;
+use crate::range::Layout;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -20,34 +21,33 @@ const RUN: usize = 256;
 /// A mapped range of a backing that has an original.
 pub struct MappedArray {
     backing: Arc<Backing>,
-    /// The driver may delete the object before the array has been refreshed.
-    _contents: Needed,
     range: Range<usize>,
+    /// Of the range. The gaps between an image's rows are not part of its mapping.
+    layout: Layout,
     writes: bool,
-    /// Once the array has been refreshed: the bytes that it was given, if the mapping may be written.
-    given: Mutex<Option<Vec<u8>>>,
+    /// Once the array has been refreshed: the rows that it was given, if the mapping may be written.
+    given: Mutex<Option<Vec<Vec<u8>>>>,
 }
 
 impl MappedArray {
-    pub fn new(backing: &Arc<Backing>, range: Range<usize>, writes: bool) -> Option<Arc<Self>> {
+    pub fn new(backing: &Arc<Backing>, address: Raw, layout: Layout, writes: bool) -> Option<Arc<Self>> {
         backing.original.as_ref()?;
-        Some(Arc::new(Self {
-            backing: backing.clone(),
-            _contents: backing.need(),
-            range,
-            writes,
-            given: Mutex::new(None),
-        }))
+        let range = backing.place_of(address, layout.extent())?;
+        let has_gaps = layout.packed_size() < range.len() && layout.extent() == range.len();
+        let layout = if has_gaps { layout } else { Layout::linear(range.len()) };
+        Some(Arc::new(Self { backing: backing.clone(), range, layout, writes, given: Mutex::new(None) }))
     }
 
-    fn with_span(&self, java: Java, body: impl FnOnce(&Bytes, *mut u8) -> Result<()>) -> Result<()> {
+    /// Gives `body` each row of the array, and its address in the native copy.
+    fn for_each_row(&self, java: Java, mut body: impl FnMut(&Bytes, *mut u8) -> Result<()>) -> Result<()> {
         let original = self.backing.original.as_ref().expect("only arrays are tracked");
         java.frame(|| {
             let memory = Memory::Array(original.array.get(java), original.element);
             let range = original.start + self.range.start..original.start + self.range.end;
             // SAFETY: the range lies within the copy, and so within the array, which this frame holds.
             let span = unsafe { Bytes::new(java, memory, range) };
-            body(&span, self.backing.address().cast::<u8>().wrapping_add(self.range.start))
+            let native = self.backing.address().cast::<u8>().wrapping_add(self.range.start);
+            self.layout.rows().try_for_each(|row| body(&span.part(row, self.layout.row_size()), native.wrapping_add(row)))
         })
     }
 
@@ -57,20 +57,26 @@ impl MappedArray {
         if given.is_some() {
             return Ok(());
         }
-        self.with_span(java, |array, native| {
-            // SAFETY: the native copy has the span's length.
+        let mut rows = Vec::new();
+        self.for_each_row(java, |array, native| {
+            // SAFETY: the native copy has the row's length.
             unsafe { array.copy(Direction::ToHost, native) }?;
-            *given = Some(if self.writes { array.read()? } else { Vec::new() });
+            if self.writes {
+                rows.push(array.read()?);
+            }
             Ok(())
-        })
+        })?;
+        *given = Some(rows);
+        Ok(())
     }
 
     /// Takes over what was written to the array. The unmap must not have run.
     pub fn merge(&self, java: Java) -> Result<()> {
         let mut given = self.given.lock();
-        let Some(before) = given.as_mut().filter(|_| self.writes) else { return Ok(()) };
-        self.with_span(java, |array, native| {
-            let now = array.read()?;
+        let Some(rows) = given.as_mut().filter(|_| self.writes) else { return Ok(()) };
+        let mut rows = rows.iter_mut();
+        self.for_each_row(java, |array, native| {
+            let (now, before) = (array.read()?, rows.next().expect("each row was noted"));
             for (run, (now, before)) in now.chunks(RUN).zip(before.chunks(RUN)).enumerate() {
                 if now == before {
                     continue;
@@ -85,6 +91,18 @@ impl MappedArray {
         })
     }
 
+    /// Where the native copy has the bytes of `span`, if they are part of this mapping's range.
+    fn address_of(&self, java: Java, span: &Bytes) -> Option<Raw> {
+        let (original, (array, _, start)) = (self.backing.original.as_ref()?, span.array()?);
+        let offset = start.checked_sub(original.start)?;
+        if offset < self.range.start || offset + span.len() > self.range.end {
+            return None;
+        }
+        // SAFETY: both references are valid.
+        let is_same = java.frame(|| Ok(unsafe { jni!(java.env, IsSameObject(original.array.get(java), array)) }));
+        is_same.ok()?.then(|| self.backing.address().wrapping_byte_add(offset))
+    }
+
     /// Refreshes the array when a later call finds that `map` has completed. Maps with the same `line`
     /// complete in the order in which they are given.
     pub fn refresh_after(self: &Arc<Self>, map: OwnedEvent, line: usize) {
@@ -96,10 +114,10 @@ impl MappedArray {
 
     /// Until `unmap` has run, the program may still write to the array before it sets a user event.
     /// That lasts for as long as the result is kept.
-    pub fn merge_until(self: &Arc<Self>, unmap: OwnedEvent) -> Arc<Unfinished> {
+    pub fn merge_until(self: &Arc<Self>, context: Raw, unmap: OwnedEvent) -> Arc<Unfinished> {
         let unfinished = Arc::new(Unfinished { command: unmap, array: self.clone() });
         if self.writes {
-            UNMAPS.lock().push(Arc::downgrade(&unfinished));
+            UNMAPS.lock().push((context as usize, Arc::downgrade(&unfinished)));
         }
         unfinished
     }
@@ -114,12 +132,24 @@ pub struct Unfinished {
 /// By line, and then by age.
 static MAPS: Mutex<BTreeMap<(usize, usize), Arc<Unfinished>>> = Mutex::new(BTreeMap::new());
 static ANY_MAPS: AtomicBool = AtomicBool::new(false);
-static UNMAPS: Mutex<Vec<Weak<Unfinished>>> = Mutex::new(Vec::new());
+/// Each with its context.
+static UNMAPS: Mutex<Vec<(usize, Weak<Unfinished>)>> = Mutex::new(Vec::new());
+
+#[inline]
+pub fn has_unfinished_maps() -> bool {
+    ANY_MAPS.load(SeqCst)
+}
+
+/// For part of an array that a map has yet to refresh: the address of what it will be given, and what keeps that valid.
+#[cold]
+pub fn awaited_copy_of(java: Java, span: &Bytes) -> Option<(Raw, Arc<MappedArray>)> {
+    MAPS.lock().values().find_map(|map| Some((map.array.address_of(java, span)?, map.array.clone())))
+}
 
 /// Completes non-blocking maps of arrays. It follows every call that can tell the user that a command has ended.
 #[inline]
 pub fn refresh_mapped_arrays() {
-    if ANY_MAPS.load(SeqCst) {
+    if has_unfinished_maps() {
         refresh_ended_maps();
     }
 }
@@ -145,11 +175,11 @@ fn refresh_ended_maps() {
 }
 
 /// Precedes the setting of a user event, which may let unmaps run.
-pub fn merge_waiting_unmaps(java: Java) -> Result<()> {
+pub fn merge_waiting_unmaps(java: Java, context: Raw) -> Result<()> {
     let waiting: Vec<_> = {
         let mut unmaps = UNMAPS.lock();
-        unmaps.retain(|unmap| unmap.strong_count() > 0);
-        unmaps.iter().filter_map(Weak::upgrade).collect()
+        unmaps.retain(|(_, unmap)| unmap.strong_count() > 0);
+        unmaps.iter().filter(|(own, _)| *own == context as usize).filter_map(|(_, unmap)| unmap.upgrade()).collect()
     };
     waiting.iter().filter(|unmap| !unmap.command.has_ended()).try_for_each(|unmap| unmap.array.merge(java))
 }

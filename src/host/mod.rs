@@ -6,11 +6,13 @@ mod copy;
 mod keeper;
 mod mirror;
 mod pages;
+mod retake;
 pub mod staging;
 
-pub use backing::{Backing, Original};
+pub use backing::{Backing, Hold, Original};
 pub use bytes::{Bytes, Element, Memory};
 pub use keeper::Keeper;
-pub use mirror::{MappedArray, merge_waiting_unmaps, refresh_mapped_arrays};
+pub use mirror::{MappedArray, awaited_copy_of, has_unfinished_maps, merge_waiting_unmaps, refresh_mapped_arrays};
 pub use pages::{Pages, held_back_bytes};
+pub use retake::{Retake, retake_waiting_copies};
 pub use staging::{Stage, Staging, configure};

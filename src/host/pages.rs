@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// What OpenCL's largest type needs, and so the least with which a driver uses memory in place.
 const LEAST_ALIGNMENT: usize = 128;
 const PAGE: usize = 4096;
-/// Page tables and other bookkeeping for addresses without memory take at most this share of their size.
+/// Page tables and other bookkeeping for addresses without memory take at most this share of their size,
+/// beside the page with the allocator's header.
 #[cfg(target_os = "linux")]
 const BOOKKEEPING_SHARE: usize = 256;
 
@@ -90,7 +91,7 @@ impl HeldBack {
     pub unsafe fn discard(address: usize, size: usize) -> Self {
         #[cfg(target_os = "linux")]
         // SAFETY: passed on to the caller.
-        let cost = size - unsafe { advise(address, size, libc::MADV_DONTNEED) } + size / BOOKKEEPING_SHARE;
+        let cost = size - unsafe { advise(address, size, libc::MADV_DONTNEED) } + size / BOOKKEEPING_SHARE + PAGE;
         #[cfg(not(target_os = "linux"))]
         let (cost, _) = (size, address);
         HELD_BACK.fetch_add(cost, Relaxed);

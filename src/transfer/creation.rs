@@ -40,7 +40,10 @@ fn users_backing(java: Java, span: &Span, is_read_only: bool) -> Result<Arc<Back
         return Ok(Backing::own(copy_of(span)?, span.len(), None));
     }
     if let Some(address) = span.address() {
-        return Ok(Backing::users(address, span.len(), Box::new(span.keep()?)));
+        return Ok(match span.block() {
+            Some(block) => Backing::of_block(address, span.len(), Arc::new(block.pinned().clone())),
+            None => Backing::of_java(address, span.len(), span.keep_owner()?),
+        });
     }
     let Some((array, element, start)) = span.array() else {
         refuse!(
@@ -59,6 +62,8 @@ impl<'s, 'a> NewMemory<'s, 'a> {
     }
 
     fn backed(flags: u64, backing: Arc<Backing>) -> Self {
+        // Drivers spell out the default access only where there is no other flag.
+        let flags = if flags == 0 { cl::CL_MEM_READ_WRITE } else { flags };
         let flags = flags & !(cl::CL_MEM_COPY_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR) | cl::CL_MEM_USE_HOST_PTR;
         Self { backing: Some(backing.clone()), ..Self::at(flags, backing.address()) }
     }

@@ -8,7 +8,7 @@ use crate::command::Command;
 use crate::driver::{At, Direction, Raw, cl};
 use crate::error::{Error, Result};
 use crate::handle::{Context, Keep, Keeps, Mem, Reach, Ref, Token};
-use crate::host::{Bytes, Pages, staging};
+use crate::host::{self, Bytes, Pages, Retake, staging};
 use crate::pointer::{Host, Span};
 use crate::range::Layout;
 use crate::trace::Work;
@@ -94,10 +94,17 @@ pub fn transfer(
         let (address, layout) = span.lend(&command.queue.context, direction, layout, &mut keeps)?;
         return command.submit_keeping(keeps, |at| enqueue(at, address, &layout));
     }
-    match span.address() {
-        Some(address) => command.submit_blocking(|at| enqueue(at, address, layout)),
-        None => transfer_copy(command, direction, span, layout, enqueue),
+    if let Some(address) = span.address() {
+        return command.submit_blocking(|at| enqueue(at, address, layout));
     }
+    // The write may come after a map that has yet to fill its array.
+    if direction == Direction::FromHost
+        && host::has_unfinished_maps()
+        && let Some((address, _mapping)) = host::awaited_copy_of(command.java, span)
+    {
+        return command.submit_blocking(|at| enqueue(at, address, layout));
+    }
+    transfer_copy(command, direction, span, layout, enqueue)
 }
 
 /// A blocking transfer through a packed copy. It is not inlined, because of its large stack frame.
@@ -120,11 +127,18 @@ fn transfer_copy(
         area = stage.area(size)?;
         area.address()
     };
+    let (context, mut retake) = (&command.queue.context, None);
     if direction == Direction::FromHost {
-        // SAFETY: `staged` has room for the rows.
-        unsafe { span.copy_rows(direction, layout, staged) }?;
+        // SAFETY: `staged` has room for the rows, and outlives `retake`.
+        unsafe {
+            if context.has_open_gates() {
+                retake = Retake::new(context.raw(), &span, layout, staged)?;
+            }
+            span.copy_rows(direction, layout, staged)?;
+        }
     }
     let event = command.run_blocking(|at| enqueue(at, staged.cast(), &layout.packed()))?;
+    drop(retake);
     if direction == Direction::ToHost {
         // SAFETY: the command has filled `staged` with the rows.
         unsafe { span.copy_rows(direction, layout, staged) }?;
@@ -138,14 +152,15 @@ pub(super) fn is_page_locked(context: &Context, span: &Span) -> bool {
 }
 
 /// Whether a blocking transfer gains by a detour through a scratch buffer, and no program could tell.
-fn may_detour(command: &Command, buffer: &Mem, span: &Span) -> bool {
+fn may_detour(command: &Command, direction: Direction, buffer: &Mem, span: &Span) -> bool {
     let (queue, context) = (&command.queue, &command.queue.context);
     // An event would be a copy's. A buffer over the user's memory may be the very memory of the transfer.
     if !is_pipelined(span.len()) || !queue.stage().is_discrete() || command.is_observed() || buffer.uses_host_ptr() {
         return false;
     }
     if span.address().is_none() {
-        return true;
+        // An array is taken before the command's turn, by which a map or the thread that holds it up may fill it.
+        return direction == Direction::ToHost || !context.has_open_gates() && !host::has_unfinished_maps();
     }
     // Memory with an address is touched before or after the command's turn, so no other command, and no
     // thread that holds one up, may be about to touch it.
@@ -191,7 +206,7 @@ pub fn transfer_buffer(
     offset: usize,
     span: &Span,
 ) -> Result<Token> {
-    if blocking && may_detour(command, buffer, span) && detour(command, direction, buffer, offset, span)? {
+    if blocking && may_detour(command, direction, buffer, span) && detour(command, direction, buffer, offset, span)? {
         return Ok(0);
     }
     transfer(command, direction, blocking, span, &Layout::linear(span.len()), |at, address, _| {

@@ -8,7 +8,9 @@ import dev.ochre.testing.Await;
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,6 +105,43 @@ class LettingGoTest {
         Checklist.assertPass(Checklist.fork(Checks.class).option("-XX:MaxDirectMemorySize=64m"), "awaitedWrites");
     }
 
+    @Test
+    void usedMemoryThatWasMappedIsLetGoByOneCollection() {
+        Fork fork = Checklist.fork(Checks.class).option("-XX:MaxDirectMemorySize=64m").option("-Xmx128m").option("-Xmn10m");
+        Checklist.assertPass(fork, "mappedDirectBuffers", "mappedArrays");
+    }
+
+    @Test
+    void aViewKeepsTheDirectBufferThatItsObjectUsed() {
+        ByteBuffer used = direct(SIZE);
+        WeakReference<ByteBuffer> memory = new WeakReference<>(used);
+        ByteBuffer slice = Checks.useAndMap(device, Pointer.to(used.asFloatBuffer()), SIZE).slice();
+        used = null;
+        System.gc();
+        System.gc();
+
+        assertThat(memory.refersTo(null)).isFalse();
+        Reference.reachabilityFence(slice);
+    }
+
+    @Test
+    void aFailureThatCallbacksHandOnReachesTheEndOfALongChain() {
+        device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
+        List<cl_event> gates = Stream.generate(device::userEvent).limit(100).toList();
+        AtomicInteger reached = new AtomicInteger();
+        for (cl_event gate : gates) {
+            clSetEventCallback(gate, CL_COMPLETE, (event, status, data) -> {
+                int next = reached.incrementAndGet();
+                if (next < gates.size()) {
+                    clSetUserEventStatus(gates.get(next), status);
+                }
+            }, null);
+        }
+        clSetUserEventStatus(gates.get(0), -1);
+
+        Await.until("every callback has come", () -> reached.get() == gates.size());
+    }
+
     private static Fork withoutCollections() {
         return Checklist.fork(Checks.class).option("-XX:+DisableExplicitGC");
     }
@@ -139,6 +178,30 @@ class LettingGoTest {
                 clEnqueueWriteBuffer(
                         device.queue(), buffer, false, 0, size, Pointer.to(direct(size)), 0, null, written[0]);
                 assertThat(clWaitForEvents(1, written)).isEqualTo(CL_SUCCESS);
+            }
+        }
+
+        static ByteBuffer useAndMap(TestDevice device, Pointer memory, int size) {
+            cl_mem buffer = clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, size, memory, null);
+            ByteBuffer view = clEnqueueMapBuffer(device.queue(), buffer, true, CL_MAP_READ, 0, size, 0, null, null, null);
+            clEnqueueUnmapMemObject(device.queue(), buffer, view, 0, null, null);
+            clFinish(device.queue());
+            AtomicBoolean isDeleted = new AtomicBoolean();
+            clSetMemObjectDestructorCallback(buffer, (memobj, data) -> isDeleted.set(true), null);
+            clReleaseMemObject(buffer);
+            Await.until("the buffer is deleted", isDeleted::get);
+            return view;
+        }
+
+        void mappedDirectBuffers() {
+            for (int round = 0; round < 4; round++) {
+                assertThat(useAndMap(device, Pointer.to(direct(40 << 20).asFloatBuffer()), 40 << 20).capacity()).isEqualTo(40 << 20);
+            }
+        }
+
+        void mappedArrays() {
+            for (int round = 0; round < 4; round++) {
+                assertThat(useAndMap(device, Pointer.to(new byte[60 << 20]), 60 << 20).capacity()).isEqualTo(60 << 20);
             }
         }
 

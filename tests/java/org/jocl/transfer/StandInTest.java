@@ -13,10 +13,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongFunction;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
+import org.jocl.cl_image_desc;
 import org.jocl.cl_mem;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,7 +43,9 @@ class StandInTest {
                 "aBlockingWriteLeavesNothingMapped",
                 "aFailedGateFailsABlockedReadThoughOthersEnqueued",
                 "aGateMayFailWhileAnotherThreadEnqueuesBehindIt",
-                "aWriteSeesWhatAnotherQueueReadIntoItsSource");
+                "aWriteSeesWhatAnotherQueueReadIntoItsSource",
+                "aGatedWriteSeesWhatWasStoredBeforeItsGateOpened",
+                "aWriteSeesWhatAnEarlierMapStoresInItsArray");
     }
 
     @ParameterizedTest(name = "staged: {0}")
@@ -60,6 +65,54 @@ class StandInTest {
             })
     void mappingsKeepToThemselves(String check) {
         assertPass(false, check);
+    }
+
+    @Test
+    void anImagesMappingLeavesTheRestOfItsArrayAlone() {
+        device.assumeImages();
+        int[] pixels = new int[128 * 4];
+        cl_image_desc description = TestDevice.image2d(64, 4);
+        description.image_row_pitch = 4 * 128;
+        cl_mem image = device.own(clCreateImage(device.context(), CL_MEM_USE_HOST_PTR, TestDevice.rgba8(), description, Pointer.to(pixels), null));
+        LongFunction<ByteBuffer> mapHalf = x -> clEnqueueMapImage(device.queue(), image, true, CL_MAP_WRITE, new long[] {x, 0, 0}, new long[] {32, 4, 1}, new long[1], null, 0, null, null, null);
+
+        ByteBuffer left = mapHalf.apply(0);
+        pixels[100] = 55;
+        pixels[128] = 11;
+        ByteBuffer right = mapHalf.apply(32);
+        clEnqueueUnmapMemObject(device.queue(), image, left, 0, null, null);
+        clEnqueueUnmapMemObject(device.queue(), image, right, 0, null, null);
+
+        int[] column = new int[4];
+        clEnqueueReadImage(device.queue(), image, true, new long[3], new long[] {1, 4, 1}, 0, 0, Pointer.to(column), 0, null, null);
+        assertThat(column).containsExactly(0, 11, 0, 0);
+        assertThat(pixels[100]).isEqualTo(55);
+    }
+
+    @Test
+    void aBlockLastsUntilItsFreeHasRun() {
+        device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
+        Pointer block = device.svm(64);
+        Pointer pattern = Pointer.to(new int[] {7});
+        cl_event[] gate = {device.userEvent()};
+        cl_command_queue other = device.newQueue(0);
+        clEnqueueSVMFree(device.queue(), 1, new Pointer[] {block}, null, null, 1, gate, null);
+
+        assertThat(clEnqueueSVMMemFill(other, block, pattern, 4, 64, 0, null, null)).isEqualTo(CL_SUCCESS);
+        clFinish(other);
+        clSetUserEventStatus(gate[0], CL_COMPLETE);
+        clFinish(device.queue());
+
+        assertFails(CL_INVALID_VALUE, () -> clEnqueueSVMMemFill(other, block, pattern, 4, 64, 0, null, null));
+    }
+
+    @Test
+    void noFlagsReadAsTheDriversDefault() {
+        cl_mem plain = device.own(clCreateBuffer(device.context(), 0, 64, null, null));
+
+        long flags = TestDevice.number((s, p, r) -> clGetMemObjectInfo(plain, CL_MEM_FLAGS, s, p, r));
+
+        assertThat(flags).isIn(device.driver().contains("PoCL") ? List.of(CL_MEM_READ_WRITE) : List.of(0L, CL_MEM_READ_WRITE));
     }
 
     static final class Checks {
@@ -187,6 +240,34 @@ class StandInTest {
             clEnqueueWriteBuffer(device.queue(), to, true, 0, size, between, 1, read, null);
 
             assertRamp(device.readBytes(to, size));
+        }
+
+        void aGatedWriteSeesWhatWasStoredBeforeItsGateOpened() {
+            for (int size : SIZES) {
+                cl_mem buffer = device.buffer(size);
+                byte[] source = new byte[size];
+                cl_event[] gate = {device.userEvent()};
+                CompletableFuture<Integer> write = Checklist.blockedCall(() -> clEnqueueWriteBuffer(device.queue(), buffer, true, 0, size, Pointer.to(source), 1, gate, null));
+                System.arraycopy(ramp(size), 0, source, 0, size);
+                clSetUserEventStatus(gate[0], CL_COMPLETE);
+                write.join();
+
+                assertRamp(device.readBytes(buffer, size));
+            }
+        }
+
+        void aWriteSeesWhatAnEarlierMapStoresInItsArray() {
+            for (int size : SIZES) {
+                Pointer array = Pointer.to(new byte[size]);
+                cl_mem overArray = device.own(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, size, array, null));
+                cl_mem to = device.buffer(size);
+                clEnqueueCopyBuffer(device.queue(), device.buffer(ramp(size)), overArray, 0, 0, size, 0, null, null);
+                ByteBuffer view = clEnqueueMapBuffer(device.queue(), overArray, false, CL_MAP_READ, 0, size, 0, null, null, null);
+                clEnqueueWriteBuffer(device.queue(), to, true, 0, size, array, 0, null, null);
+                clEnqueueUnmapMemObject(device.queue(), overArray, view, 0, null, null);
+
+                assertRamp(device.readBytes(to, size));
+            }
         }
 
         void threadsMapOneBufferForReading() {
