@@ -29,9 +29,10 @@ final class CommandBuffers {
             cl_command_queue[] queues,
             @Nullable cl_command_buffer_properties_khr properties,
             int @Nullable [] errcode_ret) {
+        cl_command_buffer_khr blank = new cl_command_buffer_khr();
         long token = Native.createCommandBuffer(
                 num_queues, Handles.of(num_queues, queues), Flat.of(properties), errcode_ret);
-        return Handles.created(new cl_command_buffer_khr(), token);
+        return Handles.created(blank, token);
     }
 
     /**

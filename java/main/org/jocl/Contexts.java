@@ -30,13 +30,14 @@ final class Contexts {
             @Nullable CreateContextFunction pfn_notify,
             @Nullable Object user_data,
             int @Nullable [] errcode_ret) {
+        cl_context blank = new cl_context();
         long token = Native.createContext(
                 Flat.of(properties),
                 num_devices,
                 Handles.ofOptional(num_devices, devices),
                 Upcalls.of(pfn_notify, user_data),
                 errcode_ret);
-        return Handles.created(new cl_context(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -57,9 +58,10 @@ final class Contexts {
             @Nullable CreateContextFunction pfn_notify,
             @Nullable Object user_data,
             int @Nullable [] errcode_ret) {
+        cl_context blank = new cl_context();
         long token = Native.createContextFromType(
                 Flat.of(properties), device_type, Upcalls.of(pfn_notify, user_data), errcode_ret);
-        return Handles.created(new cl_context(), token);
+        return Handles.created(blank, token);
     }
 
     /**

@@ -93,7 +93,10 @@ final class Handles {
         return bound(handle, Native.address(token), token);
     }
 
-    /** The result of a create: {@code blank} bound to the token, or null after a failure. */
+    /**
+     * The result of a create: {@code blank} bound to the token, or null after a failure. It is made before the native call, or a
+     * full heap would lose the object.
+     */
     static <T extends NativePointerObject> @Nullable T created(T blank, long token) {
         if (token == 0) {
             Failures.note();

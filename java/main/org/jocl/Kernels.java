@@ -22,8 +22,9 @@ final class Kernels {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html">Specification</a>
      */
     public static cl_kernel clCreateKernel(cl_program program, String kernel_name, int @Nullable [] errcode_ret) {
+        cl_kernel blank = new cl_kernel();
         long token = Native.createKernel(Handles.of(program), Native.utf8(kernel_name), errcode_ret);
-        return Handles.created(new cl_kernel(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -57,8 +58,9 @@ final class Kernels {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html">Specification</a>
      */
     public static cl_kernel clCloneKernel(cl_kernel source_kernel, int @Nullable [] errcode_ret) {
+        cl_kernel blank = new cl_kernel();
         long token = Native.cloneKernel(Handles.of(source_kernel), errcode_ret);
-        return Handles.created(new cl_kernel(), token);
+        return Handles.created(blank, token);
     }
 
     /**

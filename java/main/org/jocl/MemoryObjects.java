@@ -32,6 +32,7 @@ final class MemoryObjects {
      */
     public static cl_mem clCreateBuffer(
             cl_context context, long flags, long size, @Nullable Pointer host_ptr, int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createBuffer(
                 false,
                 Handles.of(context),
@@ -42,7 +43,7 @@ final class MemoryObjects {
                 Host.offset(host_ptr),
                 Host.extent(host_ptr),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -65,6 +66,7 @@ final class MemoryObjects {
             long size,
             @Nullable Pointer host_ptr,
             int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createBuffer(
                 true,
                 Handles.of(context),
@@ -75,7 +77,7 @@ final class MemoryObjects {
                 Host.offset(host_ptr),
                 Host.extent(host_ptr),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -98,6 +100,7 @@ final class MemoryObjects {
             int buffer_create_type,
             Pointer buffer_create_info,
             int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createSubBuffer(
                 Handles.of(buffer),
                 flags,
@@ -106,7 +109,7 @@ final class MemoryObjects {
                 Host.offset(buffer_create_info),
                 Host.extent(buffer_create_info),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -154,6 +157,7 @@ final class MemoryObjects {
             cl_image_desc image_desc,
             @Nullable Pointer host_ptr,
             int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createImage(
                 ImageForm.PLAIN,
                 Handles.of(context),
@@ -165,7 +169,7 @@ final class MemoryObjects {
                 Host.offset(host_ptr),
                 Host.extent(host_ptr),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -190,6 +194,7 @@ final class MemoryObjects {
             cl_image_desc image_desc,
             @Nullable Pointer host_ptr,
             int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createImage(
                 ImageForm.WITH_PROPERTIES,
                 Handles.of(context),
@@ -201,7 +206,7 @@ final class MemoryObjects {
                 Host.offset(host_ptr),
                 Host.extent(host_ptr),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -231,6 +236,7 @@ final class MemoryObjects {
             @Nullable Pointer host_ptr,
             int @Nullable [] errcode_ret) {
         long[] description = Flat.image(CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0, image_row_pitch, 0);
+        cl_mem blank = new cl_mem();
         long token = Native.createImage(
                 ImageForm.OLD_2D,
                 Handles.of(context),
@@ -242,7 +248,7 @@ final class MemoryObjects {
                 Host.offset(host_ptr),
                 Host.extent(host_ptr),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -277,6 +283,7 @@ final class MemoryObjects {
             int @Nullable [] errcode_ret) {
         long[] description = Flat.image(
                 CL_MEM_OBJECT_IMAGE3D, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch);
+        cl_mem blank = new cl_mem();
         long token = Native.createImage(
                 ImageForm.OLD_3D,
                 Handles.of(context),
@@ -288,7 +295,7 @@ final class MemoryObjects {
                 Host.offset(host_ptr),
                 Host.extent(host_ptr),
                 errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -311,9 +318,10 @@ final class MemoryObjects {
             int pipe_max_packets,
             @Nullable cl_pipe_properties properties,
             int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createPipe(
                 Handles.of(context), flags, pipe_packet_size, pipe_max_packets, Flat.of(properties), errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -500,9 +508,10 @@ final class MemoryObjects {
             int addressing_mode,
             int filter_mode,
             int @Nullable [] errcode_ret) {
+        cl_sampler blank = new cl_sampler();
         long token =
                 Native.createSampler(Handles.of(context), normalized_coords, addressing_mode, filter_mode, errcode_ret);
-        return Handles.created(new cl_sampler(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -517,8 +526,9 @@ final class MemoryObjects {
      */
     public static cl_sampler clCreateSamplerWithProperties(
             cl_context context, @Nullable cl_sampler_properties properties, int @Nullable [] errcode_ret) {
+        cl_sampler blank = new cl_sampler();
         long token = Native.createSamplerWithProperties(Handles.of(context), Flat.of(properties), errcode_ret);
-        return Handles.created(new cl_sampler(), token);
+        return Handles.created(blank, token);
     }
 
     /**

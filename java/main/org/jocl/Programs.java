@@ -24,9 +24,10 @@ final class Programs {
      */
     public static cl_program clCreateProgramWithSource(
             cl_context context, int count, String[] strings, long @Nullable [] lengths, int @Nullable [] errcode_ret) {
+        cl_program blank = new cl_program();
         long token = Native.createProgramWithSource(
                 Handles.of(context), count, Flat.utf8(count, strings), lengths, errcode_ret);
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -41,8 +42,9 @@ final class Programs {
      */
     public static cl_program clCreateProgramWithSourceBytes(
             cl_context context, byte[] source, int @Nullable [] errcode_ret) {
+        cl_program blank = new cl_program();
         long token = Native.createProgramWithSource(Handles.of(context), 1, new byte[][] {source}, null, errcode_ret);
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -67,6 +69,7 @@ final class Programs {
             byte[][] binaries,
             int @Nullable [] binary_status,
             int @Nullable [] errcode_ret) {
+        cl_program blank = new cl_program();
         long token = Native.createProgramWithBinary(
                 Handles.of(context),
                 num_devices,
@@ -75,7 +78,7 @@ final class Programs {
                 binaries,
                 binary_status,
                 errcode_ret);
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -96,13 +99,14 @@ final class Programs {
             cl_device_id[] device_list,
             String kernel_names,
             int @Nullable [] errcode_ret) {
+        cl_program blank = new cl_program();
         long token = Native.createProgramWithBuiltInKernels(
                 Handles.of(context),
                 num_devices,
                 Handles.of(num_devices, device_list),
                 Native.utf8(kernel_names),
                 errcode_ret);
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -118,8 +122,9 @@ final class Programs {
      */
     public static cl_program clCreateProgramWithIL(
             cl_context context, byte[] il, long length, int @Nullable [] errcode_ret) {
+        cl_program blank = new cl_program();
         long token = Native.createProgramWithIl(false, Handles.of(context), il, length, errcode_ret);
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -135,8 +140,9 @@ final class Programs {
      */
     public static cl_program clCreateProgramWithILKHR(
             cl_context context, byte[] il, long length, int @Nullable [] errcode_ret) {
+        cl_program blank = new cl_program();
         long token = Native.createProgramWithIl(true, Handles.of(context), il, length, errcode_ret);
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -296,6 +302,7 @@ final class Programs {
             @Nullable Object user_data,
             int @Nullable [] errcode_ret) {
         int[] status = errcode_ret == null || errcode_ret.length == 0 ? new int[1] : errcode_ret;
+        cl_program blank = new cl_program();
         long token = Native.linkProgram(
                 Handles.of(context),
                 num_devices,
@@ -309,7 +316,7 @@ final class Programs {
             // A failed link may give a program too.
             Failures.noted(status[0]);
         }
-        return Handles.created(new cl_program(), token);
+        return Handles.created(blank, token);
     }
 
     /**

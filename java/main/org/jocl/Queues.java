@@ -26,8 +26,9 @@ final class Queues {
     @Deprecated
     public static cl_command_queue clCreateCommandQueue(
             cl_context context, cl_device_id device, long properties, int @Nullable [] errcode_ret) {
+        cl_command_queue blank = new cl_command_queue();
         long token = Native.createCommandQueue(Handles.of(context), Handles.of(device), properties, errcode_ret);
-        return Handles.created(new cl_command_queue(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -46,9 +47,10 @@ final class Queues {
             cl_device_id device,
             @Nullable cl_queue_properties properties,
             int @Nullable [] errcode_ret) {
+        cl_command_queue blank = new cl_command_queue();
         long token = Native.createCommandQueueWithProperties(
                 false, Handles.of(context), Handles.of(device), Flat.of(properties), errcode_ret);
-        return Handles.created(new cl_command_queue(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -67,9 +69,10 @@ final class Queues {
             cl_device_id device,
             @Nullable cl_queue_properties properties,
             int @Nullable [] errcode_ret) {
+        cl_command_queue blank = new cl_command_queue();
         long token = Native.createCommandQueueWithProperties(
                 true, Handles.of(context), Handles.of(device), Flat.of(properties), errcode_ret);
-        return Handles.created(new cl_command_queue(), token);
+        return Handles.created(blank, token);
     }
 
     /**

@@ -24,8 +24,9 @@ final class SharedMemory {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html">Specification</a>
      */
     public static Pointer clSVMAlloc(cl_context context, long flags, long size, int alignment) {
+        Pointer blank = new Pointer();
         long token = Native.svmAlloc(Handles.of(context), flags, size, alignment);
-        return Handles.created(new Pointer(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -289,9 +290,10 @@ final class SharedMemory {
             long size,
             int alignment,
             int @Nullable [] errcode_ret) {
+        Pointer blank = new Pointer();
         long token = Native.usmAlloc(
                 UsmForm.HOST, Handles.of(context), 0, Flat.of(properties), size, alignment, errcode_ret);
-        return Handles.created(new Pointer(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -314,6 +316,7 @@ final class SharedMemory {
             long size,
             int alignment,
             int @Nullable [] errcode_ret) {
+        Pointer blank = new Pointer();
         long token = Native.usmAlloc(
                 UsmForm.SHARED,
                 Handles.of(context),
@@ -322,7 +325,7 @@ final class SharedMemory {
                 size,
                 alignment,
                 errcode_ret);
-        return Handles.created(new Pointer(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -345,6 +348,7 @@ final class SharedMemory {
             long size,
             int alignment,
             int @Nullable [] errcode_ret) {
+        Pointer blank = new Pointer();
         long token = Native.usmAlloc(
                 UsmForm.DEVICE,
                 Handles.of(context),
@@ -353,7 +357,7 @@ final class SharedMemory {
                 size,
                 alignment,
                 errcode_ret);
-        return Handles.created(new Pointer(), token);
+        return Handles.created(blank, token);
     }
 
     /**

@@ -25,8 +25,9 @@ final class Sharing {
      */
     public static cl_mem clCreateFromGLBuffer(
             cl_context context, long flags, int bufobj, int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createFromGl(GlForm.BUFFER, Handles.of(context), flags, 0, 0, bufobj, errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -42,9 +43,10 @@ final class Sharing {
      */
     public static cl_mem clCreateFromGLRenderbuffer(
             cl_context context, long flags, int renderbuffer, int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token =
                 Native.createFromGl(GlForm.RENDERBUFFER, Handles.of(context), flags, 0, 0, renderbuffer, errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -63,9 +65,10 @@ final class Sharing {
     @Deprecated
     public static cl_mem clCreateFromGLTexture2D(
             cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createFromGl(
                 GlForm.TEXTURE_2D, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -84,9 +87,10 @@ final class Sharing {
     @Deprecated
     public static cl_mem clCreateFromGLTexture3D(
             cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token = Native.createFromGl(
                 GlForm.TEXTURE_3D, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -104,9 +108,10 @@ final class Sharing {
      */
     public static cl_mem clCreateFromGLTexture(
             cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
+        cl_mem blank = new cl_mem();
         long token =
                 Native.createFromGl(GlForm.TEXTURE, Handles.of(context), flags, target, miplevel, texture, errcode_ret);
-        return Handles.created(new cl_mem(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -218,8 +223,9 @@ final class Sharing {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateEventFromGLsyncKHR.html">Specification</a>
      */
     public static cl_event clCreateEventFromGLsyncKHR(cl_context context, long sync, int @Nullable [] errcode_ret) {
+        cl_event blank = new cl_event();
         long token = Native.createEventFromGlSync(Handles.of(context), sync, errcode_ret);
-        return Handles.created(new cl_event(), token);
+        return Handles.created(blank, token);
     }
 
     /**
@@ -265,8 +271,9 @@ final class Sharing {
      */
     public static cl_semaphore_khr clCreateSemaphoreWithPropertiesKHR(
             cl_context context, cl_semaphore_properties_khr sema_props, int @Nullable [] errcode_ret) {
+        cl_semaphore_khr blank = new cl_semaphore_khr();
         long token = Native.createSemaphore(Handles.of(context), Flat.of(sema_props), errcode_ret);
-        return Handles.created(new cl_semaphore_khr(), token);
+        return Handles.created(blank, token);
     }
 
     /**

@@ -12,7 +12,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.jocl.CL;
 import org.jocl.LiveObjects;
+import org.jocl.cl_context;
+import org.jocl.cl_mem;
 import org.junit.jupiter.api.Test;
 
 /** Races and a full heap, each in a JVM of its own, so that all live objects are its own. */
@@ -105,6 +108,41 @@ class UnderStressTest extends WithContext {
         skipWhereGatesHang(device);
 
         assertThat(fork.run().succeeded().stdout().strip()).isEqualTo("ran out: true, left: 0");
+    }
+
+    @Test
+    void heapRunningOutInACreateLeavesNothing() {
+        Fork fork = FakeDriver.fork(CreateInAFullHeap.class)
+                .option("-Xmx6m")
+                .option("-XX:+UseSerialGC")
+                .option("-XX:-UseTLAB");
+
+        assertThat(fork.run().succeeded().stdout().strip()).isEqualTo("left: 0");
+    }
+
+    static final class CreateInAFullHeap {
+        public static void main(String[] args) {
+            FakeDriver.connect();
+            cl_mem[] made = new cl_mem[100_000];
+            try (Context context = Context.create()) {
+                cl_context handle = context.handle();
+                int count = 0;
+                try {
+                    made[count++] = CL.clCreateBuffer(handle, 0, 1, null, null);
+                    RunOutOfHeap.fillHeap();
+                    while (true) {
+                        made[count] = CL.clCreateBuffer(handle, 0, 1, null, null);
+                        count++;
+                    }
+                } catch (OutOfMemoryError expected) {
+                    RunOutOfHeap.ballast = null;
+                }
+                for (int i = 0; i < count; i++) {
+                    CL.clReleaseMemObject(made[i]);
+                }
+            }
+            System.out.println("left: " + LiveObjects.snapshot().count());
+        }
     }
 
     /** Fills the heap, and frees ever more of it, so that each allocation of a piece of work fails in turn. */
