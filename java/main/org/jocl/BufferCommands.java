@@ -37,6 +37,7 @@ final class BufferCommands {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_read, ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueTransferBuffer(
                 true,
                 Handles.of(command_queue),
@@ -50,7 +51,7 @@ final class BufferCommands {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_read, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -79,6 +80,7 @@ final class BufferCommands {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_write, ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueTransferBuffer(
                 false,
                 Handles.of(command_queue),
@@ -92,7 +94,7 @@ final class BufferCommands {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_write, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -131,6 +133,7 @@ final class BufferCommands {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_read, ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueTransferRect(
                 true,
                 Handles.of(command_queue),
@@ -149,7 +152,7 @@ final class BufferCommands {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_read, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -188,6 +191,7 @@ final class BufferCommands {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_write, ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueTransferRect(
                 false,
                 Handles.of(command_queue),
@@ -206,7 +210,7 @@ final class BufferCommands {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_write, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -369,7 +373,7 @@ final class BufferCommands {
             @Nullable cl_event event,
             int @Nullable [] errcode_ret) {
         long[] results = new long[MapResult.COUNT];
-        return Flat.mapped(
+        ByteBuffer mapped = Flat.mapped(
                 Native.enqueueMapBuffer(
                         Handles.of(command_queue),
                         Handles.of(buffer),
@@ -384,6 +388,7 @@ final class BufferCommands {
                         errcode_ret),
                 results,
                 event);
+        return Deliveries.afterMap(blocking_map, mapped);
     }
 
     /**

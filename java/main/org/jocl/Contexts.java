@@ -106,7 +106,8 @@ final class Contexts {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(QueryTopic.CONTEXT, context, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(
+                QueryTopic.CONTEXT, context, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

@@ -20,7 +20,8 @@ final class Events {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html">Specification</a>
      */
     public static int clWaitForEvents(int num_events, cl_event[] event_list) {
-        return Failures.noted(Native.waitForEvents(num_events, Handles.events(num_events, event_list)));
+        return Deliveries.afterWait(
+                true, Failures.noted(Native.waitForEvents(num_events, Handles.events(num_events, event_list))));
     }
 
     /**
@@ -112,7 +113,9 @@ final class Events {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.askOften(QueryTopic.EVENT, event, param_name, param_value_size, param_value, param_value_size_ret);
+        int status = Query.askOften(
+                QueryTopic.EVENT, event, param_name, param_value_size, param_value, param_value_size_ret);
+        return Deliveries.afterQuery(event, status);
     }
 
     /**
@@ -133,6 +136,8 @@ final class Events {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.askOften(QueryTopic.PROFILING, event, param_name, param_value_size, param_value, param_value_size_ret);
+        int status = Query.askOften(
+                QueryTopic.PROFILING, event, param_name, param_value_size, param_value, param_value_size_ret);
+        return Deliveries.afterQuery(event, status);
     }
 }

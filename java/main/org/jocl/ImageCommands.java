@@ -41,6 +41,7 @@ final class ImageCommands {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_read, ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueTransferImage(
                 true,
                 Handles.of(command_queue),
@@ -56,7 +57,7 @@ final class ImageCommands {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_read, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -89,6 +90,7 @@ final class ImageCommands {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_write, ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueTransferImage(
                 false,
                 Handles.of(command_queue),
@@ -104,7 +106,7 @@ final class ImageCommands {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_write, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -297,7 +299,7 @@ final class ImageCommands {
             @Nullable cl_event event,
             int @Nullable [] errcode_ret) {
         long[] results = new long[MapResult.COUNT];
-        return Flat.mapped(
+        ByteBuffer mapped = Flat.mapped(
                 Native.enqueueMapImage(
                         Handles.of(command_queue),
                         Handles.of(image),
@@ -314,5 +316,6 @@ final class ImageCommands {
                         errcode_ret),
                 results,
                 event);
+        return Deliveries.afterMap(blocking_map, mapped);
     }
 }

@@ -465,6 +465,6 @@ final class Kernels {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(true, Tokens.finishEnqueue(result, event));
     }
 }

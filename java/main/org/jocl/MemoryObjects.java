@@ -573,6 +573,7 @@ final class MemoryObjects {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(QueryTopic.SAMPLER, sampler, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(
+                QueryTopic.SAMPLER, sampler, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 }

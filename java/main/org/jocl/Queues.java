@@ -176,7 +176,7 @@ final class Queues {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html">Specification</a>
      */
     public static int clFinish(cl_command_queue command_queue) {
-        return Failures.noted(Native.finish(Handles.of(command_queue)));
+        return Deliveries.afterWait(true, Failures.noted(Native.finish(Handles.of(command_queue))));
     }
 
     /**

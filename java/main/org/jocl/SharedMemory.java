@@ -109,6 +109,8 @@ final class SharedMemory {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking_copy, dst_ptr, num_events_in_wait_list, event_wait_list);
+        Deliveries.beforeTransfer(command_queue, blocking_copy, src_ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueCopyShared(
                 false,
                 Handles.of(command_queue),
@@ -123,7 +125,7 @@ final class SharedMemory {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_copy, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -202,7 +204,7 @@ final class SharedMemory {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking_map, Tokens.finishEnqueue(result, event));
     }
 
     /**
@@ -515,6 +517,8 @@ final class SharedMemory {
             int num_events_in_wait_list,
             cl_event @Nullable [] event_wait_list,
             @Nullable cl_event event) {
+        Deliveries.beforeTransfer(command_queue, blocking, dst_ptr, num_events_in_wait_list, event_wait_list);
+        Deliveries.beforeTransfer(command_queue, blocking, src_ptr, num_events_in_wait_list, event_wait_list);
         long result = Native.enqueueCopyShared(
                 true,
                 Handles.of(command_queue),
@@ -529,7 +533,7 @@ final class SharedMemory {
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
-        return Tokens.finishEnqueue(result, event);
+        return Deliveries.afterWait(blocking, Tokens.finishEnqueue(result, event));
     }
 
     /**

@@ -147,7 +147,8 @@ final class Sharing {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(QueryTopic.GL_TEXTURE, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(
+                QueryTopic.GL_TEXTURE, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

@@ -13,7 +13,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.jocl.CL;
 import org.jocl.CLException;
+import org.jocl.Pointer;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_event;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -52,6 +56,23 @@ class DeliveryOrderTest extends WithContext {
                 same.finish();
             }
         }),
+        HANDLE_FINISHED((context, read) -> CL.clFinish(context.queue().handle())),
+        HANDLE_AWAITED((context, read) -> CL.clWaitForEvents(1, new cl_event[] {read.handle()})),
+        HANDLE_POLLED((context, read) -> Await.until("the read has ended", () -> {
+            int[] status = new int[1];
+            CL.clGetEventInfo(read.handle(), CL.CL_EVENT_COMMAND_EXECUTION_STATUS, 4, Pointer.to(status), null);
+            return status[0] == CL_COMPLETE;
+        })),
+        HANDLE_READ((context, read) -> CL.clEnqueueReadBuffer(
+                context.queue().handle(),
+                context.buffer(INT, 1).handle(),
+                true,
+                0,
+                4,
+                Pointer.to(new int[1]),
+                0,
+                null,
+                null)),
         WRAPPED_EVENT((context, read) -> Event.wrap(context, read.handle()).await());
 
         private final BiConsumer<Context, Event> learn;
@@ -111,6 +132,24 @@ class DeliveryOrderTest extends WithContext {
             target.write(array);
 
             assertHolds(target.read(), 1);
+        }
+    }
+
+    @Test
+    void transfersThroughHandlesKeepTheirPlace() {
+        DeviceBuffer<int[]> first = filled(1);
+        DeviceBuffer<int[]> second = filled(2);
+        DeviceBuffer<int[]> copy = filled(3);
+        cl_command_queue queue = context.queue().handle();
+        for (int round = 0; round < ROUNDS; round++) {
+            int[] array = new int[LENGTH];
+            context.queue().readIntoAsync(first, array);
+            CL.clEnqueueWriteBuffer(queue, copy.handle(), true, 0, 4L * LENGTH, Pointer.to(array), 0, null, null);
+            context.queue().readIntoAsync(first, array);
+            CL.clEnqueueReadBuffer(queue, second.handle(), true, 0, 4L * LENGTH, Pointer.to(array), 0, null, null);
+
+            assertHolds(copy.read(), 1);
+            assertHolds(array, 2);
         }
     }
 

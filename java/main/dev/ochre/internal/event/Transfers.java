@@ -3,6 +3,7 @@ package dev.ochre.internal.event;
 import dev.ochre.internal.event.Transfer.State;
 import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
+import dev.ochre.internal.result.PendingReads;
 import dev.ochre.internal.staging.Staging;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -46,6 +47,25 @@ public final class Transfers {
 
     /** For a program that never waits. */
     private static final Sweep SWEEP = new Sweep(() -> pending, Transfers::catchUp);
+
+    static {
+        PendingReads.Registry.provide(new PendingReads() {
+            @Override
+            public boolean exist() {
+                return pending > 0 && !Thread.holdsLock(LOCK);
+            }
+
+            @Override
+            public void deliver() {
+                catchUp();
+            }
+
+            @Override
+            public boolean willFill(Object array) {
+                return Transfers.willFill(array);
+            }
+        });
+    }
 
     private Transfers() {}
 
