@@ -106,7 +106,7 @@ defects! {
         => "Refuses first";
     CrashesOnSubBufferDuringEnqueue in NewPocl:
         "Can abort, also from C, when a sub-buffer is made or released while another thread enqueues a command on its parent"
-        => "Nothing: make sub-buffers before threads share their parent";
+        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for. Do that before threads share the parent";
     MiscompilesIndexedOffsets in NewPocl:
         "Gives wrong values when `get_global_offset` and its relatives take a loop's index"
         => "Nothing: use constants";
@@ -169,7 +169,7 @@ defects! {
         => "Gives the event's own status";
     CrashesOnOverlappingSubBuffers in Nvidia:
         "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
-        => "Nothing: keep sub-buffers, and the object API's aligned slices, from overlapping";
+        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for. Keep those from overlapping";
 }
 
 /// The defects of one platform.

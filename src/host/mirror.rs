@@ -47,7 +47,9 @@ impl MappedArray {
             // SAFETY: the range lies within the copy, and so within the array, which this frame holds.
             let span = unsafe { Bytes::new(java, memory, range) };
             let native = self.backing.address().cast::<u8>().wrapping_add(self.range.start);
-            self.layout.rows().try_for_each(|row| body(&span.part(row, self.layout.row_size()), native.wrapping_add(row)))
+            self.layout
+                .rows()
+                .try_for_each(|row| body(&span.part(row, self.layout.row_size()), native.wrapping_add(row)))
         })
     }
 

@@ -39,21 +39,28 @@ import org.jspecify.annotations.Nullable;
  * @param <A> the type of its arrays, such as {@code float[]}
  */
 public final class DeviceBuffer<A> extends DeviceMemory<A> {
-    /** Where the elements start in the handle's memory: 0, but for a slice that OpenCL cannot make a sub-buffer of. */
+    /** Where the elements start in the memory of {@link #openHandle()}, which a slice shares with its buffer. */
     final long byteOffset;
+    /** Whether that memory has other elements too. */
+    private final boolean isPart;
     /** Keeps the buffer that this is a view of from being collected. */
     private final @Nullable DeviceBuffer<?> whole;
+    /** Made only for a kernel or a handle, since drivers are weakest where they keep many sub-buffers. */
+    private volatile @Nullable DeviceBuffer<A> subBuffer;
 
     /** Takes over a reference to all of {@code handle}. */
     DeviceBuffer(Context context, cl_mem handle, ElementType<A> type, long length, Lease.Release onRelease) {
         super(context, handle, type, length, onRelease, context.lease);
         this.byteOffset = 0;
+        this.isPart = false;
         this.whole = null;
     }
 
-    private DeviceBuffer(DeviceBuffer<?> whole, cl_mem handle, long byteOffset, ElementType<A> type, long length) {
+    private DeviceBuffer(
+            DeviceBuffer<?> whole, cl_mem handle, long byteOffset, boolean isPart, ElementType<A> type, long length) {
         super(whole.context, handle, type, length, end -> {}, whole.context.lease, whole.lease);
         this.byteOffset = byteOffset;
+        this.isPart = isPart;
         this.whole = whole;
     }
 
@@ -125,8 +132,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
      */
     @Override
     public cl_mem handle() {
-        requireAligned();
-        return super.handle();
+        return standalone().openHandle();
     }
 
     /**
@@ -138,17 +144,11 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
      */
     public DeviceBuffer<A> slice(long start, long length) {
         Objects.checkFromIndexSize(start, length, length());
-        long offset = byteOffset + type().bytes(start);
-        // OpenCL has no sub-buffers of sub-buffers, so go back to the allocation.
-        cl_mem parent = info().handle(CL_MEM_ASSOCIATED_MEMOBJECT, new cl_mem());
-        cl_mem allocation = parent.getNativePointer() == 0 ? openHandle() : parent;
-        long origin = info().int64(CL_MEM_OFFSET) + offset;
-        if (length == 0 || origin % context.device().sliceAlignmentBytes() != 0) {
-            return view(length == 0 ? 0 : offset, type(), length);
+        if (length == 0) {
+            // OpenCL has no empty sub-buffers.
+            return view(0, false, type(), 0);
         }
-        return Kind.MEMORY.own(
-                () -> subBuffer(allocation, origin, type().bytes(length)),
-                part -> new DeviceBuffer<>(this, part, 0, type(), length));
+        return view(byteOffset + type().bytes(start), isPart || length < length(), type(), length);
     }
 
     /**
@@ -168,12 +168,12 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
      * @param type the type of the view's elements
      */
     public <B> DeviceBuffer<B> viewAs(ElementType<B> type) {
-        return view(byteOffset, type, elementsIn(bytes(), type));
+        return view(byteOffset, isPart, type, elementsIn(bytes(), type));
     }
 
     /** A view that shares this buffer's handle. */
-    private <B> DeviceBuffer<B> view(long offset, ElementType<B> type, long length) {
-        return Kind.MEMORY.share(openHandle(), own -> new DeviceBuffer<>(this, own, offset, type, length));
+    private <B> DeviceBuffer<B> view(long offset, boolean isPart, ElementType<B> type, long length) {
+        return Kind.MEMORY.share(openHandle(), own -> new DeviceBuffer<>(this, own, offset, isPart, type, length));
     }
 
     /**
@@ -213,15 +213,36 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
         return created(clCreateSubBuffer(allocation, 0, CL_BUFFER_CREATE_TYPE_REGION, region, null));
     }
 
-    void requireAligned() {
-        if (byteOffset != 0) {
+    /** A buffer whose handle has just these elements. It lives as long as this one. */
+    DeviceBuffer<A> standalone() {
+        if (!isPart) {
+            return this;
+        }
+        requireOpen();
+        DeviceBuffer<A> made = subBuffer;
+        return made != null ? made : makeSubBuffer();
+    }
+
+    private synchronized DeviceBuffer<A> makeSubBuffer() {
+        if (subBuffer != null) {
+            return subBuffer;
+        }
+        // OpenCL has no sub-buffers of sub-buffers, so go back to the allocation.
+        cl_mem parent = info().handle(CL_MEM_ASSOCIATED_MEMOBJECT, new cl_mem());
+        cl_mem allocation = parent.getNativePointer() == 0 ? openHandle() : parent;
+        long origin = info().int64(CL_MEM_OFFSET) + byteOffset;
+        int alignment = context.device().sliceAlignmentBytes();
+        if (origin % alignment != 0) {
             throw Calls.failure(
                     CL_MISALIGNED_SUB_BUFFER_OFFSET,
                     "DeviceBuffer.slice",
-                    "the slice starts at byte " + (info().int64(CL_MEM_OFFSET) + byteOffset)
-                            + ", but kernels and handles need a multiple of "
-                            + context.device().sliceAlignmentBytes());
+                    "the slice starts at byte " + origin + ", but kernels and handles need a multiple of " + alignment);
         }
+        DeviceBuffer<A> made = Kind.MEMORY.own(
+                () -> subBuffer(allocation, origin, bytes()),
+                part -> new DeviceBuffer<>(this, part, 0, false, type(), length()));
+        subBuffer = made;
+        return made;
     }
 
     @Override

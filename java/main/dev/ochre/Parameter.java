@@ -156,8 +156,7 @@ final class Parameter {
 
     private boolean buffer(Object argument, Packet packet) {
         if (argument instanceof DeviceBuffer<?> buffer && holds(buffer.type())) {
-            buffer.requireAligned();
-            packet.handle(buffer.token());
+            packet.handle(buffer.standalone().token());
             return true;
         }
         return argument instanceof cl_mem && raw(argument, packet);

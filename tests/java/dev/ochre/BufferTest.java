@@ -17,6 +17,7 @@ import java.nio.ReadOnlyBufferException;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
+import org.jocl.cl_mem;
 import org.junit.jupiter.api.Test;
 
 class BufferTest extends WithContext {
@@ -103,8 +104,6 @@ class BufferTest extends WithContext {
 
     @Test
     void slicesOfSlicesAgreeWithAnArray() {
-        device.skipOnDefect(
-                "NVIDIA", "it crashes on many overlapping sub-buffers that are used in turn with their parent");
         Random random = new Random(7);
         int step = context.device().sliceAlignmentBytes() / Integer.BYTES;
         int[] model = range(0, 16 * step);
@@ -115,7 +114,7 @@ class BufferTest extends WithContext {
             for (int depth = random.nextInt(1, 4); depth > 0; depth--) {
                 int start = random.nextInt((int) slice.length() / 2 + 1);
                 if (random.nextBoolean()) {
-                    start = Math.max(0, start - (from + start) % step); // aligned, so a real sub-buffer
+                    start = Math.max(0, start - (from + start) % step); // aligned
                 }
                 slice = slice.slice(start, random.nextLong(slice.length() - start + 1));
                 from += start;
@@ -126,6 +125,24 @@ class BufferTest extends WithContext {
             Arrays.fill(model, from, to, -round);
         }
         assertThat(buffer.read()).isEqualTo(model);
+    }
+
+    @Test
+    void aSliceIsASubBufferOnlyOnceItsHandleIsWanted() {
+        int step = context.device().sliceAlignmentBytes() / Integer.BYTES;
+        DeviceBuffer<int[]> buffer = context.buffer(range(0, 3 * step));
+        DeviceBuffer<int[]> slice = buffer.slice(step, 2);
+        assertThat(slice.read()).containsExactly(step, step + 1);
+        assertThat(slice.openHandle()).isEqualTo(buffer.handle());
+
+        cl_mem part = slice.handle();
+
+        assertThat(slice.handle()).isEqualTo(part);
+        assertThat(DeviceBuffer.wrap(context, part, INT).read()).containsExactly(step, step + 1);
+        assertThat(DeviceBuffer.wrap(context, buffer.slice(0, 2).handle(), INT).length())
+                .isEqualTo(2);
+        slice.close();
+        assertThatIllegalStateException().isThrownBy(slice::handle);
     }
 
     @Test

@@ -10,12 +10,12 @@ import dev.ochre.testing.TestDevice;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -107,7 +107,10 @@ class LettingGoTest {
 
     @Test
     void usedMemoryThatWasMappedIsLetGoByOneCollection() {
-        Fork fork = Checklist.fork(Checks.class).option("-XX:MaxDirectMemorySize=64m").option("-Xmx128m").option("-Xmn10m");
+        Fork fork = Checklist.fork(Checks.class)
+                .option("-XX:MaxDirectMemorySize=64m")
+                .option("-Xmx128m")
+                .option("-Xmn10m");
         Checklist.assertPass(fork, "mappedDirectBuffers", "mappedArrays");
     }
 
@@ -115,7 +118,8 @@ class LettingGoTest {
     void aViewKeepsTheDirectBufferThatItsObjectUsed() {
         ByteBuffer used = direct(SIZE);
         WeakReference<ByteBuffer> memory = new WeakReference<>(used);
-        ByteBuffer slice = Checks.useAndMap(device, Pointer.to(used.asFloatBuffer()), SIZE).slice();
+        ByteBuffer slice =
+                Checks.useAndMap(device, Pointer.to(used.asFloatBuffer()), SIZE).slice();
         used = null;
         System.gc();
         System.gc();
@@ -130,12 +134,16 @@ class LettingGoTest {
         List<cl_event> gates = Stream.generate(device::userEvent).limit(100).toList();
         AtomicInteger reached = new AtomicInteger();
         for (cl_event gate : gates) {
-            clSetEventCallback(gate, CL_COMPLETE, (event, status, data) -> {
-                int next = reached.incrementAndGet();
-                if (next < gates.size()) {
-                    clSetUserEventStatus(gates.get(next), status);
-                }
-            }, null);
+            clSetEventCallback(
+                    gate,
+                    CL_COMPLETE,
+                    (event, status, data) -> {
+                        int next = reached.incrementAndGet();
+                        if (next < gates.size()) {
+                            clSetUserEventStatus(gates.get(next), status);
+                        }
+                    },
+                    null);
         }
         clSetUserEventStatus(gates.get(0), -1);
 
@@ -183,7 +191,8 @@ class LettingGoTest {
 
         static ByteBuffer useAndMap(TestDevice device, Pointer memory, int size) {
             cl_mem buffer = clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, size, memory, null);
-            ByteBuffer view = clEnqueueMapBuffer(device.queue(), buffer, true, CL_MAP_READ, 0, size, 0, null, null, null);
+            ByteBuffer view =
+                    clEnqueueMapBuffer(device.queue(), buffer, true, CL_MAP_READ, 0, size, 0, null, null, null);
             clEnqueueUnmapMemObject(device.queue(), buffer, view, 0, null, null);
             clFinish(device.queue());
             AtomicBoolean isDeleted = new AtomicBoolean();
@@ -195,13 +204,17 @@ class LettingGoTest {
 
         void mappedDirectBuffers() {
             for (int round = 0; round < 4; round++) {
-                assertThat(useAndMap(device, Pointer.to(direct(40 << 20).asFloatBuffer()), 40 << 20).capacity()).isEqualTo(40 << 20);
+                assertThat(useAndMap(device, Pointer.to(direct(40 << 20).asFloatBuffer()), 40 << 20)
+                                .capacity())
+                        .isEqualTo(40 << 20);
             }
         }
 
         void mappedArrays() {
             for (int round = 0; round < 4; round++) {
-                assertThat(useAndMap(device, Pointer.to(new byte[60 << 20]), 60 << 20).capacity()).isEqualTo(60 << 20);
+                assertThat(useAndMap(device, Pointer.to(new byte[60 << 20]), 60 << 20)
+                                .capacity())
+                        .isEqualTo(60 << 20);
             }
         }
 

@@ -73,8 +73,21 @@ class StandInTest {
         int[] pixels = new int[128 * 4];
         cl_image_desc description = TestDevice.image2d(64, 4);
         description.image_row_pitch = 4 * 128;
-        cl_mem image = device.own(clCreateImage(device.context(), CL_MEM_USE_HOST_PTR, TestDevice.rgba8(), description, Pointer.to(pixels), null));
-        LongFunction<ByteBuffer> mapHalf = x -> clEnqueueMapImage(device.queue(), image, true, CL_MAP_WRITE, new long[] {x, 0, 0}, new long[] {32, 4, 1}, new long[1], null, 0, null, null, null);
+        cl_mem image = device.own(clCreateImage(
+                device.context(), CL_MEM_USE_HOST_PTR, TestDevice.rgba8(), description, Pointer.to(pixels), null));
+        LongFunction<ByteBuffer> mapHalf = x -> clEnqueueMapImage(
+                device.queue(),
+                image,
+                true,
+                CL_MAP_WRITE,
+                new long[] {x, 0, 0},
+                new long[] {32, 4, 1},
+                new long[1],
+                null,
+                0,
+                null,
+                null,
+                null);
 
         ByteBuffer left = mapHalf.apply(0);
         pixels[100] = 55;
@@ -84,7 +97,18 @@ class StandInTest {
         clEnqueueUnmapMemObject(device.queue(), image, right, 0, null, null);
 
         int[] column = new int[4];
-        clEnqueueReadImage(device.queue(), image, true, new long[3], new long[] {1, 4, 1}, 0, 0, Pointer.to(column), 0, null, null);
+        clEnqueueReadImage(
+                device.queue(),
+                image,
+                true,
+                new long[3],
+                new long[] {1, 4, 1},
+                0,
+                0,
+                Pointer.to(column),
+                0,
+                null,
+                null);
         assertThat(column).containsExactly(0, 11, 0, 0);
         assertThat(pixels[100]).isEqualTo(55);
     }
@@ -98,7 +122,8 @@ class StandInTest {
         cl_command_queue other = device.newQueue(0);
         clEnqueueSVMFree(device.queue(), 1, new Pointer[] {block}, null, null, 1, gate, null);
 
-        assertThat(clEnqueueSVMMemFill(other, block, pattern, 4, 64, 0, null, null)).isEqualTo(CL_SUCCESS);
+        assertThat(clEnqueueSVMMemFill(other, block, pattern, 4, 64, 0, null, null))
+                .isEqualTo(CL_SUCCESS);
         clFinish(other);
         clSetUserEventStatus(gate[0], CL_COMPLETE);
         clFinish(device.queue());
@@ -112,7 +137,8 @@ class StandInTest {
 
         long flags = TestDevice.number((s, p, r) -> clGetMemObjectInfo(plain, CL_MEM_FLAGS, s, p, r));
 
-        assertThat(flags).isIn(device.driver().contains("PoCL") ? List.of(CL_MEM_READ_WRITE) : List.of(0L, CL_MEM_READ_WRITE));
+        assertThat(flags)
+                .isIn(device.driver().contains("PoCL") ? List.of(CL_MEM_READ_WRITE) : List.of(0L, CL_MEM_READ_WRITE));
     }
 
     static final class Checks {
@@ -247,7 +273,8 @@ class StandInTest {
                 cl_mem buffer = device.buffer(size);
                 byte[] source = new byte[size];
                 cl_event[] gate = {device.userEvent()};
-                CompletableFuture<Integer> write = Checklist.blockedCall(() -> clEnqueueWriteBuffer(device.queue(), buffer, true, 0, size, Pointer.to(source), 1, gate, null));
+                CompletableFuture<Integer> write = Checklist.blockedCall(() ->
+                        clEnqueueWriteBuffer(device.queue(), buffer, true, 0, size, Pointer.to(source), 1, gate, null));
                 System.arraycopy(ramp(size), 0, source, 0, size);
                 clSetUserEventStatus(gate[0], CL_COMPLETE);
                 write.join();
@@ -262,7 +289,8 @@ class StandInTest {
                 cl_mem overArray = device.own(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, size, array, null));
                 cl_mem to = device.buffer(size);
                 clEnqueueCopyBuffer(device.queue(), device.buffer(ramp(size)), overArray, 0, 0, size, 0, null, null);
-                ByteBuffer view = clEnqueueMapBuffer(device.queue(), overArray, false, CL_MAP_READ, 0, size, 0, null, null, null);
+                ByteBuffer view =
+                        clEnqueueMapBuffer(device.queue(), overArray, false, CL_MAP_READ, 0, size, 0, null, null, null);
                 clEnqueueWriteBuffer(device.queue(), to, true, 0, size, array, 0, null, null);
                 clEnqueueUnmapMemObject(device.queue(), overArray, view, 0, null, null);
 

@@ -20,7 +20,13 @@ public final class Views {
     /** Gives {@code view} back once the buffer and all that is derived from it are unreachable. 0 is no view. */
     public static ByteBuffer track(ByteBuffer buffer, long view) {
         if (view != 0) {
-            CLEANER.register(buffer, () -> Native.dropView(view));
+            try {
+                CLEANER.register(buffer, () -> Native.dropView(view));
+            } catch (OutOfMemoryError failure) {
+                // No one will be given the buffer.
+                Native.dropView(view);
+                throw failure;
+            }
             relievePressure();
         }
         return buffer;
