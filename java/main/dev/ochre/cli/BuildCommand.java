@@ -14,6 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jocl.CLException;
 
@@ -113,8 +114,11 @@ final class BuildCommand implements Command {
         if (failure.getCause() instanceof NoSuchFileException) {
             return "there is no such file";
         }
-        // A header may be the one that is closed to the user.
-        boolean isDenied = failure.getCause() instanceof AccessDeniedException && !Files.isReadable(file.path());
-        return isDenied ? "permission denied" : String.valueOf(failure.getMessage());
+        if (failure.getCause() instanceof AccessDeniedException denied) {
+            // A header may be the one that is closed to the user.
+            return Files.isReadable(file.path()) ? "permission denied for " + denied.getFile() : "permission denied";
+        }
+        return String.valueOf(
+                Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
     }
 }

@@ -29,11 +29,20 @@ final class KernelFile {
             if (word.startsWith("-D")) {
                 String[] nameAndValue = valueOf(word, rest).split("=", 2);
                 defines.put(nameAndValue[0], nameAndValue.length == 2 ? nameAndValue[1] : "1");
+            } else if (word.startsWith("-U")) {
+                undefine(valueOf(word, rest));
             } else if (word.startsWith("-I")) {
                 folders.add(pathOf(valueOf(word, rest)));
             } else {
                 options.add(quoted(word));
             }
+        }
+    }
+
+    /** Defines become source text, which the compiler's own option would come too early for. */
+    private void undefine(String macro) {
+        if (!defines.keySet().removeIf(defined -> defined.equals(macro) || defined.startsWith(macro + "("))) {
+            options.add(quoted("-U" + macro));
         }
     }
 

@@ -133,6 +133,36 @@ class BuildCommandTest {
     }
 
     @Test
+    void folderIsNamedOnce() throws IOException {
+        write("kernels/k.cl", "");
+
+        Fork.Result result = run("build", "kernels");
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.stderr())
+                .startsWith("ochre: cannot read kernels: ")
+                .containsOnlyOnce("cannot read")
+                .doesNotContain("Exception");
+    }
+
+    @Test
+    void missingHeaderIsNamedWithoutQuotes() throws IOException {
+        write("k.cl", "#include \"absent.h\"\nkernel void k() {}\n");
+
+        assertThat(run("build", "k.cl").stdout()).contains("k.cl:1:2: error: cannot find absent.h in [");
+    }
+
+    @Test
+    void undefiningUndoesAnEarlierDefine() throws IOException {
+        write("k.cl", "#if defined(A) || defined(F) || AB != 2\n#error wrong\n#endif\nkernel void k() {}\n");
+
+        assertThat(run("build", "k.cl", "-DA", "-DAB=2", "-DF(x)=x", "-UA", "-U", "F")
+                        .succeeded()
+                        .stdout())
+                .contains("k.cl: built on device 0");
+    }
+
+    @Test
     void emptyFileIsNotASuccess() throws IOException {
         write("k.cl", "");
 

@@ -24,6 +24,9 @@ import java.util.regex.Pattern;
  */
 public final class Includes {
     private static final Pattern HEADER_NAME = Pattern.compile("\"([^\"]+)\"|<([^>]+)>");
+    /** Text that starts no literal, comment or trigraph, and so needs no quotes, which the compiler would print. */
+    private static final Pattern PLAIN_TEXT = Pattern.compile("(?!.*//)[\\w .,;#/\\[\\]-]*");
+
     private static final int MAX_DEPTH = 200;
 
     private final List<SourceFile.Folder> folders;
@@ -147,7 +150,7 @@ public final class Includes {
 
     private void error(SourceFile file, Directive directive, String message) {
         line(directive.line(), file);
-        directive("#error " + quoted(message));
+        directive("#error " + (PLAIN_TEXT.matcher(message).matches() ? message : quoted(message)));
     }
 
     private void line(int number, SourceFile file) {
