@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.jocl.CL.CL_INVALID_MEM_OBJECT;
 import static org.jocl.CL.clRetainMemObject;
 
+import dev.ochre.testing.Await;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jocl.cl_mem;
 import org.junit.jupiter.api.Test;
@@ -53,6 +56,30 @@ class BufferPoolTest extends WithContext {
         gate.complete();
 
         assertThat(read.get()).containsExactly(1, 2);
+    }
+
+    @Test
+    void memoryIsNotKeptWhileManyClosedQueuesHaveCommands() {
+        BufferPool pool = context.newPool(1 << 20);
+        DeviceBuffer<int[]> first = pool.buffer(INT, 1);
+        first.write(new int[] {1});
+        UserEvent gate = gate();
+        List<PendingRead<int[]>> reads = new ArrayList<>();
+        for (int i = 0; i < 17; i++) {
+            try (CommandQueue queue = context.newQueue()) {
+                reads.add(queue.readAsync(first, gate));
+            }
+        }
+
+        first.close();
+        assertThat(pool.idleBytes()).isZero();
+        gate.complete();
+
+        assertThat(reads).allSatisfy(read -> assertThat(read.get()).containsExactly(1));
+        Await.until("the pool keeps memory again", () -> {
+            pool.buffer(INT, 1).close();
+            return pool.idleBytes() > 0;
+        });
     }
 
     @Test

@@ -65,12 +65,9 @@ public final class IdleBlocks {
     public synchronized void put(Block block) {
         boolean isKept = false;
         try {
-            if (block.size <= maxBytes) {
-                queues.mark(block.lastUses);
-                if (block.doubts == queues.doubts()) {
-                    add(block);
-                    isKept = true;
-                }
+            if (block.size <= maxBytes && queues.mark(block.lastUses) && block.doubts == queues.doubts()) {
+                add(block);
+                isKept = true;
             }
         } catch (CLException noMarker) {
             // Then nothing tells when it is unused.

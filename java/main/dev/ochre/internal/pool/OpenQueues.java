@@ -6,9 +6,12 @@ import static org.jocl.CL.clFlush;
 
 import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.jocl.CLException;
@@ -17,9 +20,12 @@ import org.jocl.cl_event;
 
 /** The queues of one context, so that a pool can hold memory back until they have all passed a point. */
 public final class OpenQueues {
+    /** Bounds the cost of {@link #mark}. */
+    private static final int MAX_DRAINING_TO_MARK = 16;
+
     private final Set<cl_command_queue> open = Collections.newSetFromMap(new IdentityHashMap<>(2));
     /** The ends of closed queues that still had commands. */
-    private final List<cl_event> draining = new ArrayList<>();
+    private final Deque<cl_event> draining = new ArrayDeque<>();
 
     private int drainingAtNextSweep = 1;
     private boolean servesPools;
@@ -36,7 +42,8 @@ public final class OpenQueues {
             return;
         }
         if (draining.size() >= drainingAtNextSweep) {
-            sweep();
+            draining.removeIf(this::releaseIfEnded);
+            drainingAtNextSweep = 2 * draining.size() + 1;
         }
         try {
             addMarker(queue, draining);
@@ -64,28 +71,36 @@ public final class OpenQueues {
         return doubts;
     }
 
-    /** Adds events, for the caller to release, that succeed only once every command enqueued so far has ended. */
-    synchronized void mark(List<cl_event> markers) {
-        sweep();
-        draining.forEach(event -> Kind.EVENT.share(event, markers::add));
-        open.forEach(queue -> addMarker(queue, markers));
-    }
-
-    private void sweep() {
-        draining.removeIf(event -> {
-            if (!Events.hasEnded(event)) {
+    /**
+     * Adds events, for the caller to release, that succeed only once every command enqueued so far has ended. Adds none,
+     * and gives false, if too many closed queues still have commands.
+     */
+    synchronized boolean mark(List<cl_event> markers) {
+        int unfinished = 0;
+        for (Iterator<cl_event> ends = draining.iterator(); ends.hasNext(); ) {
+            if (releaseIfEnded(ends.next())) {
+                ends.remove();
+            } else if (++unfinished > MAX_DRAINING_TO_MARK) {
                 return false;
             }
-            if (Events.failureOf(event) != null) {
-                doubts++;
-            }
-            Kind.EVENT.release(event);
-            return true;
-        });
-        drainingAtNextSweep = 2 * draining.size() + 1;
+        }
+        draining.forEach(event -> Kind.EVENT.share(event, markers::add));
+        open.forEach(queue -> addMarker(queue, markers));
+        return true;
     }
 
-    private static void addMarker(cl_command_queue queue, List<cl_event> markers) {
+    private boolean releaseIfEnded(cl_event end) {
+        if (!Events.hasEnded(end)) {
+            return false;
+        }
+        if (Events.failureOf(end) != null) {
+            doubts++;
+        }
+        Kind.EVENT.release(end);
+        return true;
+    }
+
+    private static void addMarker(cl_command_queue queue, Collection<cl_event> markers) {
         cl_event marker = new cl_event();
         Kind.EVENT.own(
                 () -> {
