@@ -24,7 +24,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jocl.CL;
-import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -219,19 +218,21 @@ public final class CommandQueue extends Resource<cl_command_queue> {
 
     /** Waits until all enqueued commands have ended. */
     public void finish() {
-        if (!Completion.isNeededToWait() || !passesMarker()) {
+        if (Completion.isNeededToWait()) {
+            finishOnAnotherThread();
+        } else {
             check(with(CL::clFinish));
-            Transfers.catchUp();
         }
+        Transfers.catchUp();
     }
 
-    /** Waits for a marker. One that fails proves nothing, since earlier commands may still run. */
-    private boolean passesMarker() {
+    /** A marker would not do: it may fail while earlier commands still run. */
+    private void finishOnAnotherThread() {
+        cl_command_queue own = with(queue -> Kind.QUEUE.share(queue, Function.identity()));
         try {
-            awaitMarker();
-            return true;
-        } catch (CLException failure) {
-            return false;
+            Completion.awaitOnAnotherThread(() -> check(CL.clFinish(own)));
+        } finally {
+            Kind.QUEUE.release(own);
         }
     }
 
@@ -313,7 +314,7 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         Gate gate = Event.gateOf(after);
         E started;
         synchronized (transferOrder) {
-            Transfers.add(transfer, gate);
+            Transfers.add(transfer);
             enqueue(command, waits, transfer.event);
             try {
                 started = Kind.EVENT.share(
@@ -323,7 +324,13 @@ public final class CommandQueue extends Resource<cl_command_queue> {
             }
         }
         try {
-            return flushed(started);
+            flushed(started);
+            if (!isInOrder) {
+                for (Event awaited : after) {
+                    awaited.holdBack(transfer);
+                }
+            }
+            return started;
         } finally {
             Transfers.flushed();
         }

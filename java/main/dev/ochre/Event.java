@@ -39,6 +39,8 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
     private final @Nullable Gate gate;
     private final @Nullable Transfer transfer;
     private volatile @Nullable Completion completion;
+    /** What {@link Transfers} knows this event as, once a transfer waits for it. */
+    private @Nullable Transfer followed;
 
     Event(Origin origin) {
         this(origin, end -> {});
@@ -48,6 +50,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
         super(Kind.EVENT, origin.handle, beforeRelease, origin.context.lease);
         this.gate = origin.gate;
         this.transfer = origin.transfer;
+        this.followed = origin.transfer;
     }
 
     /**
@@ -153,6 +156,20 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
             Events.flushQueueOf(event);
             return completion();
         });
+    }
+
+    /** Tells {@link Transfers} that a transfer of an out-of-order queue waits for this event. */
+    final synchronized void holdBack(Transfer waiter) {
+        try {
+            if (followed == null) {
+                followed = with(event -> Transfers.follow(event, gate));
+            }
+        } catch (CLException | IllegalStateException closedMeanwhile) {
+            // Then the driver is asked about the transfer itself.
+        }
+        if (followed != null) {
+            Transfers.holdBack(waiter, followed);
+        }
     }
 
     /** A shut gate that holds back one of {@code events}, if one is known. */

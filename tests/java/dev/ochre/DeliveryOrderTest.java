@@ -8,6 +8,7 @@ import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.clSetUserEventStatus;
 
 import dev.ochre.testing.Await;
+import dev.ochre.testing.FakeDriver;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -222,6 +223,63 @@ class DeliveryOrderTest extends WithContext {
         clSetUserEventStatus(gate.handle(), CL_COMPLETE);
         queue.marker(held).await();
         assertHolds(array, 1);
+    }
+
+    @Test
+    void waitAsksLittleAboutReadsThatWaitForEvents() {
+        skipWhereGatesHang(device);
+
+        assertThat(FakeDriver.fork(HeldReads.class).run().succeeded().stdout()).contains("all arrived");
+    }
+
+    /** Reads of an out-of-order queue: some wait for the same two events, and some each for the one before. */
+    static final class HeldReads {
+        private static final int READS = 500;
+        private static final int WAITS = 20;
+        /** The core itself asks about some dozens of commands, however many there are. */
+        private static final int QUESTIONS_PER_WAIT = 200;
+
+        public static void main(String[] args) {
+            FakeDriver.connect();
+            try (Context context = Context.create()) {
+                DeviceBuffer<int[]> numbers = context.buffer(range(0, READS));
+                DeviceBuffer<int[]> unrelated = context.buffer(INT, 1);
+                CommandQueue queue = context.newQueue(OUT_OF_ORDER);
+                UserEvent early = context.userEvent();
+                UserEvent late = context.userEvent();
+                int[][] own = new int[READS][1];
+                int[] shared = new int[1];
+                try (Event first = behind(context, early);
+                        Event second = behind(context, late)) {
+                    Event previous = second;
+                    for (int i = 0; i < READS; i++) {
+                        queue.readIntoAsync(numbers.slice(i, 1), own[i], first, second);
+                        previous = queue.readIntoAsync(numbers.slice(i, 1), shared, previous);
+                    }
+                    early.complete();
+                    first.await();
+                }
+
+                FakeDriver.fail("clGetEventInfo", QUESTIONS_PER_WAIT * WAITS, CL.CL_OUT_OF_RESOURCES);
+                for (int i = 0; i < WAITS; i++) {
+                    unrelated.read();
+                }
+                assertThat(FakeDriver.heal()).isNull();
+
+                late.complete();
+                queue.finish();
+                assertThat(shared).containsExactly(READS - 1);
+                assertThat(IntStream.range(0, READS)).allMatch(i -> own[i][0] == i);
+            }
+            System.out.println("all arrived");
+        }
+
+        /** An event that only its queue's order ties to the gate, so that it is like that of a long kernel. */
+        private static Event behind(Context context, UserEvent gate) {
+            CommandQueue queue = context.newQueue();
+            queue.marker(gate);
+            return queue.marker();
+        }
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -103,6 +104,59 @@ class WaitingTest extends WithContext {
                 .timeout(Duration.ofSeconds(60));
 
         assertThat(fork.run(threads).succeeded().stdout()).contains("all ended");
+    }
+
+    @Test
+    void finishBehindAFailedCommandFreesItsThread() {
+        skipWhereGatesHang(device);
+        device.skipOnDefect("Intel", "clFinish of an out-of-order queue in which a command has failed crashes");
+        Fork fork = Fork.of(FinishBehindFailures.class)
+                .option("-XX:ActiveProcessorCount=2")
+                .timeout(Duration.ofSeconds(60));
+
+        assertThat(fork.run().succeeded().stdout()).contains("all ended");
+    }
+
+    /** More tasks than there are cores finish queues in which one read fails, and another waits for a later task. */
+    static final class FinishBehindFailures {
+        private static final int TASKS = 4;
+
+        public static void main(String[] args) throws Exception {
+            try (Context context = Context.create()) {
+                var runner =
+                        BlockEveryThread.runner(context, Runtime.version().feature() >= 21 ? "virtual" : "forkJoin");
+                UserEvent failing = context.userEvent();
+                UserEvent gate = context.userEvent();
+                List<Thread> threads = new CopyOnWriteArrayList<>();
+                List<Future<Boolean>> waiters = new ArrayList<>();
+                for (int i = 0; i < TASKS; i++) {
+                    CommandQueue queue = context.newQueue(CommandQueue.Option.OUT_OF_ORDER);
+                    queue.readAsync(context.buffer(INT, 1), failing);
+                    int[] array = new int[1];
+                    queue.readIntoAsync(context.buffer(new int[] {7}), array, gate);
+                    waiters.add(runner.submit(() -> {
+                        threads.add(Thread.currentThread());
+                        queue.finish();
+                        return array[0] == 7;
+                    }));
+                }
+                Await.until("every task waits", () -> threads.size() == TASKS && allWait(threads));
+                failing.fail(CL_OUT_OF_RESOURCES);
+                Thread.sleep(300); // A wait that the failure wrongly ends gets time to go on in the driver.
+                waiters.add(runner.submit(() -> {
+                    gate.complete();
+                    return true;
+                }));
+                for (Future<Boolean> waiter : waiters) {
+                    assertThat(waiter.get()).isTrue();
+                }
+            }
+            System.out.println("all ended");
+        }
+
+        private static boolean allWait(List<Thread> threads) {
+            return threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING);
+        }
     }
 
     /** For each way of waiting, more tasks than there are cores wait for a gate that only a later task opens. */

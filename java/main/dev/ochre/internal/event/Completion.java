@@ -10,6 +10,7 @@ import dev.ochre.internal.result.Failures;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -70,6 +71,18 @@ public final class Completion {
     public static boolean isNeededToWait() {
         return Failures.isOnVirtualThread()
                 || (Thread.currentThread() instanceof ForkJoinWorkerThread && Gate.isAnyShut());
+    }
+
+    /** Runs a call that blocks in the driver on one of {@link EventThreads}, and waits for it through any interrupt. */
+    public static void awaitOnAnotherThread(Runnable call) {
+        try {
+            CompletableFuture.runAsync(call, EventThreads::execute).join();
+        } catch (CompletionException wrapped) {
+            if (wrapped.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw wrapped.getCause() instanceof RuntimeException failure ? failure : wrapped;
+        }
     }
 
     /** Waits for the end, through any interrupt, and gives the failure, if any. */

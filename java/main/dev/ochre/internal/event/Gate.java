@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A user event as Java knows it. While it is shut, nobody need ask the driver about the transfers that wait for it. */
+/** A user event as Java knows it. While it is shut, nobody need ask the driver about it or what waits for it. */
 public final class Gate {
     private static final AtomicInteger SHUT = new AtomicInteger();
 
     /** Guarded by the lock of {@link Transfers}. */
-    public final List<Transfer> held = new ArrayList<>();
+    final List<Transfer> held = new ArrayList<>();
 
     private final AtomicBoolean isCounted = new AtomicBoolean();
     private volatile boolean holds = true;

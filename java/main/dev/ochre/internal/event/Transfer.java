@@ -2,13 +2,18 @@ package dev.ochre.internal.event;
 
 import dev.ochre.internal.staging.Staging;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jocl.CLException;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
-/** A non-blocking command between the device and staging memory. {@link Transfers} follows it, and guards its state. */
+/**
+ * A non-blocking command between the device and staging memory, or, with no memory, another event that such commands wait
+ * for. {@link Transfers} follows it, and guards its state.
+ */
 public final class Transfer {
     enum State {
         ENQUEUING,
@@ -19,7 +24,7 @@ public final class Transfer {
     }
 
     /** Blank until the command is enqueued; then its reference is this transfer's. */
-    public final cl_event event = new cl_event();
+    public final cl_event event;
 
     /** The token of its queue if that runs in order, else {@link Transfers#NO_ORDER}. */
     final long line;
@@ -27,6 +32,10 @@ public final class Transfer {
     State state = State.ENQUEUING;
     /** Greater than that of any transfer that this one waits for. */
     long number;
+    /** How many of those that it waits for have it among their {@link #waiters}. */
+    int blockers;
+    /** The transfers of out-of-order queues that nobody asks about before this one has ended. */
+    final List<Transfer> waiters = new ArrayList<>();
     /** Null once it has been given back. */
     public Staging.@Nullable Piece memory;
     /** The array that a read replaces as a whole. */
@@ -45,7 +54,16 @@ public final class Transfer {
     public volatile @Nullable CLException failure;
 
     public Transfer(long line) {
+        this(line, new cl_event());
+    }
+
+    Transfer(long line, cl_event event) {
         this.line = line;
+        this.event = event;
+    }
+
+    boolean isOver() {
+        return state != State.RUNNING && state != State.ENQUEUING;
     }
 
     public ByteBuffer bytes() {

@@ -6,19 +6,20 @@ import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.PendingReads;
 import dev.ochre.internal.staging.Staging;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jocl.CLException;
+import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * agrees with each order that queues and events can impose.
  *
  * <p>It asks the driver about the oldest transfer of each in-order queue, and about each one of an out-of-order queue
- * that no {@link Gate} holds. Nothing here waits for a command.
+ * whose wait list has ended. Until then it asks about the events of that list instead, once for all that wait for them,
+ * unless a {@link Gate} holds them. Nothing here waits for a command.
  */
 public final class Transfers {
     public static final long NO_ORDER = 0;
@@ -37,7 +39,7 @@ public final class Transfers {
 
     private static final Object LOCK = new Object();
     private static final Map<Long, Deque<Transfer>> LINES = new LinkedHashMap<>();
-    private static final Set<Transfer> UNORDERED = new LinkedHashSet<>();
+    private static final List<Transfer> UNORDERED = new ArrayList<>();
     private static final Queue<Transfer> ENDED = new PriorityQueue<>(Comparator.comparingLong(ended -> ended.number));
     private static final Map<Object, Deque<Transfer>> READS_BY_ARRAY = new IdentityHashMap<>();
 
@@ -71,15 +73,13 @@ public final class Transfers {
 
     /**
      * Follows a transfer that has its memory and is about to be enqueued; {@link #started} or {@link #abandon} must come
-     * next, even if this throws. {@code gate} is one that the command will wait for.
+     * next, even if this throws.
      */
-    public static void add(Transfer transfer, @Nullable Gate gate) {
+    public static void add(Transfer transfer) {
         synchronized (LOCK) {
             transfer.number = added++;
             if (transfer.line != NO_ORDER) {
                 LINES.computeIfAbsent(transfer.line, line -> new ArrayDeque<>()).addLast(transfer);
-            } else if (gate != null && gate.holds()) {
-                gate.held.add(transfer);
             } else {
                 UNORDERED.add(transfer);
             }
@@ -98,6 +98,34 @@ public final class Transfers {
         }
     }
 
+    /**
+     * Follows an event that is no transfer, with a reference of its own, for {@link #holdBack}. {@code gate} is one that
+     * it waits for. Gives null if it has ended.
+     */
+    public static @Nullable Transfer follow(cl_event event, @Nullable Gate gate) {
+        if (Events.hasEnded(event)) {
+            return null;
+        }
+        return Kind.EVENT.share(event, own -> {
+            Transfer followed = new Transfer(NO_ORDER, own);
+            synchronized (LOCK) {
+                (gate != null && gate.holds() ? gate.held : UNORDERED).add(followed);
+                started(followed);
+            }
+            return followed;
+        });
+    }
+
+    /** Spares the questions about a started transfer of an out-of-order queue until one that it waits for has ended. */
+    public static void holdBack(Transfer transfer, Transfer awaited) {
+        synchronized (LOCK) {
+            if (awaited.state == State.RUNNING) {
+                awaited.waiters.add(transfer);
+                transfer.blockers++;
+            }
+        }
+    }
+
     /** Forgets a transfer after a failure, unless it has started: then its command is using the memory. */
     public static void abandon(Transfer transfer) {
         synchronized (LOCK) {
@@ -106,13 +134,22 @@ public final class Transfers {
             }
             transfer.state = State.REFUSED;
             forgetArray(transfer);
-            UNORDERED.remove(transfer);
+            if (transfer.line == NO_ORDER) {
+                removeNewest(UNORDERED, transfer);
+            }
             Deque<Transfer> line = LINES.get(transfer.line);
             if (line != null && line.peekLast() == transfer) {
                 line.removeLast();
             }
         }
         giveBackMemory(transfer);
+    }
+
+    private static void removeNewest(List<Transfer> transfers, Transfer transfer) {
+        int index = transfers.lastIndexOf(transfer);
+        if (index >= 0) {
+            transfers.remove(index);
+        }
     }
 
     /** Sees to it that the transfer just started ends even if nobody asks. Its queue has been flushed. */
@@ -230,25 +267,41 @@ public final class Transfers {
             before = ENDED.size();
             for (Iterator<Deque<Transfer>> lines = LINES.values().iterator(); lines.hasNext(); ) {
                 Deque<Transfer> line = lines.next();
-                while (!line.isEmpty() && isOver(line.getFirst())) {
+                while (!line.isEmpty() && ask(line.getFirst()).isOver()) {
                     line.removeFirst();
                 }
                 if (line.isEmpty()) {
                     lines.remove();
                 }
             }
-            UNORDERED.removeIf(Transfers::isOver);
+            // By index, since the waiters of one that has ended are appended.
+            for (int i = 0; i < UNORDERED.size(); i++) {
+                if (UNORDERED.get(i).blockers == 0) {
+                    ask(UNORDERED.get(i));
+                }
+            }
+            UNORDERED.removeIf(transfer -> transfer.blockers > 0 || transfer.isOver());
         } while (ENDED.size() > before);
     }
 
-    private static boolean isOver(Transfer transfer) {
+    /** Brings the state of a transfer up to date, and returns the transfer. */
+    private static Transfer ask(Transfer transfer) {
         if (transfer.state == State.RUNNING && Events.hasEnded(transfer.event)) {
             noteEnded(transfer);
         }
-        return transfer.state != State.RUNNING && transfer.state != State.ENQUEUING;
+        return transfer;
     }
 
     private static void noteEnded(Transfer transfer) {
+        // In such steps that running out of heap loses no waiter.
+        for (int last = transfer.waiters.size() - 1; last >= 0; last--) {
+            Transfer waiter = transfer.waiters.get(last);
+            if (waiter.blockers == 1) {
+                UNORDERED.add(waiter);
+            }
+            waiter.blockers--;
+            transfer.waiters.remove(last);
+        }
         ENDED.add(transfer);
         transfer.state = State.ENDED;
     }
