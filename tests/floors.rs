@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// Objects refer to each other and own what is attached to them, so their states are one recursive type.
 const RECURSIVE: &str = "handle";
-const VENDORS: [&str; 7] = ["pocl", "oclgrind", "nvidia", "intel's", "rusticl", "mesa", "amd"];
+const VENDORS: [&str; 8] = ["pocl", "oclgrind", "nvidia", "intel", "rusticl", "mesa", "amd", "apple"];
 
 type Graph = BTreeMap<String, BTreeSet<String>>;
 
@@ -126,15 +126,28 @@ fn the_scan_finds_a_cycle_where_there_is_one() {
     assert_eq!(Vec::from_iter(names), ["a", "d", "f"]);
 }
 
+/// The vendors in a text, also within names. Those of the specification, such as `clMemFreeINTEL`, do not count.
+fn vendors_in(text: &str) -> Vec<&'static str> {
+    let names = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let mut words = String::new();
+    for name in names.filter(|name| !name.starts_with("cl") && !name.starts_with("CL_") && *name != "INTEL") {
+        let mut was_lower = false;
+        for letter in name.chars().chain([' ']) {
+            if was_lower && letter.is_uppercase() {
+                words.push(' ');
+            }
+            was_lower = letter.is_lowercase();
+            words.push(if letter == '_' { ' ' } else { letter });
+        }
+    }
+    let words = words.to_lowercase().replace("po cl", "pocl");
+    VENDORS.into_iter().filter(|vendor| words.split(' ').any(|word| word == *vendor)).collect()
+}
+
 #[test]
 fn only_the_driver_module_names_a_vendor() {
+    assert_eq!(vendors_in("PoCL's IS_NVIDIA or Driver::IntelCpu"), ["pocl", "nvidia", "intel"]);
     for path in sources(&root().join("src")).iter().filter(|path| module_of(path) != "driver") {
-        let text = fs::read_to_string(path).unwrap().to_lowercase();
-        let words: Vec<_> = text.split(|letter: char| !letter.is_alphanumeric() && letter != '\'').collect();
-        let named = VENDORS
-            .iter()
-            .find(|&&vendor| words.iter().any(|word| word.trim_end_matches("'s") == vendor || *word == vendor));
-        assert_eq!(named, None, "in {}", path.display());
-        assert!(!text.contains("\"intel"), "in {}", path.display());
+        assert_eq!(vendors_in(&fs::read_to_string(path).unwrap()), [""; 0], "in {}", path.display());
     }
 }

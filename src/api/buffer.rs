@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::check::{BufferCopy, BufferFill, BufferRect, RectCopy};
 use crate::range::Layout;
-use crate::transfer::{transfer, transfer_buffer};
+use crate::transfer::{in_two_steps, transfer, transfer_buffer};
 
 pub fn direction(reads: bool) -> Direction {
     if reads { Direction::ToHost } else { Direction::FromHost }
@@ -182,7 +182,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
         if !copy.needs_detour {
             return command.submit(|at| enqueue_rect_copy(at, &copy));
         }
-        let [there, back] = copy.detour()?;
+        let [there, back] = in_two_steps(copy)?;
         let first = command.run(true, |at| enqueue_rect_copy(at, &there))?.expect("an event was asked for");
         let waits = [first.raw()];
         command.submit(|at| enqueue_rect_copy(At { count: 1, waits: waits.as_ptr(), ..at }, &back))

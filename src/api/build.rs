@@ -73,7 +73,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
         let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
         require_header_names(program.context.platform(), &names)?;
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let build = Build::new(&program, Step::Compile, java.c_string(&options))?;
+        let mut build = Build::new(&program, Step::Compile, java.c_string(&options))?;
+        build.has_headers = !headers.is_empty();
         let callback = Registration::new(java, &upcall, || program.pinned().about_live())?;
         // SAFETY: the handles are pinned, each header has a C string, and `run` vouches for the rest.
         build.run(callback, |Start { options, notify, data }| unsafe {

@@ -170,7 +170,7 @@ impl Query {
             (Topic::Program, cl::CL_PROGRAM_NUM_KERNELS | cl::CL_PROGRAM_KERNEL_NAMES, _) => {
                 // A count of 0 or an empty string.
                 let size = if self.name == cl::CL_PROGRAM_NUM_KERNELS { size_of::<usize>() } else { 1 };
-                Ok(Ref::find(self.object).filter(check::has_no_kernels).map(|_| vec![0; size]))
+                Ok(check::has_no_kernels(&Ref::resolve("program", self.object)?)?.then(|| vec![0; size]))
             }
             (Topic::Queue, cl::CL_QUEUE_PROPERTIES, Some(queue)) if trace::is_on() => {
                 Ok(queue.state::<handle::Queue>().map(|queue| queue.properties.to_ne_bytes().into()))

@@ -4,9 +4,9 @@ use super::prelude::*;
 use crate::callback::{About, Registration, entry};
 use crate::check::WorkSize;
 use crate::driver::array_or_null;
-use crate::handle::{Arguments, Kernel, List, Mem, Shape};
+use crate::handle::{Arguments, Keep, Kernel, List, Mem, Shape};
 use crate::protocol::packet_word;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// `arguments` is the kernel's, locked.
 #[inline(always)]
@@ -157,7 +157,7 @@ fn native_kernel_buffers<'a>(command: &Command<'a>, count: jint, list: &JLongArr
     Ok(objects)
 }
 
-/// As in JOCL, the call waits for the command.
+/// As in JOCL, the call waits for the command, unless the program may be holding that up.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
     env: EnvUnowned,
@@ -200,7 +200,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
                 )
             )
         })?;
-        command.explained(event.as_ref().expect("an event was asked for").wait())?;
+        let ended = event.as_ref().expect("an event was asked for");
+        if command.queue.context.has_open_gates() {
+            command.keep_until(ended.try_clone()?, smallvec![Keep::Callback(callback)]);
+        } else {
+            command.explained(ended.wait())?;
+        }
         command.hand_over(event)
     })
 }

@@ -106,6 +106,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
                 refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is {size}");
             }
             let (properties, size) = (Properties::read_nested(java, &properties)?, size as usize);
+            if context.platform().has(Defect::CrashesOnOversizedObjects)
+                && let Some(cause) = check::too_large(context.token(), "size is", size)
+            {
+                refuse!(cl::CL_INVALID_BUFFER_SIZE, "{cause}");
+            }
             // Without properties it is the older function.
             let with_properties = with_properties
                 && (!properties.is_empty() || offers!(context.platform(), V3_0, clCreateBufferWithProperties));

@@ -8,6 +8,7 @@ use crate::handle::{self, CommandBuffer, Kernel, Mem, Queue};
 use crate::handle::{Keep, Keeps};
 use crate::protocol::record_word;
 use crate::range::Layout;
+use crate::transfer::in_two_steps;
 
 /// From here on, every command has a `properties` parameter. Before, only a kernel launch had.
 const WITH_PROPERTIES: Version = Version(0, 9, 5);
@@ -197,7 +198,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordCopyBufferRect(
             if !copy.needs_detour {
                 return record_rect_copy(it, &copy);
             }
-            let [there, back] = copy.detour()?;
+            let [there, back] = in_two_steps(copy)?;
             let (first, mut keeps) = record_rect_copy(it, &there)?;
             let then = Recording { waits: vec![first as i32], ..it.clone() };
             let (second, more) = record_rect_copy(&then, &back)?;

@@ -58,9 +58,10 @@ fn add_exit_handler() {
 }
 
 /// A callback that was running when the JVM stopped never returns, and some drivers' exit handlers would
-/// wait for it for ever. Only then, the process ends without the remaining handlers.
+/// wait for it for ever. Only then, or where they would crash, the process ends without the remaining handlers.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn add_exit_handler() {
+    use crate::driver::process;
     use libc::{c_int, c_void};
     unsafe extern "C" {
         fn on_exit(handler: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
@@ -68,15 +69,16 @@ fn add_exit_handler() {
     extern "C" fn exiting_with(status: c_int, _: *mut c_void) {
         exiting();
         let start = std::time::Instant::now();
-        while crate::driver::process::exit_may_hang() && VISITS.load(SeqCst) != 0 {
-            if start.elapsed() > EXIT_PATIENCE {
-                // SAFETY: NULL flushes every stream, and the process is ending with this status anyway.
-                unsafe {
-                    libc::fflush(null_mut());
-                    libc::_exit(status);
-                }
-            }
+        let may_hang = || process::exit_may_hang() && VISITS.load(SeqCst) != 0;
+        while may_hang() && start.elapsed() < EXIT_PATIENCE {
             std::thread::yield_now();
+        }
+        if may_hang() || process::exit_would_crash() {
+            // SAFETY: NULL flushes every stream, and the process is ending with this status anyway.
+            unsafe {
+                libc::fflush(null_mut());
+                libc::_exit(status);
+            }
         }
     }
     // SAFETY: this is glibc's signature, and this library is never unloaded, so the handler stays valid.

@@ -5,12 +5,11 @@ use crate::bridge::{Java, types::JLongArray};
 use crate::driver::Direction;
 use crate::driver::{Defect, Version, cl};
 use crate::error::Result;
-use crate::handle::{Mem, Parent, Queue, Ref, Shape, Token};
+use crate::handle::{Mem, Queue, Ref, Shape, Token};
 use crate::pointer::Host;
 use crate::range::{self, Layout, LayoutFault};
 use smallvec::SmallVec;
 use std::ops::Range;
-use std::ptr::null_mut;
 
 /// Resolves a memory object for a command on `queue`.
 #[inline]
@@ -156,22 +155,6 @@ impl RectCopy {
         (to.buffer, to.origin[0]) = for_box_copy(to.buffer, to.origin[0]);
         let needs_detour = are_apart && from.buffer.raw() == to.buffer.raw() && from.pitches() != to.pitches();
         Ok(Self { from, to, region, needs_detour })
-    }
-
-    /// The copy as two, by way of a new buffer that only the result keeps alive.
-    pub fn detour(self) -> Result<[Self; 2]> {
-        let (context, layout, region) = (&self.from.buffer.context, self.from.layout.packed(), self.region);
-        // SAFETY: the context is pinned, and the new buffer's reference is ours.
-        let buffer = unsafe {
-            let raw = create!(clCreateBuffer(context.raw(), cl::CL_MEM_READ_WRITE, layout.extent(), null_mut()))?;
-            Ref::register(raw, Mem::ask(raw, Parent::new(context), None))
-        }?;
-        buffer.abandon();
-        let between = || BufferRect { buffer: buffer.clone(), origin: [0; 3], layout };
-        Ok([
-            Self { from: self.from, to: between(), region, needs_detour: false },
-            Self { from: between(), to: self.to, region, needs_detour: false },
-        ])
     }
 }
 

@@ -70,14 +70,12 @@ pub fn kernel_list(program: &Ref<Program>) -> Result<()> {
 }
 
 /// Whether a program that has been built has no kernel. Drivers then crash on the list of names, or call it unbuilt.
-pub fn has_no_kernels(program: &Ref<Program>) -> bool {
+pub fn has_no_kernels(program: &Ref<Program>) -> Result<bool> {
     match program.info().value::<usize>(cl::CL_PROGRAM_NUM_KERNELS) {
-        Ok(count) => count == 0,
-        Err(error) => {
-            error.status() == Some(cl::CL_INVALID_PROGRAM_EXECUTABLE)
-                && program.is_from_source
-                && code_by_device(program).is_ok_and(|codes| codes.contains(&Code::Executable))
+        Err(error) if error.status() == Some(cl::CL_INVALID_PROGRAM_EXECUTABLE) => {
+            Ok(program.is_from_source && code_by_device(program)?.contains(&Code::Executable))
         }
+        count => Ok(count? == 0),
     }
 }
 

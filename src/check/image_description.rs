@@ -148,7 +148,7 @@ impl ImageDescription {
             None => image.check_vendor_format(context, pixels)?,
         }
         image.check_parent(context)?;
-        if context.platform().has(Defect::CrashesOnOversizedImages)
+        if context.platform().has(Defect::CrashesOnOversizedObjects)
             && let Some(cause) = super::limits::too_large(context.token(), "the image has", image.host_size)
         {
             refuse!(cl::CL_INVALID_IMAGE_SIZE, "{cause}");

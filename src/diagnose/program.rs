@@ -70,7 +70,7 @@ pub fn kernel_name(program: Token, name: String) -> impl Diagnosis {
         let found = Ref::<Program>::find(program)?;
         // Some drivers also give this status for a program that is not ready.
         let not_ready = || not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE);
-        if check::has_no_kernels(&found) {
+        if check::has_no_kernels(&found).ok()? {
             return not_ready().or_else(|| Some(format!("no kernel \"{name}\"; the program has no kernels")));
         }
         let names = found.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok().filter(|names| !names.is_empty());

@@ -79,7 +79,7 @@ defects! {
         => "Keeps the two calls apart. A blocking call then enqueues first and waits afterwards";
     ConfusesMappings in Pocl:
         "An unmap ends the oldest mapping at its address, and crashes if that one's map has not run yet"
-        => "Makes the unmap wait for that map in a queue of its own; see [stand-ins](stand-ins.md#memory-objects)";
+        => "Makes the unmap wait for that map; see [stand-ins](stand-ins.md#memory-objects)";
     LacksEnqueueWaitForEvents in Pocl:
         "Ends the process on `clEnqueueWaitForEvents`"
         => "Enqueues the equivalent barrier";
@@ -114,8 +114,8 @@ defects! {
         "A small blocking write can return before an earlier non-blocking read on the same in-order queue has run"
         => "Nothing: wait for the read's event";
     CrashesReleasingFailedQueues in IntelCpu:
-        "Crashes on the release of an out-of-order queue in which a command has failed"
-        => "Never releases a queue that may be such, so it and its context's driver objects leak";
+        "Crashes on the release of an out-of-order queue in which a command has failed, and can crash or hang in its `clFinish`"
+        => "Never releases a queue that may be such, so it and its context's driver objects leak, and [ends the process](safety.md#the-process) before the driver's exit handler. Do not finish it";
     DeadlocksOnSharedQueues in IntelCpu:
         "Can deadlock, also from C, when many threads wait on one out-of-order queue"
         => "Nothing: give each thread its own, or share an in-order one";
@@ -137,9 +137,12 @@ defects! {
     CrashesOnStrayBuildText in Oclgrind:
         "Crashes on a stray word in build options, an empty header name, and linking a program that is not compiled"
         => "Refuses first";
-    CrashesOnOversizedImages in Oclgrind:
-        "Ends the process on an image that is larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`"
+    CrashesOnOversizedObjects in Oclgrind:
+        "Ends the process on a buffer or an image that is larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`"
         => "Refuses first";
+    DistrustsHostMemory in Oclgrind:
+        "With `--uninitialized`, counts the contents of a `CL_MEM_USE_HOST_PTR` object as never written"
+        => "Leaves objects in its own memory, so a mapping's buffer is emptied at the unmap, as on a GPU";
     SkipsLateCallbacks in Oclgrind:
         "Never calls back for an event that has already completed"
         => "Delivers the callback";
@@ -157,7 +160,13 @@ defects! {
         => "Passes the context's only device";
     ArgumentInfoBreaksBuilds in Nvidia:
         "With `-cl-kernel-arg-info`, fails to build a kernel that has no parameters"
-        => "Reads the signatures from the attempt's PTX, and builds again without the option. Every `clCompileProgram` runs twice, for the same reason";
+        => "Reads the signatures from the attempt's PTX, and builds again without the option. `clCompileProgram` never gets it: unless there are header programs, a copy of the source is built for its signatures";
+    CrashesOnFreedListedBlocks in Nvidia:
+        "Crashes in a launch after a block that was listed with `clSetKernelExecInfo` has been freed"
+        => "Refuses first";
+    BlocksInVolumeFills in Nvidia:
+        "`clEnqueueFillImage` of a 3D image does not return while a user event holds it up, also from C"
+        => "Nothing: set the event first, or from another thread";
     CrashesListingNoKernels in Nvidia:
         "Crashes on `CL_PROGRAM_KERNEL_NAMES` of a program that has no kernel"
         => "Answers by itself";

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 static IS_GUARDED: AtomicBool = AtomicBool::new(true);
 static EXIT_MAY_HANG: AtomicBool = AtomicBool::new(false);
+static EXIT_WOULD_CRASH: AtomicBool = AtomicBool::new(false);
 
 pub fn set_guarded(is_guarded: bool) {
     IS_GUARDED.store(is_guarded, SeqCst);
@@ -18,6 +19,16 @@ pub(super) fn is_guarded() -> bool {
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn exit_may_hang() -> bool {
     EXIT_MAY_HANG.load(SeqCst)
+}
+
+/// Notes that the driver is left with an object that its exit handler would crash on.
+pub fn note_fatal_leak() {
+    EXIT_WOULD_CRASH.fetch_or(is_guarded(), SeqCst);
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn exit_would_crash() -> bool {
+    EXIT_WOULD_CRASH.load(SeqCst)
 }
 
 /// Precedes the making of a context on a platform with these defects.

@@ -17,6 +17,10 @@ pub enum Argument {
         size: u8,
         words: [u64; 2],
     },
+    /// A pointer to no buffer.
+    Null,
+    /// The driver has a value from a launch that was refused, and the earlier one could not be put back.
+    Lost,
     /// Anything else that refers to no object.
     Other,
     Local(usize),

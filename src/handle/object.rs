@@ -171,8 +171,11 @@ impl Object {
                 let open = unsafe { OwnedEvent::retain(self.raw()) }.ok().filter(|event| !event.has_ended());
                 context.abandoned.lock().extend(open);
             }
-            // SAFETY: the object's own reference keeps the queue valid.
-            AnyState::Queue(queue) if queue.must_leak() => return unsafe { call!(clFlush(self.raw())) },
+            AnyState::Queue(queue) if queue.must_leak() => {
+                crate::driver::process::note_fatal_leak();
+                // SAFETY: the object's own reference keeps the queue valid.
+                return unsafe { call!(clFlush(self.raw())) };
+            }
             AnyState::Mem(mem) => mem.mappings.close(&mem.context.regions),
             AnyState::Shared(block) => return block.release(),
             _ => {}

@@ -19,7 +19,7 @@ use std::sync::atomic::{
 /// What a Java handle holds: a mark, a generation and a slot's index. 0 stands for NULL.
 pub type Token = i64;
 
-const INDEX_BITS: u32 = 26;
+const INDEX_BITS: u32 = crate::protocol::word::SLOT_MASK.count_ones();
 const _: () = assert!(MARK == 1 << (INDEX_BITS + GENERATION_BITS));
 
 const CHUNK: usize = 256;

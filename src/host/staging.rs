@@ -229,12 +229,14 @@ impl<'a> Stage<'a> {
         const SHARE: u64 = 4;
         let make = |size| {
             let (queue, mut byte) = (self.queue()?, 0u8);
-            // SAFETY: `on` vouches for the context, and the write blocks.
+            // SAFETY: `on` vouches for the context, and the write blocks, so it is done with `byte`.
             unsafe {
                 let buffer = OwnedBuffer::new(self.context, cl::CL_MEM_READ_WRITE, size)?;
                 // Drivers allocate at first use, and that must not fail in the user's queue.
                 let at = At { blocks: true, ..At::bare(queue.raw()) };
-                at.transfer(Direction::FromHost, buffer.raw(), 0, 1, (&raw mut byte).cast()).map(|()| buffer)
+                let write = |at: At| at.transfer(Direction::FromHost, buffer.raw(), 0, 1, (&raw mut byte).cast());
+                // A blocking write may return before its byte has arrived, and would then overwrite the first use.
+                at.with_event(write)?.wait().map(|()| buffer)
             }
         };
         if budget() == 0 || size as u64 > self.facts.global_memory / SHARE {

@@ -32,7 +32,7 @@ fn next_argument<'p>(words: &mut &'p [u64]) -> Option<Given<'p>> {
 #[inline]
 fn is_set_already(present: Argument, given: Given) -> bool {
     match (present, given.value) {
-        (Argument::Other, _) => false,
+        (Argument::Other | Argument::Lost, _) => false,
         (Argument::Object(now) | Argument::Kept(now), Value::Handle(token)) => now == token && handle::is_alive(token),
         _ => present == given.value.as_argument(given.size),
     }
@@ -49,22 +49,32 @@ pub fn set_packed(
     on_bound: impl FnMut(i32),
 ) -> Result<()> {
     let mut replaced = SmallVec::<[(i32, Argument); 8]>::new();
+    let mut set = |index: i32, given: Given| {
+        let earlier = arguments.get(index as usize);
+        set_argument(kernel, arguments, index, given.size, given.value).inspect_err(|_| {
+            replaced.drain(..).for_each(|(index, earlier)| put_back(kernel, arguments, index, earlier));
+        })?;
+        replaced.push((index, earlier));
+        Result::Ok(())
+    };
     let mut bound = SmallVec::<[i32; 8]>::new();
+    // What could not be put back is replaced last.
+    let mut last = SmallVec::<[(i32, Given); 4]>::new();
     for index in 0..count {
         let Some(given) = next_argument(&mut words) else { continue };
-        let (place, _) = kernel.parameter(index)?;
-        let present = arguments.get(place);
+        let present = arguments.get(kernel.parameter(index)?.0);
         let changes = !is_set_already(present, given);
-        if changes {
-            if let Err(refusal) = set_argument(kernel, arguments, index, given.size, given.value) {
-                replaced.into_iter().for_each(|(index, earlier)| put_back(kernel, arguments, index, earlier));
-                return Err(refusal);
-            }
-            replaced.push((index, present));
+        match present {
+            Argument::Unset | Argument::Other => last.push((index, given)),
+            _ if changes => set(index, given)?,
+            _ => {}
         }
         if given.is_new_object || changes && matches!(given.value, Value::Handle(_)) {
             bound.push(index);
         }
+    }
+    for (index, given) in last {
+        set(index, given)?;
     }
     bound.into_iter().for_each(on_bound);
     Ok(())
@@ -81,9 +91,10 @@ fn put_back(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, earlier: Ar
         }
         Argument::Local(size) => set(*size, Value::Null),
         Argument::Object(token) | Argument::Kept(token) => set(HANDLE_SIZE, Value::Handle(*token)),
-        Argument::Unset | Argument::Other => false,
+        Argument::Null => set(HANDLE_SIZE, Value::Null),
+        Argument::Unset | Argument::Lost | Argument::Other => false,
     };
     if !is_back {
-        arguments.set(index as usize, Argument::Object(handle::DEAD));
+        arguments.set(index as usize, Argument::Lost);
     }
 }

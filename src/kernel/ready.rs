@@ -1,7 +1,7 @@
 //! What a launch or a clone needs of the arguments that are set.
 
 use crate::check;
-use crate::driver::{Info, Subject, Version, cl};
+use crate::driver::{Defect, Info, Subject, Version, cl};
 use crate::error::Result;
 use crate::handle::{Argument, Arguments, Device, Keep, Keeps, Kernel, Parent, Pinned, Ref};
 use smallvec::SmallVec;
@@ -36,7 +36,18 @@ pub struct InUse {
 #[inline]
 fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &mut InUse) -> Result<()> {
     for (index, argument) in arguments.iter().enumerate() {
-        let (Argument::Object(token) | Argument::Kept(token)) = argument else { continue };
+        let token = match argument {
+            Argument::Object(token) | Argument::Kept(token) => token,
+            Argument::Lost => {
+                let signature = kernel.signature.clone();
+                refuse!(
+                    cl::CL_INVALID_KERNEL_ARGS,
+                    "{} is not set: the launch that gave it was refused",
+                    signature.describe(index)
+                );
+            }
+            _ => continue,
+        };
         let Some(object) = Pinned::resolve(token) else {
             let signature = kernel.signature.clone();
             refuse!(cl::CL_INVALID_KERNEL_ARGS, "{} was released after it was set", signature.describe(index));
@@ -45,7 +56,13 @@ fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &m
     }
     // A listed block is one that the kernel may use, so it may also be freed if the kernel does not.
     for &(_, token) in arguments.indirect.borrow().iter() {
-        keeps.extend(Pinned::resolve(token).map(Keep::Object));
+        match Pinned::resolve(token) {
+            Some(block) => keeps.push(Keep::Object(block)),
+            None if kernel.program.context.platform().has(Defect::CrashesOnFreedListedBlocks) => {
+                refuse!(cl::CL_INVALID_KERNEL_ARGS, "a block that was listed with clSetKernelExecInfo has been freed")
+            }
+            None => {}
+        }
     }
     arguments.host_memory.borrow().iter().for_each(|(_, memory)| keeps.push(Keep::Shared(memory.clone())));
     Ok(())

@@ -123,8 +123,8 @@ impl Setting<'_> {
                 (Class::Local, _) => {
                     refuse_argument!(self, cl::CL_INVALID_ARG_VALUE, "is local memory, so arg_value must be null")
                 }
-                (Class::Buffer, Value::Null) => self.pass(null()).map(|()| Argument::Other),
-                (Class::Buffer, Value::Handle(0) | Value::Words([0])) => self.pass(&0).map(|()| Argument::Other),
+                (Class::Buffer, Value::Null) => self.pass(null()).map(|()| Argument::Null),
+                (Class::Buffer, Value::Handle(0) | Value::Words([0])) => self.pass(&0).map(|()| Argument::Null),
                 (_, Value::Null) => refuse_argument!(self, cl::CL_INVALID_ARG_VALUE, "was given a null arg_value"),
                 (_, Value::Handle(token)) => self.set_object(token),
                 (Class::Value(_), Value::Words(words)) => self.pass(words.as_ptr()).map(|()| value.as_argument(size)),

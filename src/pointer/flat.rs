@@ -70,8 +70,8 @@ impl<'a> Host<'a> {
         let memory = match kind {
             Storage::Null => refuse!(cl::CL_INVALID_VALUE, "{name} is null"),
             Storage::Handles => Memory::Array(base, Element::Long),
-            // SAFETY: the kind says that `base` is a direct buffer.
             Storage::Direct => {
+                // SAFETY: the kind says that `base` is a direct buffer.
                 Memory::Native(unsafe { jni!(java.env, v1_4.GetDirectBufferAddress(base)) }.cast(), base)
             }
             // SAFETY: the kind says that `base` is a `ForeignMemory`, which has this method.

@@ -23,11 +23,17 @@ pub struct Build<'p> {
     step: Step,
     /// As the user gave them.
     options: Options,
+    pub has_headers: bool,
 }
 
 impl<'p> Build<'p> {
     pub fn new(program: &'p Ref<Program>, step: Step, options: Option<CString>) -> Result<Self> {
-        Ok(Self { program, step, options: Options::new(program.context.platform(), step, options)? })
+        Ok(Self {
+            program,
+            step,
+            options: Options::new(program.context.platform(), step, options)?,
+            has_headers: false,
+        })
     }
 
     /// Runs the build, which `start` hands to the driver, and sees to it that the callback comes once.
@@ -55,20 +61,23 @@ impl<'p> Build<'p> {
         outcome
     }
 
-    /// Blocks. Where the added option breaks the build, or could break the link, the program does without it, and
-    /// keeps what the attempt with it has shown of its kernels.
+    /// Blocks. The program does without the added option where that breaks the build, or could break the link.
     fn run_cautiously(&self, start: &impl Fn(Start) -> Result<()>) -> Result<()> {
         let program = self.program;
-        let informative = self.options.with_argument_info();
-        let declared = match self.attempt(&informative, None, start) {
-            Ok(()) if self.step == Step::Compile && informative.has_added_option => declarations::of_object(program),
+        if self.step == Step::Compile {
+            self.attempt(&self.options, None, start)?;
+            let declared = (!self.has_headers).then(|| declarations::of_object(program, &self.options));
+            *program.declared.lock() = declared.unwrap_or_default();
+            return Ok(());
+        }
+        match self.attempt(&self.options.with_argument_info(), None, start) {
             Err(Error::Build { logs, .. }) if logs.iter().any(|log| ptx::is_assembler_log(&log.text)) => {
-                declarations::of_failed_build(program)
+                let declared = declarations::of_failed_build(program);
+                *program.declared.lock() = declared;
+                self.attempt(&self.options, None, start)
             }
-            outcome => return outcome.inspect(|()| program.declared.lock().clear()),
-        };
-        *program.declared.lock() = declared;
-        self.attempt(&self.options, None, start)
+            outcome => outcome,
+        }
     }
 
     fn attempt(

@@ -2,8 +2,8 @@
 
 use super::pipeline::Pipeline;
 use super::route::{is_page_locked, is_pipelined};
-use crate::bridge::{Java, Kept};
-use crate::driver::{Direction, Raw, Version, cl};
+use crate::bridge::{Java, Kept, vm};
+use crate::driver::{Defect, Direction, Raw, Version, cl};
 use crate::error::Result;
 use crate::handle::{Context, Mem, Ref};
 use crate::host::{Backing, Original, Pages};
@@ -89,7 +89,12 @@ impl<'s, 'a> NewMemory<'s, 'a> {
 
     /// On a CPU, an object of `size` bytes lives in Ochre's memory, which can outlast it for the sake of views.
     pub fn on_host(context: &Context, flags: u64, contents: &Contents, size: usize) -> Option<Self> {
-        if !context.is_on_host() || context.platform().version < Version::V1_1 || size == 0 {
+        let platform = context.platform();
+        if !context.is_on_host()
+            || platform.version < Version::V1_1
+            || platform.has(Defect::DistrustsHostMemory)
+            || size == 0
+        {
             return None;
         }
         let pages = match contents {
@@ -107,7 +112,8 @@ impl<'s, 'a> NewMemory<'s, 'a> {
         let (Contents::Copied(span), [device]) = (contents, &context.devices[..]) else { return None };
         let stage = context.stage(device);
         let gains = span.address().is_none() || stage.is_discrete() && !is_page_locked(context, span);
-        if !gains || flags & UNWRITABLE != 0 || !is_pipelined(span.len()) {
+        // Filling waits for commands, which a callback must not.
+        if !gains || vm::is_foreign_thread() || flags & UNWRITABLE != 0 || !is_pipelined(span.len()) {
             return None;
         }
         let filling = Pipeline::new(stage, Direction::FromHost, span).ok()??;

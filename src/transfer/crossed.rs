@@ -56,13 +56,15 @@ pub unsafe fn unmap(command: &Command, mem: &Ref<Mem>, address: Raw, needs_event
     let maps = maps.lock();
     let mut unfinished = maps.borrow_mut().remove(&(address as usize)).unwrap_or_default();
     unfinished.retain(|map| !map.event.has_ended());
-    let waits: Vec<_> = command.waits.iter().map(Ref::raw).collect();
+    let mut waits: Vec<_> = command.waits.iter().map(Ref::raw).collect();
     let is_unordered =
         |map: &&UnfinishedMap| map.line != command.queue.raw() as usize && !waits.contains(&map.event.raw());
-    let unordered: Vec<_> = unfinished.iter().filter(is_unordered).map(|map| map.event.raw()).collect();
+    let mut unordered: Vec<_> = unfinished.iter().filter(is_unordered).map(|map| map.event.raw()).collect();
 
-    let outcome = if unordered.is_empty() {
-        command.run(needs_event, unmap)
+    let outcome = if unordered.is_empty() || !mem.context.has_open_gates() {
+        // Those maps will run whatever the program does, so waiting for them costs only time.
+        waits.append(&mut unordered);
+        command.run(needs_event, |at| unmap(at.after(&waits)))
     } else {
         unmap_aside(command, unordered, unmap).map(Some)
     };

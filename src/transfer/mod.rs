@@ -3,8 +3,10 @@
 mod creation;
 mod crossed;
 mod pipeline;
+mod rectangle;
 mod route;
 
 pub use creation::{Contents, NewMemory};
 pub use crossed::{map, unmap};
+pub use rectangle::in_two_steps;
 pub use route::{transfer, transfer_buffer};

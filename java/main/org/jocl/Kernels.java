@@ -4,6 +4,8 @@ import dev.ochre.internal.Native;
 import dev.ochre.internal.Protocol.QueryTopic;
 import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Kernels. */
@@ -430,7 +432,7 @@ final class Kernels {
     }
 
     /**
-     * Runs a Java function as a command, and waits for it.
+     * Runs a Java function as a command, and waits for it unless a user event of the context is open.
      *
      * @param command_queue the queue
      * @param user_func the function
@@ -461,10 +463,18 @@ final class Kernels {
                 Handles.of(command_queue),
                 Upcalls.of(user_func, args),
                 num_mem_objects,
-                Handles.of(num_mem_objects, mem_list),
+                Handles.of(num_mem_objects, withBlanksForNulls(mem_list)),
                 num_events_in_wait_list,
                 Handles.events(num_events_in_wait_list, event_wait_list),
                 Handles.blank(event));
         return Deliveries.afterWait(true, Tokens.finishEnqueue(result, event));
+    }
+
+    private static cl_mem @Nullable [] withBlanksForNulls(cl_mem @Nullable [] buffers) {
+        return buffers == null
+                ? null
+                : Arrays.stream(buffers)
+                        .map(buffer -> Objects.requireNonNullElseGet(buffer, cl_mem::new))
+                        .toArray(cl_mem[]::new);
     }
 }

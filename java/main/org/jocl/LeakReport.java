@@ -1,5 +1,6 @@
 package org.jocl;
 
+import dev.ochre.internal.Protocol.Word;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 final class LeakReport {
     private static final boolean IS_ENABLED = Boolean.getBoolean("ochre.leaks");
-    private static final long SLOT_BITS = (1 << 26) - 1;
     private static final List<String> PLUMBING =
             List.of("org.jocl.LeakReport", "org.jocl.Handles", "org.jocl.Flat", "dev.ochre.internal.");
 
@@ -33,7 +33,7 @@ final class LeakReport {
     static void record(long token) {
         if (IS_ENABLED) {
             try {
-                ORIGINS.put(token & SLOT_BITS, new Throwable());
+                ORIGINS.put(token & Word.SLOT_MASK, new Throwable());
             } catch (OutOfMemoryError noOrigin) {
                 // Thrown on, it would lose the handle, and cause the leak that this class is to find.
             }
@@ -41,7 +41,7 @@ final class LeakReport {
     }
 
     private static String origin(long token) {
-        Throwable origin = ORIGINS.get(token & SLOT_BITS);
+        Throwable origin = ORIGINS.get(token & Word.SLOT_MASK);
         StringBuilder lines = new StringBuilder();
         if (origin != null) {
             Arrays.stream(origin.getStackTrace())

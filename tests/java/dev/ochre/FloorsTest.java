@@ -41,7 +41,8 @@ class FloorsTest {
     private static final String COMMAND_LINE = "dev/ochre/cli";
     private static final Pattern CLASS_NAME = Pattern.compile("(dev/ochre|org/jocl|jcuda)/[\\w/$]+");
 
-    private static final Pattern VENDOR = Pattern.compile("(?i)\\b(pocl|nvidia|oclgrind|intel|amd|rusticl)\\b");
+    private static final Pattern VENDOR =
+            Pattern.compile("(?i)pocl|nvidia|oclgrind|rusticl|\\b(intel|amd)\\b|(?-i:(Intel|Amd)(?![a-z]))");
     /** Installation advice, the APIs that bear a vendor's name, and the formats of compilers' logs. */
     private static final Set<String> MAY_NAME_VENDORS = Set.of(
             "cli/DoctorCommand.java",

@@ -69,6 +69,20 @@ class ValidCallsTest {
     }
 
     @Test
+    void aNativeKernelMayWaitForAUserEventOfItsOwnThread() {
+        device.assume(device.hasNativeKernels(), "native kernels");
+        CompletableFuture<Object> seen = new CompletableFuture<>();
+        cl_event[] gate = {device.userEvent()};
+
+        clEnqueueNativeKernel(device.queue(), seen::complete, "ran", 8, 0, null, null, 1, gate, null);
+        assertThat(seen).isNotDone();
+        clSetUserEventStatus(gate[0], CL_COMPLETE);
+        clFinish(device.queue());
+
+        assertThat(seen).isCompletedWithValue("ran");
+    }
+
+    @Test
     void nullGlobalSizeIsAnEmptyLaunchFromOpenCl21() {
         cl_mem data = device.buffer(4);
         cl_kernel kernel = store(data);
@@ -103,6 +117,7 @@ class ValidCallsTest {
     @Test
     void failedLinkGivesItsProgramUnlessItThrows() {
         device.skipOnDefect("Portable Computing Language", "gives no program for a failed link");
+        device.skipOnDefect("NVIDIA", "gives no program for a failed link");
         device.skipOnDefect("Oclgrind", "links a call of a missing function");
         cl_program input = compiled(CALLS_MISSING);
         int[] status = new int[1];
@@ -219,9 +234,14 @@ class ValidCallsTest {
         clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, Sizeof.POINTER, Pointer.to(block));
 
         clSVMFree(device.context(), block);
-        device.launch(kernel, 1);
 
-        assertThat(device.readInts(data, 1)).containsExactly(7);
+        if (device.driver().startsWith("NVIDIA")) {
+            // It would crash.
+            assertFails(CL_INVALID_KERNEL_ARGS, () -> device.launch(kernel, 1));
+        } else {
+            device.launch(kernel, 1);
+            assertThat(device.readInts(data, 1)).containsExactly(7);
+        }
     }
 
     @ParameterizedTest

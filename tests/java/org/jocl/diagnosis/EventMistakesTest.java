@@ -21,8 +21,7 @@ class EventMistakesTest extends Mistakes {
                         CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                         "event_list[1] failed with status -5 (CL_OUT_OF_RESOURCES)",
                         () -> clWaitForEvents(2, new cl_event[] {done, failed})),
-                refused(
-                        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                rejected(
                         "event_wait_list[1] failed with status -5 (CL_OUT_OF_RESOURCES)",
                         () -> marker(device.queue(), done, failed)),
                 refused(

@@ -306,7 +306,7 @@ class CommandBufferTest {
                 () -> clCommandFillImageKHR(
                         commands, null, null, image, color, xyz(1, 0, 0), SQUARE, 0, null, null, null),
                 () -> clCommandFillImageKHR(
-                        commands, null, null, image, color.withByteOffset(4), ORIGIN, SQUARE, 0, null, null, null));
+                        commands, null, null, image, color.withByteOffset(16), ORIGIN, SQUARE, 0, null, null, null));
 
         mistakes.forEach(mistake -> assertFails(CL_INVALID_VALUE, mistake));
         run();

@@ -98,6 +98,15 @@ class KernelArgumentTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"-w", "linked"})
+    void aKernelWithoutParametersCostsTheOthersNoSignature(String options) {
+        cl_kernel kernel = kernel("scratch", options);
+
+        assertThatThrownBy(() -> clSetKernelArg(kernel, 1, 4, Pointer.to(new int[1])))
+                .hasMessageContaining("argument 1 (local int* b)");
+    }
+
     @Test
     void valueShorterThanItsStatedSizeIsRefused() {
         cl_kernel kernel = device.kernel("kernel void k(int4 v) {}", "k");

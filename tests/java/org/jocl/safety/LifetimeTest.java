@@ -149,6 +149,7 @@ class LifetimeTest {
     @Test
     void viewsOfAMappingAreHarmlessAfterUnmapAndRelease() {
         device.assume(device.number(CL_DEVICE_TYPE) != CL_DEVICE_TYPE_GPU, "host memory for mappings");
+        device.skipOnDefect("Oclgrind", "its mappings are its own memory");
         cl_mem buffer = device.buffer(SIZE);
         ByteBuffer view = map(buffer, CL_MAP_WRITE, 0, SIZE);
         ByteBuffer slice = view.slice();

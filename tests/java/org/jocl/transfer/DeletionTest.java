@@ -41,6 +41,7 @@ class DeletionTest {
     @Test
     void aMappedBufferIsDeletedAfterItsLastCommandAndBeforeItsViews() {
         device.assume(device.number(CL_DEVICE_TYPE) != CL_DEVICE_TYPE_GPU, "host memory for mappings");
+        device.skipOnDefect("Oclgrind", "its mappings are its own memory");
         cl_mem buffer = device.buffer(ramp(SIZE));
         AtomicBoolean isDeleted = new AtomicBoolean();
         clSetMemObjectDestructorCallback(buffer, (mem, data) -> isDeleted.set(true), null);

@@ -70,6 +70,7 @@ class StandInTest {
     @Test
     void anImagesMappingLeavesTheRestOfItsArrayAlone() {
         device.assumeImages();
+        device.skipOnDefect("Oclgrind", "it ignores an image's row pitch");
         int[] pixels = new int[128 * 4];
         cl_image_desc description = TestDevice.image2d(64, 4);
         description.image_row_pitch = 4 * 128;
