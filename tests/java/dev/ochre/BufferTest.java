@@ -83,8 +83,7 @@ class BufferTest extends WithContext {
         assertThatIllegalArgumentException().isThrownBy(() -> context.buffer(INT, Long.MAX_VALUE));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> buffer.write(new int[5], 2));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> buffer.slice(3, 2));
-        assertThatThrownBy(() -> context.buffer(BYTE, 1L << 50).write(new byte[1], 0))
-                .hasMessageContaining("CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+        assertThatThrownBy(() -> context.buffer(BYTE, 1L << 50)).hasMessageContaining("CL_DEVICE_MAX_MEM_ALLOC_SIZE");
         assertThat(buffer.read()).containsExactly(0, 1, 2, 3);
     }
 

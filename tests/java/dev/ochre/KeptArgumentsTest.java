@@ -71,20 +71,38 @@ class KeptArgumentsTest extends WithContext {
     }
 
     @Test
-    void argumentThatCannotBePutBackMustBeGivenAgain() {
-        Kernel add = context.build(ADD).kernel("add");
+    void refusedArgumentLeavesAWideValueAndANullPointer() {
+        Launch pick = context.build("""
+            kernel void pick(int8 wide, global int* maybe, global int* out) {
+                out[0] = wide.s7 + (maybe ? maybe[0] : 0);
+            }\
+            """).kernel("pick").over(1);
         DeviceBuffer<int[]> out = context.buffer(INT, 1);
-        add.over(0).run(null, 1, context.buffer(new int[] {10}));
+        pick.run(new int[] {0, 0, 0, 0, 0, 0, 0, 7}, null, out);
+        out.write(new int[1]);
 
-        assertThatThrownBy(() -> add.over(1).run(out, 2, device.buffer(4))).isInstanceOf(CLException.class);
+        assertThatThrownBy(() -> pick.run(new int[8], context.buffer(new int[] {1}), device.buffer(4)))
+                .isInstanceOf(InvalidMemObjectException.class);
+        pick.run();
 
-        assertThatThrownBy(() -> add.over(1).run()).isInstanceOf(InvalidKernelArgsException.class);
-        add.over(1).run(out, Kernel.KEEP, Kernel.KEEP);
-        assertThat(out.read()).containsExactly(11);
+        assertThat(out.read()).containsExactly(7);
+    }
+
+    @Test
+    void refusedFirstLaunchSetsNothing() {
+        Launch add = context.build(ADD).kernel("add").over(1);
+        DeviceBuffer<int[]> in = context.buffer(new int[] {10});
+
+        assertThatThrownBy(() -> add.run(in, 2, device.buffer(4))).isInstanceOf(InvalidMemObjectException.class);
+
+        assertThatThrownBy(() -> add.run(Kernel.KEEP, 1, in))
+                .isInstanceOf(InvalidKernelArgsException.class)
+                .hasMessageContaining("argument 0 (global int* out) is not set");
     }
 
     @Test
     void refusalThatNoMemoryCouldCureLeavesPoolsAlone() {
+        device.skipOnDefect("NVIDIA", "it reports an oversized buffer as a lack of memory");
         Launch scratch = context.build("kernel void f(local char* a, global char* b) { a[0] = 1; b[0] = a[0]; }")
                 .kernel("f")
                 .over(1);
@@ -96,8 +114,7 @@ class KeptArgumentsTest extends WithContext {
 
             assertThatThrownBy(() -> scratch.run(tooMuch, out)).isInstanceOf(OutOfResourcesException.class);
             assertThatThrownBy(scratch::run).isInstanceOf(OutOfResourcesException.class);
-            assertThatThrownBy(() -> context.buffer(BYTE, 1L << 50).write(new byte[1], 0))
-                    .isInstanceOf(CLException.class);
+            assertThatThrownBy(() -> context.buffer(BYTE, 1L << 50)).isInstanceOf(CLException.class);
 
             assertThat(pool.idleBytes()).isPositive();
         }
