@@ -1,7 +1,6 @@
 package dev.ochre.cli;
 
 import dev.ochre.Device;
-import dev.ochre.Device.Type;
 import dev.ochre.Platform;
 import dev.ochre.error.DeviceNotFoundException;
 import java.util.LinkedHashMap;
@@ -103,9 +102,9 @@ final class DevicesCommand implements Command {
     }
 
     private static String types(Device device) {
-        return Stream.of(Type.CPU, Type.GPU, Type.ACCELERATOR, Type.CUSTOM)
+        return Stream.of(Device.Type.CPU, Device.Type.GPU, Device.Type.ACCELERATOR, Device.Type.CUSTOM)
                 .filter(device.types()::contains)
-                .map(Type::name)
+                .map(Device.Type::name)
                 .collect(Collectors.joining(" "));
     }
 

@@ -41,7 +41,7 @@ public final class Transfers {
     private static final Map<Long, Deque<Transfer>> LINES = new LinkedHashMap<>();
     private static final List<Transfer> UNORDERED = new ArrayList<>();
     private static final Queue<Transfer> ENDED = new PriorityQueue<>(Comparator.comparingLong(ended -> ended.number));
-    private static final Map<Object, Deque<Transfer>> READS_BY_ARRAY = new IdentityHashMap<>();
+    private static final IdentityHashMap<Object, Deque<Transfer>> READS_BY_ARRAY = new IdentityHashMap<>();
 
     private static volatile int pending;
     private static long added;
