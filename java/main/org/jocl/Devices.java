@@ -45,7 +45,8 @@ final class Devices {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(QueryTopic.PLATFORM, platform, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.ask(
+                QueryTopic.PLATFORM, platform, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**
@@ -92,7 +93,8 @@ final class Devices {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.askOften(QueryTopic.DEVICE, device, param_name, param_value_size, param_value, param_value_size_ret);
+        return Query.askOften(
+                QueryTopic.DEVICE, device, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

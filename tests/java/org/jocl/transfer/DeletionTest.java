@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Objects are made and deleted as the driver would, whatever Ochre keeps for the sake of views. */
-@SuppressWarnings("deprecation")
+@SuppressWarnings({"deprecation", "ReachabilityFenceUsage"}) // A view need not outlast a test that has failed.
 class DeletionTest {
     private static final int SIZE = 1 << 16;
 

@@ -115,6 +115,7 @@ class LettingGoTest {
     }
 
     @Test
+    @SuppressWarnings("ReachabilityFenceUsage") // The view need not outlast a test that has failed.
     void aViewKeepsTheDirectBufferThatItsObjectUsed() {
         ByteBuffer used = direct(SIZE);
         WeakReference<ByteBuffer> memory = new WeakReference<>(used);
