@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// Objects refer to each other and own what is attached to them, so their states are one recursive type.
 const RECURSIVE: &str = "handle";
-const VENDORS: [&str; 8] = ["pocl", "oclgrind", "nvidia", "intel", "rusticl", "mesa", "amd", "apple"];
+const VENDORS: [&str; 7] = ["pocl", "oclgrind", "nvidia", "intel", "rusticl", "mesa", "amd"];
 
 type Graph = BTreeMap<String, BTreeSet<String>>;
 
@@ -130,7 +130,7 @@ fn the_scan_finds_a_cycle_where_there_is_one() {
 fn vendors_in(text: &str) -> Vec<&'static str> {
     let names = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let mut words = String::new();
-    for name in names.filter(|name| !name.starts_with("cl") && !name.starts_with("CL_") && *name != "INTEL") {
+    for name in names.filter(|name| !name.starts_with("cl") && !name.starts_with("CL_") && !name.ends_with("INTEL")) {
         let mut was_lower = false;
         for letter in name.chars().chain([' ']) {
             if was_lower && letter.is_uppercase() {

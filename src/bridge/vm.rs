@@ -40,7 +40,7 @@ pub fn remember(java: Java) {
 }
 
 /// Exit handlers run in reverse, so one added this late runs before those of the drivers.
-fn watch_for_exit() {
+pub fn watch_for_exit() {
     static ADDED: Once = Once::new();
     ADDED.call_once(add_exit_handler);
 }

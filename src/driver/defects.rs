@@ -164,6 +164,12 @@ defects! {
     CrashesOnFreedListedBlocks in Nvidia:
         "Crashes in a launch after a block that was listed with `clSetKernelExecInfo` has been freed"
         => "Refuses first";
+    DeletesBeforeDelivering in Nvidia:
+        "Calls a buffer's destructor callback before a pending read of it has delivered its data"
+        => "Nothing: wait for the read's event";
+    RefusesConcurrentUnmaps in Nvidia:
+        "Can refuse an unmap with `CL_INVALID_VALUE` when several threads map one buffer for reading"
+        => "Nothing: read it instead";
     BlocksInVolumeFills in Nvidia:
         "`clEnqueueFillImage` of a 3D image does not return while a user event holds it up, also from C"
         => "Nothing: set the event first, or from another thread";

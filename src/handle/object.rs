@@ -173,6 +173,7 @@ impl Object {
             }
             AnyState::Queue(queue) if queue.must_leak() => {
                 crate::driver::process::note_fatal_leak();
+                crate::bridge::vm::watch_for_exit();
                 // SAFETY: the object's own reference keeps the queue valid.
                 return unsafe { call!(clFlush(self.raw())) };
             }

@@ -16,6 +16,9 @@ enum Defect {
     SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS("Intel"),
     /** When threads map one range at once, a mapping is now and then left behind, and the buffer is never deleted. */
     CONCURRENT_MAPS_LEAK("Intel"),
+    CONCURRENT_UNMAPS_ARE_REFUSED("NVIDIA"),
+    /** A buffer's destructor callback comes before a pending read of it has delivered its data. */
+    DELETES_BEFORE_DELIVERING("NVIDIA"),
     FAILED_COMMAND_CRASHES_OR_SUCCEEDS("PoCL|Intel", Guard.IN_OCHRE);
 
     /** A defect that Ochre guards against is avoided only on JOCL. */

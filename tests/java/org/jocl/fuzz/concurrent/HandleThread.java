@@ -105,7 +105,9 @@ final class HandleThread implements Runnable {
     }
 
     private void mapShared() {
-        if (!actor.driver.has(Defect.CONCURRENT_MAPS_CRASH) && !actor.driver.has(Defect.CONCURRENT_MAPS_LEAK)) {
+        if (!actor.driver.has(Defect.CONCURRENT_MAPS_CRASH)
+                && !actor.driver.has(Defect.CONCURRENT_MAPS_LEAK)
+                && !actor.driver.has(Defect.CONCURRENT_UNMAPS_ARE_REFUSED)) {
             commands.mapToRead(anyShared().anyPart(dice()));
         }
     }
@@ -132,6 +134,9 @@ final class HandleThread implements Runnable {
         Host host = new Host(dice(), whole.size(), false);
         ByteBuffer expected = Bytes.takeCopy(whole.model(), false);
         commands.enqueueRead(whole, host);
+        if (actor.driver.has(Defect.DELETES_BEFORE_DELIVERING)) {
+            chain.await();
+        }
         Runnable callsOpenCl = Shape.CALLBACKS.isOn() ? completionOfNewEvent() : () -> {};
         buffer.release(() -> {
             host.check(expected, "in its destructor callback, " + whole);
