@@ -119,6 +119,9 @@ defects! {
     DeadlocksOnSharedQueues in IntelCpu:
         "Can deadlock, also from C, when many threads wait on one out-of-order queue"
         => "Nothing: give each thread its own, or share an in-order one";
+    StallsAfterReleasingBusyQueues in IntelCpu:
+        "Can stop running commands, also under JOCL, after an out-of-order queue with pending commands is released while other threads work"
+        => "Nothing: wait for its commands first";
     LeaksConcurrentMappings in IntelCpu:
         "Can lose count when several threads map one range at once, so that the buffer is never deleted"
         => "Nothing: it leaks";

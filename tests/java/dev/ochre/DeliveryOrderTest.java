@@ -29,6 +29,7 @@ class DeliveryOrderTest extends WithContext {
     private static final int LENGTH = 50_000;
 
     /** The ways to learn that a read on the default queue has ended. */
+    @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
     enum Way {
         ITS_EVENT((context, read) -> read.await()),
         FINISH((context, read) -> context.queue().finish()),

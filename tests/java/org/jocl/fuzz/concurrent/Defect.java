@@ -14,6 +14,8 @@ enum Defect {
     FAILURE_BREAKS_OUT_OF_ORDER_QUEUE("Intel"),
     /** Several threads that wait on one such queue block each other in the driver's scheduler. */
     SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS("Intel"),
+    /** Commands of other queues then never run. */
+    RELEASE_OF_BUSY_OUT_OF_ORDER_QUEUE_STALLS("Intel"),
     /** When threads map one range at once, a mapping is now and then left behind, and the buffer is never deleted. */
     CONCURRENT_MAPS_LEAK("Intel"),
     CONCURRENT_UNMAPS_ARE_REFUSED("NVIDIA"),

@@ -152,7 +152,9 @@ final class HandleThread implements Runnable {
     }
 
     private void releaseQueueInUse() {
-        Queue queue = Queue.any(actor.driver, dice(), "brief queue");
+        boolean inOrder = !actor.driver.pickOutOfOrder(dice())
+                || actor.driver.has(Defect.RELEASE_OF_BUSY_OUT_OF_ORDER_QUEUE_STALLS);
+        Queue queue = Queue.create(actor.driver, "brief queue", inOrder);
         chain.handTo(actor, List.of(queue));
         commands.write(anyOwned().anyPart(dice()));
         commands.read(anyOwned().anyPart(dice()));
