@@ -116,12 +116,12 @@ defects! {
     CrashesReleasingFailedQueues in IntelCpu:
         "Crashes on the release of an out-of-order queue in which a command has failed, and can crash or hang in its `clFinish`"
         => "Never releases a queue that may be such, so it and its context's driver objects leak, and [ends the process](safety.md#the-process) before the driver's exit handler. Do not finish it";
-    DeadlocksOnSharedQueues in IntelCpu:
-        "Can deadlock, also from C, when many threads wait on one out-of-order queue"
-        => "Nothing: give each thread its own, or share an in-order one";
-    StallsAfterReleasingBusyQueues in IntelCpu:
-        "Can stop running commands, also under JOCL, after an out-of-order queue with pending commands is released while other threads work"
-        => "Nothing: wait for its commands first";
+    StallsWithUnorderedQueues in IntelCpu:
+        "Now and then stops running commands when several threads work and some queues are out of order, also without Ochre"
+        => "Nothing: use in-order queues";
+    ReturnsBeforeWritesArrive in IntelCpu | Nvidia:
+        "A blocking write can return before its data has arrived, as OpenCL 1.2 allowed"
+        => "Nothing: finish the queue before another queue uses the buffer";
     LeaksConcurrentMappings in IntelCpu:
         "Can lose count when several threads map one range at once, so that the buffer is never deleted"
         => "Nothing: it leaks";

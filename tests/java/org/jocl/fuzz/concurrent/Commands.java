@@ -62,7 +62,7 @@ final class Commands {
                 waits,
                 event);
         chain.enqueue(CL_COMMAND_WRITE_BUFFER, host.blocking, write, "clEnqueueWriteBuffer", target, host);
-        written(host, target.size());
+        written(host);
     }
 
     void readRectangle(Region source) {
@@ -121,7 +121,7 @@ final class Commands {
                 event);
         chain.enqueue(
                 CL_COMMAND_WRITE_BUFFER_RECT, host.blocking, write, "clEnqueueWriteBufferRect", target, to, from, host);
-        written(host, to.extent().width() * to.extent().height() * to.extent().depth());
+        written(host);
     }
 
     /** The regions have one size, and lie in different buffers. So do those of the next two methods. */
@@ -259,13 +259,13 @@ final class Commands {
         });
     }
 
-    private void written(Host host, int size) {
+    private void written(Host host) {
         if (!host.blocking) {
             chain.afterwards(host::giveBack);
             return;
         }
         host.giveBack();
-        if (actor.driver.writeReturnsEarly(size)) {
+        if (actor.driver.has(Defect.BLOCKING_WRITE_RETURNS_EARLY)) {
             chain.stillPending();
         }
     }

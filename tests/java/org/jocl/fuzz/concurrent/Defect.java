@@ -3,19 +3,14 @@ package org.jocl.fuzz.concurrent;
 /** Faults of drivers that a valid program meets without Ochre too. Programs avoid each on its driver alone. */
 enum Defect {
     /** A blocking write returns once the driver has a copy of the data. OpenCL 1.2 allowed that. */
-    BLOCKING_WRITE_RETURNS_EARLY("NVIDIA"),
-    SMALL_BLOCKING_WRITE_RETURNS_EARLY("Intel"),
+    BLOCKING_WRITE_RETURNS_EARLY("NVIDIA|Intel"),
     RECTANGLE_COPY_OF_SUB_BUFFER_CRASHES("PoCL 3\\.", Guard.IN_OCHRE),
     /** An unmap frees the first mapping at its address, even one that another thread's map is still making. */
     CONCURRENT_MAPS_CRASH("PoCL", Guard.IN_OCHRE),
     /** Failing a user event while another thread is in the middle of enqueuing a command behind it. */
     FAILURE_DURING_ENQUEUE_CRASHES("PoCL", Guard.IN_OCHRE),
-    /** After a failed command, releasing the queue crashes, and finishing it may hang. */
-    FAILURE_BREAKS_OUT_OF_ORDER_QUEUE("Intel"),
-    /** Several threads that wait on one such queue block each other in the driver's scheduler. */
-    SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS("Intel"),
-    /** Commands of other queues then never run. */
-    RELEASE_OF_BUSY_OUT_OF_ORDER_QUEUE_STALLS("Intel"),
+    /** While several threads work, commands now and then never run. After a failed command, such a queue crashes. */
+    OUT_OF_ORDER_QUEUES_STALL("Intel"),
     /** When threads map one range at once, a mapping is now and then left behind, and the buffer is never deleted. */
     CONCURRENT_MAPS_LEAK("Intel"),
     CONCURRENT_UNMAPS_ARE_REFUSED("NVIDIA"),

@@ -29,8 +29,6 @@ final class Driver {
     static final int LARGEST_LAUNCH = 300 * Dice.KIB;
     static final boolean IS_JOCL = CL.class.getResource("LiveObjects.class") == null;
 
-    private static final int SMALL_WRITE = 256 * Dice.KIB;
-
     final cl_device_id device;
     final cl_context context;
     final cl_program program;
@@ -65,21 +63,11 @@ final class Driver {
         return defects.contains(defect);
     }
 
-    boolean writeReturnsEarly(int size) {
-        return has(Defect.BLOCKING_WRITE_RETURNS_EARLY)
-                || (size < SMALL_WRITE && has(Defect.SMALL_BLOCKING_WRITE_RETURNS_EARLY));
-    }
-
     boolean pickOutOfOrder(Dice dice) {
-        return dice.oneIn(3) && hasOutOfOrderQueues && Shape.OUT_OF_ORDER.isOn();
-    }
-
-    boolean pickOutOfOrderToFail(Dice dice) {
-        return pickOutOfOrder(dice) && !has(Defect.FAILURE_BREAKS_OUT_OF_ORDER_QUEUE);
-    }
-
-    boolean pickOutOfOrderToShare(Dice dice) {
-        return pickOutOfOrder(dice) && !has(Defect.SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS);
+        return dice.oneIn(3)
+                && hasOutOfOrderQueues
+                && Shape.OUT_OF_ORDER.isOn()
+                && !has(Defect.OUT_OF_ORDER_QUEUES_STALL);
     }
 
     cl_event newUserEvent() {

@@ -21,12 +21,12 @@ final class Failure {
     private final CompletableFuture<Void> failed = new CompletableFuture<>();
 
     private Failure(Actor actor, int size) {
-        queue = Queue.create(actor.driver, "doomed queue", !actor.driver.pickOutOfOrderToFail(actor.dice()));
+        queue = Queue.create(actor.driver, "doomed queue", !actor.driver.pickOutOfOrder(actor.dice()));
         region = new Buffer(actor.driver, actor.dice(), "doomed", size).whole();
         reads = actor.dice().oneIn(2);
         boolean blocks = actor.dice().oneIn(2)
                 && !actor.driver.has(Defect.FAILURE_DURING_ENQUEUE_CRASHES)
-                && (reads || !actor.driver.writeReturnsEarly(size));
+                && (reads || !actor.driver.has(Defect.BLOCKING_WRITE_RETURNS_EARLY));
         host = new Host(actor.dice(), size, blocks);
         gate = actor.driver.newUserEvent();
     }

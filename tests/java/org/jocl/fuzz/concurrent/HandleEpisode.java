@@ -25,8 +25,7 @@ final class HandleEpisode {
 
     void play() {
         Queue raceQueue = Queue.create(driver, "shared0", true);
-        List<Queue> sharedQueues =
-                List.of(raceQueue, Queue.create(driver, "shared1", !driver.pickOutOfOrderToShare(dice)));
+        List<Queue> sharedQueues = List.of(raceQueue, Queue.create(driver, "shared1", !driver.pickOutOfOrder(dice)));
         queues.addAll(sharedQueues);
         for (int i = 0; i < Round.BUFFERS; i++) {
             shared.add(newBuffer("b" + i));

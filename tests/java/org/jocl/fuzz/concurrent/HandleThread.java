@@ -86,10 +86,7 @@ final class HandleThread implements Runnable {
     }
 
     private void runRelayLeg() {
-        // The next thread may wait on the queue that this one leaves the relay on.
-        boolean deadlocks = actor.driver.has(Defect.SHARED_OUT_OF_ORDER_QUEUE_DEADLOCKS)
-                && !seat.queues().stream().allMatch(Queue::inOrder);
-        round.relay.handTo(actor, deadlocks ? List.of(round.race.queue) : seat.queues());
+        round.relay.handTo(actor, seat.queues());
         Moves moves = movesOn(new Commands(actor, round.relay), () -> round.relayed.view(dice()));
         for (int left = dice().between(1, 3); left > 0; left--) {
             moves.makeOne(dice());
@@ -152,9 +149,7 @@ final class HandleThread implements Runnable {
     }
 
     private void releaseQueueInUse() {
-        boolean inOrder = !actor.driver.pickOutOfOrder(dice())
-                || actor.driver.has(Defect.RELEASE_OF_BUSY_OUT_OF_ORDER_QUEUE_STALLS);
-        Queue queue = Queue.create(actor.driver, "brief queue", inOrder);
+        Queue queue = Queue.any(actor.driver, dice(), "brief queue");
         chain.handTo(actor, List.of(queue));
         commands.write(anyOwned().anyPart(dice()));
         commands.read(anyOwned().anyPart(dice()));

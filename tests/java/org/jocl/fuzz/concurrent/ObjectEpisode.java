@@ -52,7 +52,7 @@ final class ObjectEpisode {
     void play() {
         Kernel kernel = Program.wrap(context, driver.program).kernel(Driver.KERNEL);
         BufferPool pool = context.newPool(dice.size(2 * Dice.LARGEST));
-        Line sharedLine = newLine("shared", driver.pickOutOfOrderToShare(dice));
+        Line sharedLine = newLine("shared", driver.pickOutOfOrder(dice));
         readByAll.add(newData("b0"));
         readByAll.add(newData("b1"));
         List<Runnable> threads = new ArrayList<>();

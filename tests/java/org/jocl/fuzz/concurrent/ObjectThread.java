@@ -252,7 +252,7 @@ final class ObjectThread implements Runnable {
     /** OpenCL says nothing of a queue or a buffer after a failed command, so this has its own. */
     private void fail() {
         chain.beforeWaiting();
-        Line line = episode.newLine("doomed queue", episode.driver.pickOutOfOrderToFail(dice()));
+        Line line = episode.newLine("doomed queue", episode.driver.pickOutOfOrder(dice()));
         int size = episode.scale.bufferSize(dice());
         Journal.note("readAsync", "behind a failure", size, line);
         try (CommandQueue queue = line.queue();
