@@ -17,6 +17,7 @@ public final class BufferPool implements AutoCloseable {
     private final Context context;
     private final IdleBlocks idle;
     private final Lease lease;
+    /** Rounding up must not make a block too large for any device. */
     private final long largestBlock;
 
     BufferPool(Context context, long maxIdleBytes) {
@@ -25,8 +26,11 @@ public final class BufferPool implements AutoCloseable {
         }
         context.requireOpen();
         this.context = context;
-        this.largestBlock = context.device().maxAllocationBytes();
-        IdleBlocks blocks = new IdleBlocks(context.queues, context.reclaimer, maxIdleBytes);
+        this.largestBlock = context.devices().stream()
+                .mapToLong(Device::maxAllocationBytes)
+                .min()
+                .orElseThrow();
+        IdleBlocks blocks = new IdleBlocks(context.openQueues, context.reclaimer, maxIdleBytes);
         this.idle = blocks;
         Runnable trim = blocks::clear;
         this.lease = new Lease(this, end -> blocks.close(), context.lease);

@@ -2,6 +2,7 @@ package dev.ochre;
 
 import static dev.ochre.internal.handle.Calls.check;
 import static dev.ochre.internal.handle.Calls.created;
+import static org.jocl.CL.CL_QUEUE_DEVICE;
 import static org.jocl.CL.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROFILING_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROPERTIES;
@@ -20,18 +21,20 @@ import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
+import org.jocl.cl_device_id;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A line of commands for the device. Its methods return at once, with an {@link Event} that later commands, on any
- * queue of the context, can be made to wait for. Kernels are sent here by {@link Launch#on}.
+ * A line of commands for one device. Its methods return at once, with an {@link Event} that later commands, on any
+ * queue of any context, can be made to wait for. Kernels are sent here by {@link Launch#on}.
  */
 public final class CommandQueue extends Resource<cl_command_queue> {
     /** A way in which a queue differs from a plain one. */
@@ -54,13 +57,16 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     private static final cl_event[] NO_WAITS = {};
 
     final Context context;
+    private final Device device;
     private final boolean isInOrder;
     /** Makes enqueuing a transfer and taking its place in {@link Transfers} one step. */
     private final Object transferOrder;
 
-    private CommandQueue(Context context, cl_command_queue handle, boolean isInOrder, Membership membership) {
+    private CommandQueue(
+            Context context, Device device, cl_command_queue handle, boolean isInOrder, Membership membership) {
         super(Kind.QUEUE, handle, membership, context.lease);
         this.context = context;
+        this.device = device;
         this.isInOrder = isInOrder;
         this.transferOrder = membership;
     }
@@ -73,13 +79,13 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         }
     }
 
-    private static CommandQueue over(Context context, cl_command_queue handle, OpenQueues siblings) {
+    private static CommandQueue over(Context context, Device device, cl_command_queue handle, OpenQueues siblings) {
         long properties = Kind.QUEUE.info(handle).int64(CL_QUEUE_PROPERTIES);
         boolean isInOrder = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
         Membership membership = new Membership(siblings, Tokens.copy(handle));
         try {
             siblings.add(membership.queue);
-            return new CommandQueue(context, handle, isInOrder, membership);
+            return new CommandQueue(context, device, handle, isInOrder, membership);
         } catch (RuntimeException | Error failure) {
             siblings.remove(membership.queue);
             throw failure;
@@ -87,13 +93,13 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     }
 
     @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2, and so from macOS.
-    static CommandQueue create(Context context, OpenQueues siblings, Option... options) {
+    static CommandQueue create(Context context, Device device, OpenQueues siblings, Option... options) {
         List<Option> chosen = List.of(options);
         long properties = (chosen.contains(Option.PROFILING) ? CL_QUEUE_PROFILING_ENABLE : 0)
                 | (chosen.contains(Option.OUT_OF_ORDER) ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
-        Supplier<cl_command_queue> create = () ->
-                created(clCreateCommandQueue(context.handle(), context.device().handle(), properties, null));
-        return Kind.QUEUE.own(() -> Reclaimer.retrying(create), handle -> over(context, handle, siblings));
+        Supplier<cl_command_queue> create =
+                () -> created(clCreateCommandQueue(context.handle(), device.handle(), properties, null));
+        return Kind.QUEUE.own(() -> Reclaimer.retrying(create), handle -> over(context, device, handle, siblings));
     }
 
     /**
@@ -103,7 +109,13 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      * @param handle a queue from {@code org.jocl}
      */
     public static CommandQueue wrap(Context context, cl_command_queue handle) {
-        return Kind.QUEUE.adopt(context.handle(), handle, own -> over(context, own, context.queues));
+        Device device = Device.borrow(Kind.QUEUE.info(handle).handle(CL_QUEUE_DEVICE, new cl_device_id()));
+        return Kind.QUEUE.adopt(context.handle(), handle, own -> over(context, device, own, context.openQueues));
+    }
+
+    /** {@return the device that runs this queue's commands} */
+    public Device device() {
+        return device;
     }
 
     /**
@@ -126,7 +138,9 @@ public final class CommandQueue extends Resource<cl_command_queue> {
             return stagedWrite(target, values, 0, after);
         }
         try {
-            return start(write, writeFrom(target, write), waitList(after, read.event), after, Event::new);
+            // A read that is not among the given events is of this queue, and so of this context.
+            cl_event[] waits = Event.anyIs(after, read) ? waitList(after) : waitList(after, read.event);
+            return start(write, writeFrom(target, write), waits, after, Event::new);
         } catch (RuntimeException | Error failure) {
             Transfers.abandon(write);
             throw failure;
@@ -190,7 +204,8 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     }
 
     /**
-     * Starts copying one buffer to another on the device.
+     * Starts copying one buffer to another. One of them may be of another context: then the data passes through host
+     * memory, and that buffer is read or written on its context's default queue.
      *
      * @param <A> the type of their arrays
      * @param source the buffer to read
@@ -199,7 +214,19 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      * @return the end of the copy
      */
     public <A> Event copyAsync(DeviceBuffer<A> source, DeviceBuffer<A> target, Event... after) {
-        return submit(source.copyCommand(target), after);
+        if (source.context.identity == target.context.identity) {
+            return submit(source.copyCommand(target), after);
+        }
+        if (target.context.identity == context.identity) {
+            return CrossCopy.start(source.context.queue(), source, this, target, after);
+        }
+        if (source.context.identity != context.identity) {
+            throw new IllegalArgumentException(
+                    "neither " + source + " nor " + target + " belongs to this queue's context");
+        }
+        try (Event written = CrossCopy.start(this, source, target.context.queue(), target, after)) {
+            return marker(written);
+        }
     }
 
     /**
@@ -224,6 +251,12 @@ public final class CommandQueue extends Resource<cl_command_queue> {
             check(with(CL::clFinish));
         }
         Transfers.catchUp();
+    }
+
+    /** {@return the queue's order and device} */
+    @Override
+    public String toString() {
+        return (isClosed() ? "closed " : "") + (isInOrder ? "in-order" : "out-of-order") + " queue on " + device.name();
     }
 
     /** A marker would not do: it may fail while earlier commands still run. */
@@ -290,6 +323,26 @@ public final class CommandQueue extends Resource<cl_command_queue> {
             target.type().put(stage(write, target), values, start);
             return start(write, writeFrom(target, write), waitList(after), after, Event::new);
         } catch (RuntimeException | Error failure) {
+            Transfers.abandon(write);
+            throw failure;
+        }
+    }
+
+    /** Starts reading {@code source} into host memory, and writing that to {@code target} on another context's queue. */
+    <A> Event stagedCopy(DeviceMemory<A> source, CommandQueue writer, DeviceMemory<A> target, Event... after) {
+        Transfer read = newTransfer();
+        Transfer write = writer.newTransfer();
+        try {
+            Command fetch = source.readCommand(false, Pointer.to(stage(read, source)));
+            write.memory = Objects.requireNonNull(read.memory).share();
+            write.source = read;
+            Command send = writeFrom(target, write);
+            try (Event fetched = start(read, fetch, waitList(after), after, Event::new)) {
+                Event[] first = {fetched};
+                return writer.start(write, send, writer.waitList(first), first, Event::new);
+            }
+        } catch (RuntimeException | Error failure) {
+            Transfers.abandon(read);
             Transfers.abandon(write);
             throw failure;
         }
@@ -364,10 +417,11 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         }
     }
 
-    private static cl_event[] waitList(Event[] after, cl_event... more) {
+    /** Holding the handles keeps their events from being collected. */
+    cl_event[] waitList(Event[] after, cl_event... more) {
         cl_event[] waits = Arrays.copyOf(more, more.length + after.length);
         for (int i = 0; i < after.length; i++) {
-            waits[more.length + i] = after[i].openHandle();
+            waits[more.length + i] = after[i].seenFrom(this).openHandle();
         }
         return waits;
     }

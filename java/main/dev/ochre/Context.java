@@ -1,6 +1,7 @@
 package dev.ochre;
 
 import static dev.ochre.internal.handle.Calls.created;
+import static java.util.stream.Collectors.joining;
 import static org.jocl.CL.CL_CONTEXT_DEVICES;
 import static org.jocl.CL.CL_CONTEXT_PLATFORM;
 import static org.jocl.CL.CL_QUEUE_CONTEXT;
@@ -15,12 +16,16 @@ import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;
 import dev.ochre.internal.pool.OpenQueues;
+import dev.ochre.internal.result.Tokens;
 import dev.ochre.internal.staging.HostBlocks;
 import dev.ochre.internal.staging.Staging;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.LongSummaryStatistics;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_context_properties;
@@ -28,7 +33,7 @@ import org.jocl.cl_device_id;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A device in use: it makes and owns programs, buffers, images and queues, and closing it closes them all.
+ * One or more devices in use: it makes and owns programs, buffers, images and queues, and closing it closes them all.
  *
  * <pre>{@code
  * try (var context = Context.create()) {
@@ -42,23 +47,29 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Context extends Resource<cl_context> {
     final Reclaimer reclaimer;
-    final OpenQueues queues;
+    final OpenQueues openQueues;
     final Staging staging;
-    private final Device device;
-    private @Nullable CommandQueue queue;
+    /** Equal for all wrappers of one OpenCL context, also once they are closed. */
+    final long identity;
+
+    private final List<Device> devices;
+    /** One for each device, in their order. */
+    private List<CommandQueue> queues = List.of();
+
     private @Nullable CommandQueue serviceQueue;
 
-    private Context(cl_context handle, Device device, Services services) {
+    private Context(cl_context handle, List<Device> devices, Services services) {
         super(Kind.CONTEXT, handle, services);
-        this.device = device;
+        this.devices = devices;
+        this.identity = Tokens.of(handle);
         this.reclaimer = services.reclaimer;
-        this.queues = services.queues;
+        this.openQueues = services.queues;
         this.staging = services.staging;
         lease.trimWith(services.trim);
     }
 
-    private static Context over(cl_context handle, Device device) {
-        return new Context(handle, device, new Services(handle, device));
+    private static Context over(cl_context handle, List<Device> devices) {
+        return new Context(handle, devices, new Services(handle, devices));
     }
 
     /** What serves a context, and ends with it. */
@@ -68,9 +79,13 @@ public final class Context extends Resource<cl_context> {
         final Staging staging;
         final Runnable trim;
 
-        Services(cl_context handle, Device device) {
-            reclaimer = new Reclaimer(device.globalMemoryBytes());
-            staging = new Staging(new HostBlocks(handle, device.handle()), Transfers::beforeAllocating);
+        Services(cl_context handle, List<Device> devices) {
+            LongSummaryStatistics memories = new LongSummaryStatistics();
+            for (Device device : devices) {
+                memories.accept(device.globalMemoryBytes());
+            }
+            reclaimer = new Reclaimer(memories.getMin(), memories.getMax());
+            staging = new Staging(new HostBlocks(handle, handlesOf(devices)), Transfers::beforeAllocating);
             trim = () -> {
                 Transfers.catchUp();
                 staging.clear();
@@ -96,23 +111,73 @@ public final class Context extends Resource<cl_context> {
      * @param device the device
      */
     public static Context create(Device device) {
-        cl_context_properties properties = new cl_context_properties();
-        properties.addProperty(CL_CONTEXT_PLATFORM, device.platform().handle());
-        cl_device_id[] devices = {device.handle()};
-        Supplier<cl_context> create = () -> created(clCreateContext(properties, 1, devices, null, null, null));
-        return Kind.CONTEXT
-                .own(() -> Reclaimer.retrying(create), handle -> over(handle, device))
-                .withQueue(null);
+        return create(List.of(device));
     }
 
     /**
-     * {@return a context for a handle, with a new default queue on its first device} It takes a reference of its own.
+     * {@return a context on the given device, with options for its default queue}
+     *
+     * @param device the device
+     * @param options such as {@link CommandQueue.Option#PROFILING}; a default queue must run in order
+     */
+    public static Context create(Device device, CommandQueue.Option... options) {
+        return create(List.of(device), options);
+    }
+
+    /**
+     * {@return a context on several devices, with a queue for each} They share its buffers and programs.
+     *
+     * @param devices different devices of one platform; the first one's queue is the default
+     * @param options for those queues, which must run in order
+     */
+    public static Context create(List<Device> devices, CommandQueue.Option... options) {
+        List<Device> chosen = List.copyOf(devices);
+        if (List.of(options).contains(CommandQueue.Option.OUT_OF_ORDER)) {
+            throw new IllegalArgumentException("a default queue must run in order; use newQueue for one that does not");
+        }
+        cl_context_properties properties = new cl_context_properties();
+        properties.addProperty(CL_CONTEXT_PLATFORM, sharedPlatform(chosen).handle());
+        cl_device_id[] handles = handlesOf(chosen);
+        Supplier<cl_context> create =
+                () -> created(clCreateContext(properties, handles.length, handles, null, null, null));
+        return Kind.CONTEXT
+                .own(() -> Reclaimer.retrying(create), handle -> over(handle, chosen))
+                .withQueues(null, options);
+    }
+
+    private static Platform sharedPlatform(List<Device> devices) {
+        if (devices.isEmpty()) {
+            throw new IllegalArgumentException("a context needs a device, but the list is empty");
+        }
+        if (Set.copyOf(devices).size() < devices.size()) {
+            throw new IllegalArgumentException("a device is listed twice in " + devices);
+        }
+        Platform platform = devices.get(0).platform();
+        for (Device other : devices.subList(1, devices.size())) {
+            if (!other.platform().equals(platform)) {
+                throw new IllegalArgumentException(devices.get(0) + " and " + other
+                        + " are on different platforms; make a context for each, and copy between their buffers");
+            }
+        }
+        return platform;
+    }
+
+    private static cl_device_id[] handlesOf(List<Device> devices) {
+        cl_device_id[] handles = new cl_device_id[devices.size()];
+        for (int i = 0; i < handles.length; i++) {
+            handles[i] = devices.get(i).handle();
+        }
+        return handles;
+    }
+
+    /**
+     * {@return a context for a handle, with a new queue for each device} It takes a reference of its own.
      *
      * @param handle a context from {@code org.jocl}
      */
     public static Context wrap(cl_context handle) {
-        Device device = Device.borrow(devicesOf(handle).get(0));
-        return Kind.CONTEXT.share(handle, own -> over(own, device)).withQueue(null);
+        List<Device> devices = devicesOf(handle).stream().map(Device::borrow).toList();
+        return Kind.CONTEXT.share(handle, own -> over(own, devices)).withQueues(null);
     }
 
     /**
@@ -127,16 +192,26 @@ public final class Context extends Resource<cl_context> {
             throw new IllegalArgumentException(
                     "a default queue must run in order; wrap the context, then use CommandQueue.wrap for this queue");
         }
-        Device device = Device.borrow(info.handle(CL_QUEUE_DEVICE, new cl_device_id()));
-        return Kind.CONTEXT
-                .share(info.handle(CL_QUEUE_CONTEXT, new cl_context()), own -> over(own, device))
-                .withQueue(queue);
+        cl_context handle = info.handle(CL_QUEUE_CONTEXT, new cl_context());
+        cl_device_id first = info.handle(CL_QUEUE_DEVICE, new cl_device_id());
+        List<Device> devices = Stream.concat(Stream.of(first), devicesOf(handle).stream())
+                .distinct()
+                .map(Device::borrow)
+                .toList();
+        return Kind.CONTEXT.share(handle, own -> over(own, devices)).withQueues(queue);
     }
 
-    /** Sets the default queue: the given one, or else a new one. */
-    private Context withQueue(@Nullable cl_command_queue given) {
+    /** Gives each device a new queue, except that the first may be given one. */
+    private Context withQueues(@Nullable cl_command_queue first, CommandQueue.Option... options) {
         try {
-            queue = given != null ? CommandQueue.wrap(this, given) : newQueue();
+            List<CommandQueue> made = new ArrayList<>();
+            if (first != null) {
+                made.add(CommandQueue.wrap(this, first));
+            }
+            for (Device device : devices.subList(made.size(), devices.size())) {
+                made.add(newQueue(device, options));
+            }
+            queues = List.copyOf(made);
             return this;
         } catch (RuntimeException | Error failure) {
             close();
@@ -148,28 +223,70 @@ public final class Context extends Resource<cl_context> {
         return Kind.CONTEXT.info(handle).handles(CL_CONTEXT_DEVICES, cl_device_id[]::new);
     }
 
-    /** {@return the device that this context's queues run on} */
+    /** {@return the device of the default queue} */
     public Device device() {
-        return device;
+        return devices.get(0);
+    }
+
+    /** {@return all the devices, starting with that of the default queue} */
+    public List<Device> devices() {
+        return devices;
+    }
+
+    /** {@return what the byte offset of a slice must be a multiple of, for a kernel on any of the devices to take it} */
+    public int sliceAlignmentBytes() {
+        return devices.stream().mapToInt(Device::sliceAlignmentBytes).max().orElseThrow();
     }
 
     /** {@return the in-order queue that takes every command for which no other is named} */
     public CommandQueue queue() {
-        return Objects.requireNonNull(queue);
+        return queues.get(0);
     }
 
     /**
-     * {@return another queue, whose commands may overlap those of the default one}
+     * {@return the in-order queue that this context keeps for a device}
+     *
+     * @param device one of {@link #devices()}
+     */
+    public CommandQueue queue(Device device) {
+        return queues.get(indexOf(device));
+    }
+
+    /** {@return the queue of each device, in the order of <code>devices()</code>} */
+    public List<CommandQueue> queues() {
+        return queues;
+    }
+
+    /**
+     * {@return another queue on the default device, whose commands may overlap those of the default queue}
      *
      * @param options how it differs from a plain in-order queue
      */
     public CommandQueue newQueue(CommandQueue.Option... options) {
-        return CommandQueue.create(this, queues, options);
+        return newQueue(device(), options);
+    }
+
+    /**
+     * {@return another queue on a device}
+     *
+     * @param device one of {@link #devices()}
+     * @param options how it differs from a plain in-order queue
+     */
+    public CommandQueue newQueue(Device device, CommandQueue.Option... options) {
+        return CommandQueue.create(this, devices.get(indexOf(device)), openQueues, options);
+    }
+
+    private int indexOf(Device device) {
+        int index = devices.indexOf(device);
+        if (index < 0) {
+            throw new IllegalArgumentException(device + " is not a device of the " + this);
+        }
+        return index;
     }
 
     /** A queue that never sees a pool's memory, so that pools need not wait for it. */
     CommandQueue newPrivateQueue() {
-        return CommandQueue.create(this, new OpenQueues());
+        return CommandQueue.create(this, device(), new OpenQueues());
     }
 
     /** For preparing new memory without waiting behind the user's commands. */
@@ -370,5 +487,13 @@ public final class Context extends Resource<cl_context> {
     /** {@return an event that the host completes, to hold commands back until then} */
     public UserEvent userEvent() {
         return UserEvent.create(this);
+    }
+
+    /** {@return the names of the devices} */
+    @Override
+    public String toString() {
+        return devices.stream()
+                .map(Device::name)
+                .collect(joining(", ", isClosed() ? "closed context on " : "context on ", ""));
     }
 }

@@ -1,17 +1,21 @@
 package dev.ochre;
 
+import dev.ochre.internal.handle.Calls;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.result.Tokens;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jocl.CL;
 import org.jocl.CLException;
 import org.jocl.cl_device_id;
+import org.jocl.cl_device_partition_property;
 import org.jocl.cl_platform_id;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,28 @@ public final class Device {
         ACCELERATOR,
         /** A device that runs only its built-in kernels. */
         CUSTOM
+    }
+
+    /** What the compute units of a sub-device can have in common. */
+    public enum Affinity {
+        /** A NUMA node. */
+        NUMA(CL.CL_DEVICE_AFFINITY_DOMAIN_NUMA),
+        /** A level 4 data cache. */
+        L4_CACHE(CL.CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE),
+        /** A level 3 data cache. */
+        L3_CACHE(CL.CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE),
+        /** A level 2 data cache. */
+        L2_CACHE(CL.CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE),
+        /** A level 1 data cache. */
+        L1_CACHE(CL.CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE),
+        /** The first of the others along which the device can be split. */
+        NEXT(CL.CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE);
+
+        private final long domain;
+
+        Affinity(long domain) {
+            this.domain = domain;
+        }
     }
 
     private final cl_device_id handle;
@@ -72,7 +98,7 @@ public final class Device {
      * @param handle a device from {@code org.jocl}
      */
     public static Device wrap(cl_device_id handle) {
-        if (!isSubDevice(handle)) {
+        if (parentOf(handle) == null) {
             return new Device(handle);
         }
         return Kind.DEVICE.share(handle, own -> {
@@ -83,17 +109,91 @@ public final class Device {
         });
     }
 
+    /** {@return the most sub-devices that this device can be split into; 0 or 1 if it cannot be split} */
+    public int maxSubDevices() {
+        return info.int32(CL.CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
+    }
+
+    /**
+     * {@return as many sub-devices of one size as fit into this device} Like all sub-devices, they are released when they
+     * have been collected.
+     *
+     * @param computeUnits the compute units of each
+     */
+    public List<Device> splitEqually(int computeUnits) {
+        requireComputeUnits(computeUnits);
+        cl_device_partition_property how = new cl_device_partition_property();
+        how.addProperty(CL.CL_DEVICE_PARTITION_EQUALLY, computeUnits);
+        return split(how);
+    }
+
+    /**
+     * {@return a sub-device for each count}
+     *
+     * @param computeUnits the compute units of each
+     */
+    public List<Device> splitByCounts(int... computeUnits) {
+        requireComputeUnits(computeUnits);
+        // The list is a name, the counts and a 0, but is built in pairs.
+        long[] words = Arrays.copyOf(Launch.widen(computeUnits), computeUnits.length + 2);
+        cl_device_partition_property how = new cl_device_partition_property();
+        how.addProperty(CL.CL_DEVICE_PARTITION_BY_COUNTS, words[0]);
+        for (int i = 1; i <= computeUnits.length; i += 2) {
+            how.addProperty(words[i], words[i + 1]);
+        }
+        return split(how);
+    }
+
+    /**
+     * {@return a sub-device for each group of compute units that share a cache or a memory}
+     *
+     * @param shared what the compute units of a sub-device have in common
+     */
+    public List<Device> splitByAffinity(Affinity shared) {
+        cl_device_partition_property how = new cl_device_partition_property();
+        how.addProperty(CL.CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, shared.domain);
+        return split(how);
+    }
+
+    private void requireComputeUnits(int... counts) {
+        boolean arePositive = counts.length > 0 && Arrays.stream(counts).allMatch(count -> count > 0);
+        if (!arePositive || Arrays.stream(counts).asLongStream().sum() > computeUnits()) {
+            throw new IllegalArgumentException("cannot take " + Arrays.toString(counts) + " of the " + computeUnits()
+                    + " compute units of " + name);
+        }
+    }
+
+    private List<Device> split(cl_device_partition_property how) {
+        int[] count = new int[1];
+        Calls.check(CL.clCreateSubDevices(handle, how, 0, null, count));
+        cl_device_id[] parts = new cl_device_id[count[0]];
+        Calls.check(CL.clCreateSubDevices(handle, how, parts.length, parts, null));
+        try {
+            return Arrays.stream(parts).map(Device::wrap).toList();
+        } finally {
+            for (cl_device_id part : parts) {
+                Kind.DEVICE.release(part);
+            }
+            Reference.reachabilityFence(handle);
+        }
+    }
+
+    /** {@return the device that this one was split from, if it is a sub-device} */
+    public Optional<Device> parent() {
+        return Optional.ofNullable(parentOf(handle)).map(Device::wrap);
+    }
+
     /** A device that its platform or a context keeps alive. */
     static Device borrow(cl_device_id handle) {
         return new Device(handle);
     }
 
-    private static boolean isSubDevice(cl_device_id handle) {
+    private static @Nullable cl_device_id parentOf(cl_device_id handle) {
         try {
             cl_device_id parent = Kind.DEVICE.info(handle).handle(CL.CL_DEVICE_PARENT_DEVICE, new cl_device_id());
-            return parent.getNativePointer() != 0;
+            return parent.getNativePointer() != 0 ? parent : null;
         } catch (CLException beforeOpenCl12) {
-            return false;
+            return null;
         }
     }
 

@@ -137,7 +137,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
 
     /**
      * {@return a view of a range of this buffer, which is closed with it} Any slice can be read, written, filled,
-     * copied and mapped. For a kernel to take it, it must start at a multiple of {@link Device#sliceAlignmentBytes()}.
+     * copied and mapped. For a kernel to take it, it must start at a multiple of {@link Context#sliceAlignmentBytes()}.
      *
      * @param start the index of its first element
      * @param length the number of elements
@@ -186,12 +186,18 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     }
 
     /**
-     * Enqueues copying this buffer to another, on the default queue.
+     * Enqueues copying this buffer to another, on the default queue. If the other is of another context, the copy takes
+     * its place in the default queues of both.
      *
-     * @param target a buffer of the same length
+     * @param target a buffer of the same length, of any context
      */
     public void copyTo(DeviceBuffer<A> target) {
-        context.queue().run(copyCommand(target));
+        if (target.context.identity == context.identity) {
+            context.queue().run(copyCommand(target));
+        } else {
+            CrossCopy.start(context.queue(), this, target.context.queue(), target)
+                    .close();
+        }
     }
 
     /** {@return this buffer's memory, to read and write on the host} Close it before a kernel uses the buffer. */
@@ -231,7 +237,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
         cl_mem parent = info().handle(CL_MEM_ASSOCIATED_MEMOBJECT, new cl_mem());
         cl_mem allocation = parent.getNativePointer() == 0 ? openHandle() : parent;
         long origin = info().int64(CL_MEM_OFFSET) + byteOffset;
-        int alignment = context.device().sliceAlignmentBytes();
+        int alignment = context.sliceAlignmentBytes();
         if (origin % alignment != 0) {
             throw Calls.failure(
                     CL_MISALIGNED_SUB_BUFFER_OFFSET,
@@ -257,10 +263,14 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
                 clEnqueueWriteBuffer(queue, openHandle(), blocking, byteOffset, bytes(), host, count, waits, event));
     }
 
-    Command copyCommand(DeviceBuffer<A> target) {
+    void requireCopyableTo(DeviceBuffer<A> target) {
         if (target.type() != type() || target.length() != length()) {
             throw new IllegalArgumentException("cannot copy " + this + " to " + target);
         }
+    }
+
+    Command copyCommand(DeviceBuffer<A> target) {
+        requireCopyableTo(target);
         return unlessEmpty((queue, count, waits, event) -> clEnqueueCopyBuffer(
                 queue, openHandle(), target.openHandle(), byteOffset, target.byteOffset, bytes(), count, waits, event));
     }

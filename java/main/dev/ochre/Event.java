@@ -5,13 +5,16 @@ import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.CL_PROFILING_COMMAND_END;
 import static org.jocl.CL.CL_PROFILING_COMMAND_START;
+import static org.jocl.CL.CL_PROFILING_INFO_NOT_AVAILABLE;
 import static org.jocl.CL.clGetEventProfilingInfo;
 import static org.jocl.CL.clWaitForEvents;
 
 import dev.ochre.internal.event.Completion;
 import dev.ochre.internal.event.Gate;
+import dev.ochre.internal.event.Relay;
 import dev.ochre.internal.event.Transfer;
 import dev.ochre.internal.event.Transfers;
+import dev.ochre.internal.handle.Calls;
 import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
@@ -24,7 +27,7 @@ import org.jocl.CLException;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
-/** The end of a command: something to wait for, on the host or in another command. It need not be closed. */
+/** The end of a command: something to wait for, on the host or in a command of any context. It need not be closed. */
 public sealed class Event extends Resource<cl_event> permits PendingRead, UserEvent {
     /**
      * What an event is made of. {@code gate} is a user event that the command waits for, or that it is; {@code transfer}
@@ -36,6 +39,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
             @Nullable Gate gate,
             @Nullable Transfer transfer) {}
 
+    private final long contextIdentity;
     private final @Nullable Gate gate;
     private final @Nullable Transfer transfer;
     private volatile @Nullable Completion completion;
@@ -48,6 +52,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
 
     Event(Origin origin, Lease.Release beforeRelease) {
         super(Kind.EVENT, origin.handle, beforeRelease, origin.context.lease);
+        this.contextIdentity = origin.context.identity;
         this.gate = origin.gate;
         this.transfer = origin.transfer;
         this.followed = origin.transfer;
@@ -134,12 +139,36 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
 
     /**
      * {@return how long the command ran on the device, after waiting for it to end} Its queue needs {@link
-     * CommandQueue.Option#PROFILING}.
+     * CommandQueue.Option#PROFILING}; the default queue gets that from {@link Context#create(Device, CommandQueue.Option...)}.
      */
     public final Duration duration() {
         await();
         Info times = (name, size, value, out) -> with(event -> clGetEventProfilingInfo(event, name, size, value, out));
-        return Duration.ofNanos(times.int64(CL_PROFILING_COMMAND_END) - times.int64(CL_PROFILING_COMMAND_START));
+        try {
+            return Duration.ofNanos(times.int64(CL_PROFILING_COMMAND_END) - times.int64(CL_PROFILING_COMMAND_START));
+        } catch (CLException failure) {
+            if (failure.getStatus() != CL_PROFILING_INFO_NOT_AVAILABLE || this instanceof UserEvent) {
+                throw failure;
+            }
+            throw Calls.failure(
+                    CL_PROFILING_INFO_NOT_AVAILABLE,
+                    "Event.duration",
+                    "the command's queue needs CommandQueue.Option.PROFILING; give it to context.newQueue(option), or"
+                            + " to Context.create(device, option) for the default queue");
+        }
+    }
+
+    /** This event, or else one of the queue's context that ends when and as this one does. */
+    final Event seenFrom(CommandQueue queue) {
+        Context context = queue.context;
+        if (context.identity == contextIdentity) {
+            return this;
+        }
+        return Relay.start(
+                flushedCompletion(),
+                context.openHandle(),
+                queue.openHandle(),
+                handle -> new Event(new Origin(context, handle, null, null)));
     }
 
     final synchronized Completion completion() {

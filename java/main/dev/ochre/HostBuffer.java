@@ -224,7 +224,8 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
             throw new IllegalArgumentException("cannot transfer between " + type() + "s and " + other);
         }
         other.requireLength(length());
-        return with(open -> region.lend(transfer, Event::openHandle));
+        return with(open -> region.lend(
+                transfer, event -> event.seenFrom(buffer.context.queue()).openHandle()));
     }
 
     void requireWritable() {

@@ -56,23 +56,32 @@ public final class Kernel extends Resource<cl_kernel> {
         return name;
     }
 
-    /** {@return the most work-items in a work-group of this kernel, on the context's device} */
+    /** {@return the most work-items in a work-group of this kernel, that every device of the context allows} */
     public int maxWorkGroupSize() {
-        return Math.toIntExact(workGroupInfo().int64(CL_KERNEL_WORK_GROUP_SIZE));
+        return context.devices().stream().mapToInt(this::maxWorkGroupSize).min().orElseThrow();
+    }
+
+    /**
+     * {@return the most work-items in a work-group of this kernel, on one device}
+     *
+     * @param device a device of the context
+     */
+    public int maxWorkGroupSize(Device device) {
+        return Math.toIntExact(workGroupInfo(device).int64(CL_KERNEL_WORK_GROUP_SIZE));
     }
 
     /** Whether the kernel and its present arguments ask for more local memory than the device has. */
-    boolean exceedsLocalMemory() {
-        long available = context.device().localMemoryBytes();
+    boolean exceedsLocalMemory(Device device) {
+        long available = device.localMemoryBytes();
         long result = with(open -> Native.localArgumentBytes(Tokens.of(open)));
         long ofArguments = Tokens.isMarked(result) ? Tokens.unmarked(result) : 0;
         // The driver's figure has the kernel's own variables too, but may have wrapped.
-        return Math.max(ofArguments, workGroupInfo().int64(CL_KERNEL_LOCAL_MEM_SIZE)) > available;
+        return Math.max(ofArguments, workGroupInfo(device).int64(CL_KERNEL_LOCAL_MEM_SIZE)) > available;
     }
 
-    private Info workGroupInfo() {
+    private Info workGroupInfo(Device device) {
         return (query, size, value, out) ->
-                with(open -> clGetKernelWorkGroupInfo(open, context.device().handle(), query, size, value, out));
+                with(open -> clGetKernelWorkGroupInfo(open, device.handle(), query, size, value, out));
     }
 
     /**

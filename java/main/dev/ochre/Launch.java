@@ -98,7 +98,7 @@ public final class Launch {
     /**
      * {@return this launch on another queue than the context's default}
      *
-     * @param queue a queue of the kernel's context
+     * @param queue a queue of the kernel's context, on any of its devices
      */
     public Launch on(CommandQueue queue) {
         return new Launch(kernel, queue, range, after);
@@ -107,7 +107,7 @@ public final class Launch {
     /**
      * {@return this launch, also waiting for the given events}
      *
-     * @param events events of any queue of the context
+     * @param events events of any queue, of any context
      */
     public Launch after(Event... events) {
         Event[] all = Stream.concat(Stream.of(after), Stream.of(events)).toArray(Event[]::new);
@@ -141,6 +141,20 @@ public final class Launch {
         return queue.submit(event -> enqueue(arguments, event), after);
     }
 
+    /** {@return the kernel's signature, the range and the device} */
+    @Override
+    public String toString() {
+        return kernel + " over " + sizesAt(GLOBAL)
+                + ((range[FLAGS] & HAS_LOCAL) == 0 ? "" : " in groups of " + sizesAt(LOCAL))
+                + ((range[FLAGS] & HAS_OFFSET) == 0 ? "" : " from " + sizesAt(OFFSET))
+                + (after.length == 0 ? "" : " after " + after.length + (after.length == 1 ? " event" : " events"))
+                + " on " + queue.device().name();
+    }
+
+    private String sizesAt(int position) {
+        return Arrays.toString(Arrays.copyOfRange(range, position, position + (int) range[DIMENSIONS]));
+    }
+
     private void enqueue(@Nullable Object @Nullable [] given, @Nullable cl_event event) {
         @Nullable Object[] arguments = given != null ? given : new Object[1]; // Java passes run(null) as no array
         try {
@@ -160,11 +174,12 @@ public final class Launch {
     private void enqueueOnce(@Nullable Object[] arguments, @Nullable cl_event event) {
         long queueToken = queue.token();
         long kernelToken = kernel.token();
+        // Before the packet is filled: making a wait list can run a user's callback, which may launch on this thread.
+        cl_event[] events = after.length == 0 ? null : queue.waitList(after);
         Packet packet = Packet.startedWith(range);
         kernel.encode(arguments, packet);
-        long[] waits = after.length == 0
-                ? null
-                : Stream.of(after).mapToLong(Event::token).toArray();
+        long[] waits =
+                events == null ? null : Stream.of(events).mapToLong(Tokens::of).toArray();
         long result = Native.launch(
                 queueToken,
                 kernelToken,
@@ -175,6 +190,7 @@ public final class Launch {
                 after.length,
                 waits,
                 event != null);
+        Reference.reachabilityFence(events);
         if (Tokens.finishEnqueue(result, event) != CL_SUCCESS) {
             throw Calls.lastFailure();
         }
@@ -186,7 +202,7 @@ public final class Launch {
         for (int axis = 0; axis < range[DIMENSIONS]; axis++) {
             workItems *= (double) range[LOCAL + axis];
         }
-        return workItems > kernel.maxWorkGroupSize() || kernel.exceedsLocalMemory();
+        return workItems > kernel.maxWorkGroupSize(queue.device()) || kernel.exceedsLocalMemory(queue.device());
     }
 
     private Launch withSizes(int position, long flag, String what, long[] sizes) {

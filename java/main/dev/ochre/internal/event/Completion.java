@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jocl.CLException;
 import org.jocl.cl_event;
@@ -115,6 +116,17 @@ public final class Completion {
         WATCHED.remove(this);
         Kind.EVENT.release(event);
         ended.complete(failure);
+    }
+
+    /** Hands the failure, if any, to {@code action}: at once if the event has ended, else on one of {@link EventThreads}. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action reports its own failures.
+    void whenEnded(Consumer<@Nullable CLException> action) {
+        poll();
+        if (ended.isDone()) {
+            action.accept(ended.join());
+        } else {
+            ended.thenAcceptAsync(action, EventThreads::execute);
+        }
     }
 
     /** A future of the caller's own, completed on one of {@link EventThreads}. */

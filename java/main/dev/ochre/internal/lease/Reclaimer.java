@@ -14,13 +14,15 @@ import org.jocl.cl_mem;
 
 /** Wins back the memory of dropped objects and idle pools when a device runs short. One for each context. */
 public final class Reclaimer {
-    private final long deviceBytes;
+    private final long smallestDeviceBytes;
+    private final long largestDeviceBytes;
     private final AtomicLong heldBytes = new AtomicLong();
     private volatile long threshold;
 
-    public Reclaimer(long deviceBytes) {
-        this.deviceBytes = deviceBytes;
-        this.threshold = deviceBytes;
+    public Reclaimer(long smallestDeviceBytes, long largestDeviceBytes) {
+        this.smallestDeviceBytes = smallestDeviceBytes;
+        this.largestDeviceBytes = largestDeviceBytes;
+        this.threshold = smallestDeviceBytes;
     }
 
     /**
@@ -61,7 +63,7 @@ public final class Reclaimer {
      * {@link #freed} later.
      */
     public <R> R allocate(long bytes, Supplier<cl_mem> allocation, Function<cl_mem, R> owner) {
-        boolean canFit = bytes <= deviceBytes;
+        boolean canFit = bytes <= largestDeviceBytes;
         R owned = Kind.MEMORY.own(canFit ? () -> retrying(allocation) : allocation, owner);
         // A CPU driver overcommits instead of failing, and the collector cannot see that memory.
         if (heldBytes.addAndGet(bytes) > threshold && canFit) {
@@ -72,7 +74,7 @@ public final class Reclaimer {
             }
             // If it is all in use, do not collect again for every further allocation.
             long held = heldBytes.get();
-            threshold = Math.max(deviceBytes, held + held / 4);
+            threshold = Math.max(smallestDeviceBytes, held + held / 4);
         }
         return owned;
     }

@@ -20,6 +20,8 @@ import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Allocates the driver's host memory, which can be freed at a chosen moment and is not direct memory to the JVM. That is
  * a mapped buffer, which a GPU's driver page-locks. On a CPU, even a map on an idle queue waits for a core that no kernel
- * is using, so there it is fine-grained shared memory, which takes no command.
+ * is using, so among CPUs it is fine-grained shared memory, which takes no command.
  */
 public final class HostBlocks {
     /** Host memory, and how to free it. */
@@ -46,21 +48,23 @@ public final class HostBlocks {
     }
 
     private final cl_context context;
-    private final cl_device_id device;
+    private final List<cl_device_id> devices = new ArrayList<>();
     /** For maps and unmaps alone. */
     private @Nullable cl_command_queue queue;
 
     private boolean isClosed;
 
     /** It takes no references: the context's owner closes this first. */
-    public HostBlocks(cl_context context, cl_device_id device) {
+    public HostBlocks(cl_context context, cl_device_id[] devices) {
         this.context = Tokens.copy(context);
-        this.device = Tokens.copy(device);
+        for (cl_device_id device : devices) {
+            this.devices.add(Tokens.copy(device));
+        }
     }
 
     public Block allocate(int bytes) {
         try {
-            return isCpuWithFineGrain() ? shared(bytes) : mapped(bytes);
+            return devices.stream().allMatch(HostBlocks::isCpuWithFineGrain) ? shared(bytes) : mapped(bytes);
         } catch (CLException noneLeft) {
             // A driver may have less memory to lock than the host has memory.
             return new Block(ByteBuffer.allocateDirect(bytes), () -> {});
@@ -75,7 +79,7 @@ public final class HostBlocks {
         }
     }
 
-    private boolean isCpuWithFineGrain() {
+    private static boolean isCpuWithFineGrain(cl_device_id device) {
         Info info = (name, size, value, out) -> clGetDeviceInfo(device, name, size, value, out);
         try {
             return (info.int64(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0
@@ -127,7 +131,7 @@ public final class HostBlocks {
             throw new IllegalStateException("this Context is closed");
         }
         if (queue == null) {
-            queue = created(clCreateCommandQueue(context, device, 0, null));
+            queue = created(clCreateCommandQueue(context, devices.get(0), 0, null));
         }
         return queue;
     }

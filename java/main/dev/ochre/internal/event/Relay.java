@@ -1,0 +1,55 @@
+package dev.ochre.internal.event;
+
+import static dev.ochre.internal.handle.Calls.check;
+import static dev.ochre.internal.handle.Calls.created;
+import static org.jocl.CL.CL_COMPLETE;
+import static org.jocl.CL.clCreateUserEvent;
+import static org.jocl.CL.clSetUserEventStatus;
+
+import dev.ochre.internal.handle.Kind;
+import java.util.function.Function;
+import org.jocl.CLException;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
+import org.jocl.cl_event;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries the end of an event into another context, whose commands cannot wait for it, as a user event. It has references
+ * of its own, so either context may be closed meanwhile. One is to the queue that waits, since some drivers do not return
+ * from a queue's last release before its commands have ended.
+ */
+public final class Relay {
+    private final cl_event event;
+    private final cl_command_queue queue;
+
+    private Relay(cl_event event, cl_command_queue queue) {
+        this.event = event;
+        this.queue = queue;
+    }
+
+    /** Makes a user event that ends when and as {@code source} does, and gives {@code owner} a reference to it. */
+    public static <R> R start(
+            Completion source, cl_context context, cl_command_queue waiting, Function<cl_event, R> owner) {
+        Relay relay = Kind.EVENT.own(
+                () -> created(clCreateUserEvent(context, null)),
+                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue)));
+        try {
+            return Kind.EVENT.share(relay.event, owner);
+        } finally {
+            source.whenEnded(relay::end);
+        }
+    }
+
+    private void end(@Nullable CLException failure) {
+        try {
+            check(clSetUserEventStatus(event, failure == null ? CL_COMPLETE : failure.getStatus()));
+        } catch (CLException lost) {
+            System.getLogger("dev.ochre")
+                    .log(System.Logger.Level.WARNING, "Passing an event on to another context failed", lost);
+        } finally {
+            Kind.EVENT.release(event);
+            Kind.QUEUE.release(queue);
+        }
+    }
+}
