@@ -4,7 +4,6 @@ import dev.ochre.CommandQueue.Command;
 import dev.ochre.internal.event.Completion;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
-import java.util.Objects;
 import org.jocl.Pointer;
 import org.jocl.cl_mem;
 
@@ -67,7 +66,7 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
      * @return {@code target}
      */
     public final A readInto(A target, int start) {
-        Objects.checkFromIndexSize(start, length, type.lengthOf(target));
+        type.requireRoom(target, start, length);
         CommandQueue queue = context.queue();
         Pointer host = type.pointer(target, start);
         if (host == null || mustWaitInJava()) {
@@ -98,7 +97,7 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
      * @param start where the first element is
      */
     public final void write(A values, int start) {
-        Objects.checkFromIndexSize(start, length, type.lengthOf(values));
+        type.requireRoom(values, start, length);
         context.queue().awaitReadsBeforeWriting(values);
         write(context.queue(), values, start, mustWaitInJava());
     }

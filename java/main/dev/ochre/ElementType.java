@@ -1,118 +1,272 @@
 package dev.ochre;
 
+import dev.ochre.internal.layout.Codec;
+import dev.ochre.internal.layout.Primitive;
+import dev.ochre.internal.layout.Storage;
+import dev.ochre.internal.layout.Vectors;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.IntFunction;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jocl.Pointer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of Java's primitive types, as the element of device memory. Each integer type also stands for its unsigned twin.
+ * The type of an element of device memory, and of the Java arrays that hold such elements: a scalar, a {@linkplain
+ * #vector vector} or a {@linkplain #of record}. There is one instance of each type. Java's integer types also stand for
+ * their unsigned twins.
  *
  * @param <A> the type of its arrays, such as {@code float[]}
  */
 public final class ElementType<A> {
     /** {@code boolean}, stored as a {@code uchar} of 0 or 1; any other value reads as true. */
-    public static final ElementType<boolean[]> BOOLEAN =
-            new ElementType<>(1, boolean[]::new, null, ElementType::putBooleans, ElementType::getBooleans);
+    public static final ElementType<boolean[]> BOOLEAN = new ElementType<>("uchar", "boolean", Primitive.BOOLEAN);
 
     /** {@code byte}: OpenCL's {@code char} and {@code uchar}. */
-    public static final ElementType<byte[]> BYTE = new ElementType<>(
-            1,
-            byte[]::new,
-            Pointer::to,
-            (b, a, from) -> b.put(0, a, from, b.limit()),
-            (b, a, from) -> b.get(0, a, from, b.limit()));
+    public static final ElementType<byte[]> BYTE = new ElementType<>("char", "byte", Primitive.BYTE);
 
     /** {@code short}: OpenCL's {@code short} and {@code ushort}, and the bits of a {@code half}. */
-    public static final ElementType<short[]> SHORT = new ElementType<>(
-            2,
-            short[]::new,
-            Pointer::to,
-            (b, a, from) -> b.asShortBuffer().put(a, from, b.limit() / Short.BYTES),
-            (b, a, from) -> b.asShortBuffer().get(a, from, b.limit() / Short.BYTES));
+    public static final ElementType<short[]> SHORT = new ElementType<>("short", "short", Primitive.SHORT);
 
     /** {@code char}: OpenCL's {@code ushort}. */
-    public static final ElementType<char[]> CHAR = new ElementType<>(
-            2,
-            char[]::new,
-            Pointer::to,
-            (b, a, from) -> b.asCharBuffer().put(a, from, b.limit() / Character.BYTES),
-            (b, a, from) -> b.asCharBuffer().get(a, from, b.limit() / Character.BYTES));
+    public static final ElementType<char[]> CHAR = new ElementType<>("ushort", "char", Primitive.CHAR);
 
     /** {@code int}: OpenCL's {@code int} and {@code uint}. */
-    public static final ElementType<int[]> INT = new ElementType<>(
-            4,
-            int[]::new,
-            Pointer::to,
-            (b, a, from) -> b.asIntBuffer().put(a, from, b.limit() / Integer.BYTES),
-            (b, a, from) -> b.asIntBuffer().get(a, from, b.limit() / Integer.BYTES));
+    public static final ElementType<int[]> INT = new ElementType<>("int", "int", Primitive.INT);
 
     /** {@code long}: OpenCL's {@code long} and {@code ulong}. */
-    public static final ElementType<long[]> LONG = new ElementType<>(
-            8,
-            long[]::new,
-            Pointer::to,
-            (b, a, from) -> b.asLongBuffer().put(a, from, b.limit() / Long.BYTES),
-            (b, a, from) -> b.asLongBuffer().get(a, from, b.limit() / Long.BYTES));
+    public static final ElementType<long[]> LONG = new ElementType<>("long", "long", Primitive.LONG);
 
     /** {@code float}. */
-    public static final ElementType<float[]> FLOAT = new ElementType<>(
-            4,
-            float[]::new,
-            Pointer::to,
-            (b, a, from) -> b.asFloatBuffer().put(a, from, b.limit() / Float.BYTES),
-            (b, a, from) -> b.asFloatBuffer().get(a, from, b.limit() / Float.BYTES));
+    public static final ElementType<float[]> FLOAT = new ElementType<>("float", "float", Primitive.FLOAT);
 
     /** {@code double}. */
-    public static final ElementType<double[]> DOUBLE = new ElementType<>(
-            8,
-            double[]::new,
-            Pointer::to,
-            (b, a, from) -> b.asDoubleBuffer().put(a, from, b.limit() / Double.BYTES),
-            (b, a, from) -> b.asDoubleBuffer().get(a, from, b.limit() / Double.BYTES));
+    public static final ElementType<double[]> DOUBLE = new ElementType<>("double", "double", Primitive.DOUBLE);
 
-    private static final List<ElementType<?>> ALL = List.of(FLOAT, INT, DOUBLE, LONG, BYTE, SHORT, CHAR, BOOLEAN);
+    /** {@code half}, which is a {@code float} in Java, {@linkplain Half#fromFloat rounded} on its way to the device. */
+    public static final ElementType<float[]> HALF = new ElementType<>("half", "half", Primitive.HALF);
 
-    /** Copies between all of a buffer and the elements of an array that start at an index. */
-    @FunctionalInterface
-    private interface Copy<A> {
-        void run(ByteBuffer buffer, A array, int from);
-    }
+    /** {@code uchar}, as the bits of a {@code byte}. */
+    public static final ElementType<byte[]> UCHAR = new ElementType<>("uchar", "uchar", Primitive.BYTE);
 
+    /** {@code ushort}, as the bits of a {@code short}. */
+    public static final ElementType<short[]> USHORT = new ElementType<>("ushort", "ushort", Primitive.SHORT);
+
+    /** {@code uint}, as the bits of an {@code int}. */
+    public static final ElementType<int[]> UINT = new ElementType<>("uint", "uint", Primitive.INT);
+
+    /** {@code ulong}, as the bits of a {@code long}. */
+    public static final ElementType<long[]> ULONG = new ElementType<>("ulong", "ulong", Primitive.LONG);
+
+    /** {@code float2}, as 2 floats of an array. */
+    public static final ElementType<float[]> FLOAT2 = FLOAT.vector(2);
+
+    /** {@code float3}, as 3 floats of an array. It takes 16 bytes on the device. */
+    public static final ElementType<float[]> FLOAT3 = FLOAT.vector(3);
+
+    /** {@code float4}, as 4 floats of an array. */
+    public static final ElementType<float[]> FLOAT4 = FLOAT.vector(4);
+
+    /** The types that Java's primitives have unless something else is said. */
+    static final List<ElementType<?>> PRIMITIVES = List.of(FLOAT, INT, DOUBLE, LONG, BYTE, SHORT, CHAR, BOOLEAN);
+
+    /** One for each name in OpenCL C. */
+    private static final List<ElementType<?>> SCALARS =
+            List.of(FLOAT, INT, DOUBLE, LONG, BYTE, SHORT, HALF, UCHAR, USHORT, UINT, ULONG);
+
+    /**
+     * A member of a struct.
+     *
+     * @param name the name of the record's component
+     * @param openClName its name in the {@linkplain #declaration() declaration}, which differs if OpenCL C forbids the other
+     * @param offset where it starts in the struct, in bytes
+     * @param bytes its size, which for an array is that of all its elements
+     * @param type its type, or that of an array's elements
+     * @param lengths an array's dimensions, the outermost first; empty for anything else
+     */
+    public record Field(
+            String name, String openClName, int offset, int bytes, ElementType<?> type, List<Integer> lengths) {}
+
+    private final String openClName;
+    private final String displayName;
+    private final Class<?> javaType;
     private final int bytes;
-    private final IntFunction<A> newArray;
-    private final Class<?> arrayClass;
-    private final @Nullable Function<A, Pointer> pointer;
-    private final Copy<A> put;
-    private final Copy<A> get;
+    private final int alignment;
+    private final ElementType<?> scalar;
+    private final int width;
+    private final List<Field> fields;
+    private final Codec codec;
+    /** Null for a record. */
+    final @Nullable Primitive primitive;
+    /** Null for anything but a record. */
+    final @Nullable Storage storage;
 
-    private ElementType(
-            int bytes, IntFunction<A> newArray, @Nullable Function<A, Pointer> pointer, Copy<A> put, Copy<A> get) {
-        this.bytes = bytes;
-        this.newArray = newArray;
-        this.arrayClass = newArray.apply(0).getClass();
-        this.pointer = pointer;
-        this.put = put;
-        this.get = get;
+    private final Map<Integer, ElementType<A>> vectors = new ConcurrentHashMap<>();
+
+    private ElementType(String openClName, String displayName, Primitive primitive) {
+        this.openClName = openClName;
+        this.displayName = displayName;
+        this.javaType = primitive.javaType;
+        this.bytes = primitive.bytes;
+        this.alignment = bytes;
+        this.scalar = this;
+        this.width = 1;
+        this.fields = List.of();
+        this.codec = primitive;
+        this.primitive = primitive;
+        this.storage = null;
     }
 
-    /** The type of the elements of {@code value}, if it is a primitive array. */
-    @SuppressWarnings("unchecked") // The array's class has just been compared.
-    static <A> @Nullable ElementType<A> ofArray(A value) {
-        for (int i = 0; i < ALL.size(); i++) {
-            if (ALL.get(i).arrayClass == value.getClass()) {
-                return (ElementType<A>) ALL.get(i);
+    private ElementType(ElementType<A> scalar, Primitive primitive, int width) {
+        this.openClName = scalar.openClName + width;
+        this.displayName = scalar == BOOLEAN ? "boolean" + width : openClName;
+        this.javaType = primitive.javaType;
+        this.bytes = primitive.bytes * (width == 3 ? 4 : width);
+        this.alignment = bytes;
+        this.scalar = scalar;
+        this.width = width;
+        this.fields = List.of();
+        this.codec = new Vectors(primitive, width);
+        this.primitive = primitive;
+        this.storage = null;
+    }
+
+    /** A record that is a struct, or else, having no fields, the given vector. */
+    ElementType(Class<?> record, Storage storage, List<Field> fields, @Nullable ElementType<?> vector) {
+        this.openClName = vector != null ? vector.openClName : Structs.identifier(record.getSimpleName());
+        this.displayName = record.getSimpleName();
+        this.javaType = record;
+        this.bytes = storage.bytes();
+        this.alignment = vector != null ? vector.alignment : Structs.alignmentOf(fields);
+        this.scalar = vector != null ? vector.scalar : this;
+        this.width = vector != null ? vector.width : 1;
+        this.fields = List.copyOf(fields);
+        this.codec = storage.codec();
+        this.primitive = null;
+        this.storage = storage;
+    }
+
+    /**
+     * {@return the type of a record, laid out as OpenCL C lays out the struct with the same members} Its components may be
+     * primitives, other such records, and what {@link StoredAs} and {@link FixedLength} describe. In a named module, its
+     * package must be open to the module {@code jocl}, or be exported with the record public.
+     *
+     * @param <R> the record
+     * @param type its class
+     * @throws IllegalArgumentException if it cannot be laid out; the message names the component
+     */
+    @SuppressWarnings("unchecked") // A record's type has arrays of that record.
+    public static <R extends Record> ElementType<R[]> of(Class<R> type) {
+        return (ElementType<R[]>) RecordTypes.of(type);
+    }
+
+    /** The scalar or vector type that OpenCL C calls so, if there is one. */
+    static @Nullable ElementType<?> named(String openClName) {
+        for (ElementType<?> scalar : SCALARS) {
+            if (openClName.matches(scalar.openClName + "(2|3|4|8|16)?")) {
+                String width = openClName.substring(scalar.openClName.length());
+                return width.isEmpty() ? scalar : scalar.vector(Integer.parseInt(width));
             }
         }
         return null;
     }
 
-    /** {@return the size of one element} */
+    /** The type of the elements of {@code value}, if it is a primitive array. */
+    @SuppressWarnings("unchecked") // The array's class has just been compared.
+    static <A> @Nullable ElementType<A> ofArray(A value) {
+        Class<?> component = value.getClass().getComponentType();
+        for (int i = 0; i < PRIMITIVES.size(); i++) {
+            if (PRIMITIVES.get(i).javaType == component) {
+                return (ElementType<A>) PRIMITIVES.get(i);
+            }
+        }
+        return null;
+    }
+
+    /** The bytes of one record, in native order, with zeros for padding. */
+    static ByteBuffer encode(Record value) {
+        ElementType<?> type = RecordTypes.of(value.getClass());
+        Object[] one = (Object[]) Array.newInstance(value.getClass(), 1);
+        one[0] = value;
+        ByteBuffer bytes = ByteBuffer.allocate(type.bytes).order(ByteOrder.nativeOrder());
+        type.codec.put(bytes, 0, one, 0, 1);
+        return bytes;
+    }
+
+    /**
+     * {@return the vector of this scalar type, such as <code>int4</code>} Its arrays hold the components of one vector after
+     * another, with no padding, so they are {@code width} times as long as a buffer.
+     *
+     * @param width 2, 3, 4, 8 or 16
+     */
+    public ElementType<A> vector(int width) {
+        Primitive component = primitive;
+        if (component == null || this.width != 1) {
+            throw new IllegalArgumentException("there are no vectors of " + this + ", which is not a scalar");
+        }
+        if (width != 2 && width != 3 && width != 4 && width != 8 && width != 16) {
+            throw new IllegalArgumentException("a vector has 2, 3, 4, 8 or 16 components, not " + width);
+        }
+        return vectors.computeIfAbsent(width, absent -> new ElementType<>(this, component, width));
+    }
+
+    /** {@return its name in OpenCL C, such as <code>uint</code>, <code>float3</code> or <code>Particle</code>} */
+    public String openClName() {
+        return openClName;
+    }
+
+    /** {@return the class of its arrays' elements: a primitive type, also for a vector, or a record} */
+    public Class<?> javaType() {
+        return javaType;
+    }
+
+    /** {@return the size of one element on the device, with its padding} */
     public int bytes() {
         return bytes;
+    }
+
+    /** {@return the number of bytes of which an element's address on the device is a multiple} */
+    public int alignment() {
+        return alignment;
+    }
+
+    /** {@return the type of a vector's components; for a scalar or a struct, this type} */
+    public ElementType<?> scalar() {
+        return scalar;
+    }
+
+    /** {@return the number of a vector's components; for a scalar or a struct, 1} */
+    public int width() {
+        return width;
+    }
+
+    /** {@return whether this is a struct} A record is one, unless it is {@linkplain StoredAs stored as} a vector. */
+    public boolean isStruct() {
+        return !fields.isEmpty();
+    }
+
+    /** {@return the members of a struct in their order; none for a scalar or a vector} */
+    public List<Field> fields() {
+        return fields;
+    }
+
+    /** {@return OpenCL C that declares this struct, after those that it nests; for a scalar or a vector, no text} */
+    public String declaration() {
+        return declarations(List.of(this));
+    }
+
+    /**
+     * {@return OpenCL C that declares each struct among some types once, after those that it nests} A name that OpenCL C
+     * reserves gets a {@code _} at its end, and a letter such as {@code é} becomes {@code _u00e9}.
+     *
+     * @param types any types
+     * @throws IllegalArgumentException if two of the structs have the same name
+     */
+    public static String declarations(List<? extends ElementType<?>> types) {
+        return Structs.declare(types);
     }
 
     long bytes(long length) {
@@ -122,57 +276,90 @@ public final class ElementType<A> {
         return length * bytes;
     }
 
+    /** How many places of an array an element takes. */
+    int places() {
+        return primitive != null ? width : 1;
+    }
+
+    /** An array for {@code length} elements. */
+    @SuppressWarnings("unchecked") // A is an array of javaType.
     A newArray(long length) {
-        if (length > Integer.MAX_VALUE - 8) {
+        if (length > (Integer.MAX_VALUE - 8) / places()) {
             throw new IllegalArgumentException(length + " elements do not fit in an array; read slices");
         }
-        return newArray.apply((int) length);
+        return (A) Array.newInstance(javaType, (int) length * places());
     }
 
-    /** Points at {@code array[from]}; null for booleans, which must be copied. */
+    /** Whether an array has the same bytes as the device. */
+    boolean isVerbatim() {
+        return primitive != null && primitive.isVerbatim() && width != 3;
+    }
+
+    /** Points at {@code array[from]}; null if the elements must be converted. */
     @Nullable
     Pointer pointer(A array, int from) {
-        return pointer == null ? null : pointer.apply(array).withByteOffset(bytes(from));
+        if (primitive == null || !isVerbatim()) {
+            return null;
+        }
+        Pointer start = switch (primitive) {
+            case SHORT -> Pointer.to((short[]) array);
+            case CHAR -> Pointer.to((char[]) array);
+            case INT -> Pointer.to((int[]) array);
+            case LONG -> Pointer.to((long[]) array);
+            case FLOAT -> Pointer.to((float[]) array);
+            case DOUBLE -> Pointer.to((double[]) array);
+            default -> Pointer.to((byte[]) array);
+        };
+        return start.withByteOffset((long) from * primitive.bytes);
     }
 
-    /** Fills {@code target}, which is in native order and at position 0, from {@code array[from]} on. */
+    /** Fills {@code target} up to its limit, from {@code array[from]} on. */
     void put(ByteBuffer target, A array, int from) {
-        put.run(target, array, from);
+        codec.put(target, 0, array, from, target.limit() / bytes);
     }
 
     /** The reverse of {@link #put}. */
     void get(ByteBuffer source, A array, int from) {
-        get.run(source, array, from);
+        codec.get(source, 0, array, from, source.limit() / bytes);
+    }
+
+    /** The number of elements in all of an array. */
+    int lengthOf(A array) {
+        int length = placesIn(array);
+        if (length % places() != 0) {
+            throw new IllegalArgumentException(length + " " + javaType + "s are not a whole number of " + this + "s");
+        }
+        return length / places();
+    }
+
+    /** Checks that an array has {@code length} elements from the index {@code start} on. */
+    void requireRoom(A array, int start, long length) {
+        Objects.checkFromIndexSize(start, length * places(), placesIn(array));
     }
 
     /** Also guards against erased generics, as in a call from Scala or through a raw type. */
-    int lengthOf(A array) {
-        if (array.getClass() != arrayClass) {
-            throw new IllegalArgumentException(
-                    "expected " + this + "[], but was given " + array.getClass().getSimpleName());
+    int placesIn(A array) {
+        if (array.getClass().getComponentType() != javaType) {
+            throw new IllegalArgumentException("expected " + javaType.getSimpleName() + "[], but was given "
+                    + array.getClass().getSimpleName());
         }
         return Array.getLength(array);
     }
 
+    /** Whether this is a scalar integer. */
     boolean isIntegral() {
-        return this != FLOAT && this != DOUBLE;
+        return primitive != null && width == 1 && javaType != float.class && javaType != double.class;
     }
 
-    private static void putBooleans(ByteBuffer target, boolean[] array, int from) {
-        for (int i = 0; i < target.limit(); i++) {
-            target.put(i, (byte) (array[from + i] ? 1 : 0));
-        }
+    /** Whether memory of one type can be copied to memory of the other: they differ at most in sign, or in Java. */
+    boolean isStoredLike(ElementType<?> other) {
+        return width == other.width
+                && (scalar == other.scalar || (scalar.isIntegral() && scalar.primitive == other.scalar.primitive));
     }
 
-    private static void getBooleans(ByteBuffer source, boolean[] array, int from) {
-        for (int i = 0; i < source.limit(); i++) {
-            array[from + i] = source.get(i) != 0;
-        }
-    }
-
-    /** {@return the name of the Java type} */
+    /** {@return the name of the Java type or record; for a type that Java lacks, its name in OpenCL C} */
     @Override
     public String toString() {
-        return arrayClass.getComponentType().getName();
+        return displayName;
     }
 }

@@ -23,7 +23,11 @@ import org.junit.jupiter.api.Test;
 class FloorsTest {
     /** From the bottom up. A package uses only those on lower floors, so there is no cycle. */
     private static final List<Set<String>> FLOORS = List.of(
-            Set.of("org/jocl/CLException", "dev/ochre/internal/loading", "dev/ochre/internal/trace"),
+            Set.of(
+                    "org/jocl/CLException",
+                    "dev/ochre/internal/loading",
+                    "dev/ochre/internal/trace",
+                    "dev/ochre/internal/layout"),
             Set.of("dev/ochre/error"),
             Set.of("dev/ochre/internal"),
             Set.of("dev/ochre/internal/result", "dev/ochre/internal/foreign", "jcuda/jnpp"),
