@@ -158,6 +158,11 @@ impl Parameter {
         matches!(self.class, Class::Value(_)) && self.built_in.is_some_and(|built_in| built_in.width == 3)
     }
 
+    /// The size of what a pointer points to, where that is known.
+    pub fn element_bytes(&self) -> Option<usize> {
+        self.built_in.filter(|_| matches!(self.class, Class::Buffer | Class::Local)).map(BuiltIn::size)
+    }
+
     /// Such as `global float* x`, or empty without a declaration.
     pub fn text(&self) -> String {
         let Some(Declaration { space, type_name, name, .. }) = &self.declaration else { return String::new() };
