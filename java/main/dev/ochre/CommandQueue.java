@@ -13,11 +13,13 @@ import dev.ochre.internal.event.Completion;
 import dev.ochre.internal.event.Gate;
 import dev.ochre.internal.event.Transfer;
 import dev.ochre.internal.event.Transfers;
+import dev.ochre.internal.handle.Calls;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;
 import dev.ochre.internal.pool.OpenQueues;
 import dev.ochre.internal.result.Tokens;
+import dev.ochre.internal.staging.Staging;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +28,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_device_id;
@@ -135,9 +138,14 @@ public final class CommandQueue extends Resource<cl_command_queue> {
                 ? Transfers.shareLastRead(values, write, pending -> Event.anyIs(after, pending))
                 : null;
         if (read == null) {
-            return stagedWrite(target, values, 0, after);
+            return stagedWrite(target, bytes -> target.type().put(bytes, values, 0), after);
         }
         try {
+            // The types that share a class of array all differ in size.
+            if (write.bytes().limit() != target.bytes()) {
+                throw new IllegalStateException("a pending read will fill the array from another type than "
+                        + target.type() + "; wait for it first");
+            }
             // A read that is not among the given events is of this queue, and so of this context.
             cl_event[] waits = Event.anyIs(after, read) ? waitList(after) : waitList(after, read.event);
             return start(write, writeFrom(target, write), waits, after, Event::new);
@@ -160,6 +168,20 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      */
     public <A> Event writeAsync(DeviceMemory<A> target, HostBuffer<A> source, Event... after) {
         return source.lend(target, host -> submit(target.writeCommand(false, host), after));
+    }
+
+    /**
+     * Starts writing an NIO buffer or a segment to the device, with no copy. Leave it unchanged until the transfer has
+     * ended.
+     *
+     * @param target the buffer or image
+     * @param source as many elements, in a direct buffer in native order or a segment that cannot be closed
+     * @param after events to wait for
+     * @return the end of the transfer
+     */
+    public Event writeAsync(DeviceMemory<?> target, HostMemory source, Event... after) {
+        source.requireSourceOf(target);
+        return submit(target.writeCommand(false, source.fixedPointer()), after);
     }
 
     /**
@@ -186,7 +208,15 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      */
     public <A> PendingRead<A> readIntoAsync(DeviceMemory<A> source, A target, Event... after) {
         source.requireLength(source.type().lengthOf(target));
-        return stagedRead(source, target, 0, after);
+        Transfer read = newTransfer();
+        read.delivering(target, bytes -> deliver(read, source.type(), bytes, target));
+        try {
+            Command command = source.readCommand(false, Pointer.to(stage(read, source)));
+            return start(read, command, waitList(after), after, origin -> new PendingRead<>(origin, target));
+        } catch (RuntimeException | Error failure) {
+            Transfers.abandon(read);
+            throw failure;
+        }
     }
 
     /**
@@ -204,6 +234,19 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     }
 
     /**
+     * Starts reading into an NIO buffer or a segment, with no copy.
+     *
+     * @param source the buffer or image
+     * @param target as many elements, in a direct buffer in native order or a segment that cannot be closed
+     * @param after events to wait for
+     * @return the end of the transfer
+     */
+    public Event readIntoAsync(DeviceMemory<?> source, HostMemory target, Event... after) {
+        target.requireTargetOf(source);
+        return submit(source.readCommand(false, target.fixedPointer()), after);
+    }
+
+    /**
      * Starts copying one buffer to another. One of them may be of another context: then the data passes through host
      * memory, and that buffer is read or written on its context's default queue.
      *
@@ -214,6 +257,19 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      * @return the end of the copy
      */
     public <A> Event copyAsync(DeviceBuffer<A> source, DeviceBuffer<A> target, Event... after) {
+        return copyAsync((DeviceMemory<A>) source, target, after);
+    }
+
+    /**
+     * Starts copying between any two of buffers, images and regions, as between two buffers.
+     *
+     * @param <A> the type of their arrays
+     * @param source what to read
+     * @param target what {@link DeviceMemory#copyTo} takes
+     * @param after events to wait for
+     * @return the end of the copy
+     */
+    public <A> Event copyAsync(DeviceMemory<A> source, DeviceMemory<A> target, Event... after) {
         if (source.context.identity == target.context.identity) {
             return submit(source.copyCommand(target), after);
         }
@@ -302,25 +358,46 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         Transfers.catchUp();
     }
 
-    /** Starts reading into {@code target}, from the index {@code start} on. */
-    <A> PendingRead<A> stagedRead(DeviceMemory<A> source, A target, int start, Event... after) {
-        ElementType<A> type = source.type();
-        boolean isWhole = source.length() == type.lengthOf(target);
-        Transfer read = newTransfer().delivering(isWhole ? target : null, bytes -> type.get(bytes, target, start));
+    /** Any thread may deliver, so what a record's constructor throws must become the read's failure. */
+    private static <A> void deliver(Transfer read, ElementType<A> type, ByteBuffer bytes, A target) {
+        if (type.primitive != null) {
+            type.get(bytes, target, 0);
+            return;
+        }
         try {
-            Command command = source.readCommand(false, Pointer.to(stage(read, source)));
-            return start(read, command, waitList(after), after, origin -> new PendingRead<>(origin, target));
-        } catch (RuntimeException | Error failure) {
-            Transfers.abandon(read);
-            throw failure;
+            type.get(bytes, target, 0);
+        } catch (RuntimeException | Error thrown) {
+            CLException failure =
+                    Calls.failure(CL.CL_INVALID_VALUE, "readAsync", "making a " + type + " failed with " + thrown);
+            failure.initCause(thrown);
+            read.failure = failure;
         }
     }
 
-    /** Starts writing {@code values}, from the index {@code start} on. */
-    <A> Event stagedWrite(DeviceMemory<A> target, A values, int start, Event... after) {
+    /** Reads into staging memory, waits, and hands that memory to {@code use} on this thread. */
+    void readThroughStaging(DeviceMemory<?> source, Consumer<ByteBuffer> use) {
+        Transfer read = newTransfer();
+        Staging.Piece kept = null;
+        try {
+            Command command = source.readCommand(false, Pointer.to(stage(read, source)));
+            kept = Objects.requireNonNull(read.memory).share();
+            try (Event fetched = start(read, command, NO_WAITS, new Event[0], Event::new)) {
+                fetched.await();
+            }
+            use.accept(kept.bytes());
+        } finally {
+            Transfers.abandon(read);
+            if (kept != null) {
+                kept.giveBack();
+            }
+        }
+    }
+
+    /** Starts writing what {@code fill} puts into staging memory. */
+    Event stagedWrite(DeviceMemory<?> target, Consumer<ByteBuffer> fill, Event... after) {
         Transfer write = newTransfer();
         try {
-            target.type().put(stage(write, target), values, start);
+            fill.accept(stage(write, target));
             return start(write, writeFrom(target, write), waitList(after), after, Event::new);
         } catch (RuntimeException | Error failure) {
             Transfers.abandon(write);

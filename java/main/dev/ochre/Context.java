@@ -19,6 +19,7 @@ import dev.ochre.internal.pool.OpenQueues;
 import dev.ochre.internal.result.Tokens;
 import dev.ochre.internal.staging.HostBlocks;
 import dev.ochre.internal.staging.Staging;
+import java.nio.Buffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -407,6 +408,50 @@ public final class Context extends Resource<cl_context> {
     }
 
     /**
+     * {@return a buffer that holds a copy of an array of records} {@link ElementType#of} says which records will do.
+     *
+     * @param <R> the record
+     * @param values the buffer's first contents
+     */
+    @SuppressWarnings("unchecked") // An array of R has that component type.
+    public <R extends Record> DeviceBuffer<R[]> buffer(R[] values) {
+        return buffer(ElementType.of((Class<R>) values.getClass().getComponentType()), values);
+    }
+
+    /**
+     * {@return a buffer of the given type that holds a copy of an array}
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements, such as {@link ElementType#FLOAT3} for an array of floats
+     * @param values the buffer's first contents
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, A values) {
+        return DeviceBuffer.copyOf(this, type, values);
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an NIO buffer, as {@link HostMemory#of} describes}
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param contents the buffer's first contents
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, Buffer contents) {
+        return buffer(type, HostMemory.of(contents));
+    }
+
+    /**
+     * {@return a buffer that holds a copy of an NIO buffer or a segment}
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param contents the buffer's first contents
+     */
+    public <A> DeviceBuffer<A> buffer(ElementType<A> type, HostMemory contents) {
+        return DeviceBuffer.copyOf(this, type, contents);
+    }
+
+    /**
      * {@return a buffer of zeros}
      *
      * @param <A> the type of its arrays
@@ -471,6 +516,33 @@ public final class Context extends Resource<cl_context> {
      */
     public <A> DeviceImage<A> image(ImageFormat<A> format, int width, int height, int depth) {
         return DeviceImage.create(this, format, width, height, depth);
+    }
+
+    /**
+     * {@return a 2D image that holds a copy of an NIO buffer or a segment}
+     *
+     * @param <A> the type of the arrays that hold its channels
+     * @param format the layout of a pixel
+     * @param width pixels in a row
+     * @param height rows
+     * @param contents all its pixels, row after row
+     */
+    public <A> DeviceImage<A> image(ImageFormat<A> format, int width, int height, HostMemory contents) {
+        return DeviceImage.copyOf(this, format, contents, width, height);
+    }
+
+    /**
+     * {@return a 3D image that holds a copy of an NIO buffer or a segment}
+     *
+     * @param <A> the type of the arrays that hold its channels
+     * @param format the layout of a pixel
+     * @param width pixels in a row
+     * @param height rows in a plane
+     * @param depth planes
+     * @param contents all its pixels, plane after plane
+     */
+    public <A> DeviceImage<A> image(ImageFormat<A> format, int width, int height, int depth, HostMemory contents) {
+        return DeviceImage.copyOf(this, format, contents, width, height, depth);
     }
 
     /**

@@ -3,7 +3,7 @@ package dev.ochre;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A copy between buffers of different contexts, by way of host memory. */
+/** A copy between buffers or images of different contexts, by way of host memory. */
 final class CrossCopy {
     /** In parts, so that one is written while the next is read, and no size is too large for a Java buffer. */
     static final long PART_BYTES = 32L << 20;
@@ -12,12 +12,21 @@ final class CrossCopy {
 
     /** Enqueues the reads and the writes, and gives the end of all the writes. */
     static <A> Event start(
-            CommandQueue reader, DeviceBuffer<A> source, CommandQueue writer, DeviceBuffer<A> target, Event... after) {
-        source.requireCopyableTo(target);
-        long partLength = Math.max(1, PART_BYTES / source.type().bytes());
-        if (source.length() <= partLength) {
-            return reader.stagedCopy(source, writer, target, after);
+            CommandQueue reader, DeviceMemory<A> source, CommandQueue writer, DeviceMemory<A> target, Event... after) {
+        Copies.requireAlike(source, target);
+        if (source.bytes() > PART_BYTES
+                && source instanceof DeviceBuffer<A> from
+                && target instanceof DeviceBuffer<A> to) {
+            try (DeviceBuffer<A> alike = to.viewAs(from.type())) {
+                return inParts(reader, from, writer, alike, after);
+            }
         }
+        return reader.stagedCopy(source, writer, target, after);
+    }
+
+    private static <A> Event inParts(
+            CommandQueue reader, DeviceBuffer<A> source, CommandQueue writer, DeviceBuffer<A> target, Event... after) {
+        long partLength = Math.max(1, PART_BYTES / source.type().bytes());
         List<Event> writes = new ArrayList<>();
         try {
             for (long start = 0; start < source.length(); start += partLength) {

@@ -11,8 +11,6 @@ import static org.jocl.CL.CL_MEM_TYPE;
 import static org.jocl.CL.CL_MISALIGNED_SUB_BUFFER_OFFSET;
 import static org.jocl.CL.clCreateBuffer;
 import static org.jocl.CL.clCreateSubBuffer;
-import static org.jocl.CL.clEnqueueCopyBuffer;
-import static org.jocl.CL.clEnqueueFillBuffer;
 import static org.jocl.CL.clEnqueueReadBuffer;
 import static org.jocl.CL.clEnqueueWriteBuffer;
 
@@ -22,8 +20,6 @@ import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -72,7 +68,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
 
     static <A> DeviceBuffer<A> zeros(Context context, ElementType<A> type, long length, long flags) {
         return create(context, type, length, flags, buffer -> {
-            context.serviceQueue().run(buffer.fillCommand(type.newArray(1)));
+            context.serviceQueue().run(Fills.zeros(buffer));
             context.serviceQueue().finish();
         });
     }
@@ -87,6 +83,17 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
             // A blocking write may return before the data has arrived, and the first use is on another queue.
             context.serviceQueue().finish();
         });
+    }
+
+    static <A> DeviceBuffer<A> copyOf(Context context, ElementType<A> type, HostMemory source) {
+        return create(context, type, source.lengthAs(type), CL_MEM_READ_WRITE, buffer -> {
+            buffer.write(context.serviceQueue(), source);
+            context.serviceQueue().finish();
+        });
+    }
+
+    static <A> DeviceBuffer<A> undefined(Context context, ElementType<A> type, long length) {
+        return create(context, type, length, CL_MEM_READ_WRITE, buffer -> {});
     }
 
     private static <A> DeviceBuffer<A> create(
@@ -120,7 +127,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
         if (info.int32(CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
             throw new IllegalArgumentException(handle + " is not a buffer");
         }
-        long length = elementsIn(info.int64(CL_MEM_SIZE), type);
+        long length = type.elementsIn(info.int64(CL_MEM_SIZE));
         return Kind.MEMORY.adopt(
                 context.handle(), handle, own -> new DeviceBuffer<>(context, own, type, length, end -> {}));
     }
@@ -168,7 +175,7 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
      * @param type the type of the view's elements
      */
     public <B> DeviceBuffer<B> viewAs(ElementType<B> type) {
-        return view(byteOffset, isPart, type, elementsIn(bytes(), type));
+        return view(byteOffset, isPart, type, type.elementsIn(bytes()));
     }
 
     /** A view that shares this buffer's handle. */
@@ -177,27 +184,117 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     }
 
     /**
-     * Enqueues filling this buffer with a repeated pattern, on the default queue.
+     * {@return one element: a boxed primitive, a record, or for a vector an array} Each call is a blocking transfer.
      *
-     * @param pattern 1, 2, 4, 8 or 16 elements
+     * @param index its index
      */
-    public void fill(A pattern) {
-        context.queue().run(fillCommand(pattern));
+    public Object get(long index) {
+        return SingleElements.valueOf(type(), readOne(index));
     }
 
     /**
-     * Enqueues copying this buffer to another, on the default queue. If the other is of another context, the copy takes
-     * its place in the default queues of both.
+     * {@return one element} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param index its index
+     */
+    public Object get(int index) {
+        return get((long) index);
+    }
+
+    /**
+     * {@return one element, as in <code>float sum = sums.get(0, float.class)</code>}
+     *
+     * @param <E> the type of the result
+     * @param index its index
+     * @param as its class; or {@code int}, {@code long} or {@code double} if that is wider, which gives an unsigned
+     *     element its true value
+     */
+    public <E> E get(long index, Class<E> as) {
+        return SingleElements.valueOf(type(), readOne(index), as);
+    }
+
+    /**
+     * {@return one element} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param <E> the type of the result
+     * @param index its index
+     * @param as its class, or a wider one
+     */
+    public <E> E get(int index, Class<E> as) {
+        return get((long) index, as);
+    }
+
+    /**
+     * Replaces one element. Each call is a blocking transfer.
+     *
+     * @param index its index
+     * @param value a record, a boolean, a number that the type's arrays hold exactly, or for a vector also an array
+     */
+    public void set(long index, Object value) {
+        try (DeviceBuffer<A> one = slice(Objects.checkIndex(index, length()), 1)) {
+            one.write(SingleElements.arrayOf(type(), value));
+        }
+    }
+
+    /**
+     * Replaces one element. This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param index its index
+     * @param value the element
+     */
+    public void set(int index, Object value) {
+        set((long) index, value);
+    }
+
+    private A readOne(long index) {
+        try (DeviceBuffer<A> one = slice(Objects.checkIndex(index, length()), 1)) {
+            return one.read();
+        }
+    }
+
+    /**
+     * Enqueues filling this buffer with a repeated pattern, on the default queue.
+     *
+     * @param pattern any number of elements that divides {@link #length()}
+     */
+    public void fill(A pattern) {
+        Fills.fill(context.queue(), this, Fills.bytesOf(type(), pattern));
+    }
+
+    /**
+     * Enqueues setting every element, or every component of each vector, on the default queue.
+     *
+     * @param value a number that the type's arrays hold exactly
+     */
+    public void fill(Number value) {
+        fill(SingleElements.arrayOf(type(), value));
+    }
+
+    /**
+     * Enqueues setting every element of a buffer of booleans, on the default queue.
+     *
+     * @param value the element
+     */
+    public void fill(boolean value) {
+        fill(SingleElements.arrayOf(type(), value));
+    }
+
+    /**
+     * Enqueues setting every element of a buffer of records, on the default queue.
+     *
+     * @param value the element
+     */
+    public void fill(Record value) {
+        fill(SingleElements.arrayOf(type(), value));
+    }
+
+    /**
+     * Enqueues copying this buffer to another, as {@link #copyTo(DeviceMemory)} does.
      *
      * @param target a buffer of the same length, of any context
      */
     public void copyTo(DeviceBuffer<A> target) {
-        if (target.context.identity == context.identity) {
-            context.queue().run(copyCommand(target));
-        } else {
-            CrossCopy.start(context.queue(), this, target.context.queue(), target)
-                    .close();
-        }
+        copyTo((DeviceMemory<A>) target);
     }
 
     /** {@return this buffer's memory, to read and write on the host} Close it before a kernel uses the buffer. */
@@ -261,38 +358,6 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     Command writeCommand(boolean blocking, Pointer host) {
         return unlessEmpty((queue, count, waits, event) ->
                 clEnqueueWriteBuffer(queue, openHandle(), blocking, byteOffset, bytes(), host, count, waits, event));
-    }
-
-    void requireCopyableTo(DeviceBuffer<A> target) {
-        if (target.type() != type() || target.length() != length()) {
-            throw new IllegalArgumentException("cannot copy " + this + " to " + target);
-        }
-    }
-
-    Command copyCommand(DeviceBuffer<A> target) {
-        requireCopyableTo(target);
-        return unlessEmpty((queue, count, waits, event) -> clEnqueueCopyBuffer(
-                queue, openHandle(), target.openHandle(), byteOffset, target.byteOffset, bytes(), count, waits, event));
-    }
-
-    private Command fillCommand(A pattern) {
-        int size = Math.multiplyExact(type().lengthOf(pattern), type().bytes());
-        ByteBuffer bytes = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
-        type().put(bytes, pattern, 0);
-        return unlessEmpty((queue, count, waits, event) -> clEnqueueFillBuffer(
-                queue, openHandle(), Pointer.to(bytes), size, byteOffset, bytes(), count, waits, event));
-    }
-
-    private Command unlessEmpty(Command command) {
-        requireOpen();
-        return length() == 0 ? CommandQueue.MARKER : command;
-    }
-
-    private static long elementsIn(long bytes, ElementType<?> type) {
-        if (bytes % type.bytes() != 0) {
-            throw new IllegalArgumentException(bytes + " bytes are not a whole number of " + type + "s");
-        }
-        return bytes / type.bytes();
     }
 
     @Override

@@ -25,6 +25,7 @@ import org.jocl.Pointer;
 import org.jocl.cl_image_desc;
 import org.jocl.cl_image_format;
 import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A 2D or 3D image on the device. Its arrays hold the channels of each pixel, row after row, with no padding. {@link
@@ -33,21 +34,51 @@ import org.jocl.cl_mem;
  * @param <A> the type of the arrays that hold its channels
  */
 public final class DeviceImage<A> extends DeviceMemory<A> {
-    private static final long[] ORIGIN = {0, 0, 0};
-
     private final ImageFormat<A> format;
     private final Shape shape;
+    /** Where the pixels start in the image of {@link #openHandle()}, which a region shares with its image. */
+    private final long[] origin;
+    /** Whether that image has other pixels too. */
+    private final boolean isPart;
+    /** Keeps the image that this is a region of from being collected. */
+    private final @Nullable DeviceImage<A> whole;
 
     private DeviceImage(Context context, cl_mem handle, ImageFormat<A> format, Shape shape, Lease.Release onRelease) {
-        super(
-                context,
-                handle,
-                format.elementType(),
-                shape.bytes() / format.elementType().bytes(),
-                onRelease,
-                context.lease);
+        super(context, handle, format.elementType(), shape.lengthAs(format), onRelease, context.lease);
         this.format = format;
         this.shape = shape;
+        this.origin = new long[3];
+        this.isPart = false;
+        this.whole = null;
+    }
+
+    private DeviceImage(DeviceImage<A> whole, cl_mem handle, long[] origin, Shape shape) {
+        super(
+                whole.context,
+                handle,
+                whole.type(),
+                shape.lengthAs(whole.format),
+                end -> {},
+                whole.context.lease,
+                whole.lease);
+        this.format = whole.format;
+        this.shape = shape;
+        this.origin = origin;
+        this.isPart = whole.isPart || !shape.equals(whole.shape);
+        this.whole = whole;
+    }
+
+    static <A> DeviceImage<A> copyOf(Context context, ImageFormat<A> format, HostMemory source, int... sizes) {
+        DeviceImage<A> image = create(context, format, sizes);
+        try {
+            image.write(context.serviceQueue(), source);
+            // A blocking write may return before the data has arrived, and the first use is on another queue.
+            context.serviceQueue().finish();
+            return image;
+        } catch (RuntimeException | Error failure) {
+            image.close();
+            throw failure;
+        }
     }
 
     /** Makes an image of two or three sizes. */
@@ -110,25 +141,158 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
         return shape.depth;
     }
 
+    /**
+     * {@return a view of a rectangle of this image, through all its planes}
+     *
+     * @param x its first column
+     * @param y its first row
+     * @param width pixels in a row
+     * @param height rows
+     * @see #region(int, int, int, int, int, int)
+     */
+    public DeviceImage<A> region(int x, int y, int width, int height) {
+        return region(x, y, 0, width, height, depth());
+    }
+
+    /**
+     * {@return a view of a box of this image, which is closed with it} It can be read, written, filled and copied like
+     * an image of its size. OpenCL has no handle for it, so a kernel cannot take it.
+     *
+     * @param x its first column
+     * @param y its first row
+     * @param z its first plane
+     * @param width pixels in a row
+     * @param height rows
+     * @param depth planes
+     */
+    public DeviceImage<A> region(int x, int y, int z, int width, int height, int depth) {
+        boolean isInside = (x | y | z | width | height | depth) >= 0
+                && width <= width() - x
+                && height <= height() - y
+                && depth <= depth() - z;
+        Shape part = new Shape(shape.volume, width, height, depth, shape.pixelBytes);
+        if (!isInside) {
+            throw new IndexOutOfBoundsException(width + "x" + height + "x" + depth + " pixels at (" + x + ", " + y
+                    + ", " + z + ") are not within " + this);
+        }
+        long[] start = {origin[0] + x, origin[1] + y, origin[2] + z};
+        return Kind.MEMORY.share(openHandle(), own -> new DeviceImage<>(this, own, start, part));
+    }
+
+    /**
+     * {@return the channels of one pixel of the first plane} Each call is a blocking transfer.
+     *
+     * @param x its column
+     * @param y its row
+     */
+    public A get(int x, int y) {
+        try (DeviceImage<A> one = region(x, y, 0, 1, 1, 1)) {
+            return one.read();
+        }
+    }
+
+    /**
+     * Replaces one pixel of the first plane. Each call is a blocking transfer.
+     *
+     * @param x its column
+     * @param y its row
+     * @param pixel its channels
+     */
+    public void set(int x, int y, A pixel) {
+        requireOnePixel(pixel);
+        try (DeviceImage<A> one = region(x, y, 0, 1, 1, 1)) {
+            one.write(pixel);
+        }
+    }
+
+    /**
+     * Enqueues setting every pixel, on the default queue.
+     *
+     * @param pixel the channels of one pixel, as {@link #read()} gives them
+     */
+    public void fill(A pixel) {
+        requireOnePixel(pixel);
+        requireOpen();
+        if (length() > 0) {
+            Fills.fill(context.queue(), this, Fills.bytesOf(type(), pixel));
+        }
+    }
+
+    /**
+     * Enqueues setting every channel of every pixel, on the default queue.
+     *
+     * @param value a number that the arrays hold exactly, so 255 and not 1 for the brightest of {@link ImageFormat#R8}
+     */
+    public void fill(Number value) {
+        A channel = SingleElements.arrayOf(type(), value);
+        A pixel = type().newArray(channels());
+        for (int i = 0; i < channels(); i++) {
+            System.arraycopy(channel, 0, pixel, i * type().places(), type().places());
+        }
+        fill(pixel);
+    }
+
+    private int channels() {
+        return (int) (shape.pixelBytes / type().bytes());
+    }
+
+    private void requireOnePixel(A pixel) {
+        int given = type().lengthOf(pixel);
+        if (given != channels()) {
+            throw new IllegalArgumentException(
+                    "a pixel of " + format + " has " + channels() + " elements, but was given " + given);
+        }
+    }
+
+    /**
+     * {@inheritDoc}
+     *
+     * @throws IllegalStateException also for a {@linkplain #region region} that is not the whole image
+     */
+    @Override
+    public cl_mem handle() {
+        if (isPart) {
+            throw new IllegalStateException("a " + this + " has no handle; copy it to an image of its own");
+        }
+        return openHandle();
+    }
+
+    @Override
+    long token() {
+        if (isPart) {
+            throw new IllegalArgumentException("a kernel cannot take a " + this + "; copy it to an image of its own");
+        }
+        return super.token();
+    }
+
     int imageType() {
         return shape.volume ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
     }
 
+    long[] origin() {
+        return origin;
+    }
+
+    long[] sizes() {
+        return new long[] {width(), height(), depth()};
+    }
+
     @Override
     Command readCommand(boolean blocking, Pointer host) {
-        return (queue, count, waits, event) ->
-                clEnqueueReadImage(queue, handle(), blocking, ORIGIN, shape.region(), 0, 0, host, count, waits, event);
+        return unlessEmpty((queue, count, waits, event) ->
+                clEnqueueReadImage(queue, openHandle(), blocking, origin, sizes(), 0, 0, host, count, waits, event));
     }
 
     @Override
     Command writeCommand(boolean blocking, Pointer host) {
-        return (queue, count, waits, event) ->
-                clEnqueueWriteImage(queue, handle(), blocking, ORIGIN, shape.region(), 0, 0, host, count, waits, event);
+        return unlessEmpty((queue, count, waits, event) ->
+                clEnqueueWriteImage(queue, openHandle(), blocking, origin, sizes(), 0, 0, host, count, waits, event));
     }
 
     @Override
     public String toString() {
-        return "image " + width() + "x" + height() + (shape.volume ? "x" + depth() : "") + " " + format;
+        return (whole == null ? "image " : "region ") + width() + "x" + height() + (shape.volume ? "x" + depth() : "")
+                + " " + format;
     }
 
     private record Shape(boolean volume, int width, int height, int depth, long pixelBytes) {
@@ -146,12 +310,8 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
                     info.int64(CL_IMAGE_ELEMENT_SIZE));
         }
 
-        long bytes() {
-            return pixelBytes * width * height * depth;
-        }
-
-        long[] region() {
-            return new long[] {width, height, depth};
+        long lengthAs(ImageFormat<?> format) {
+            return pixelBytes * width * height * depth / format.elementType().bytes();
         }
     }
 }

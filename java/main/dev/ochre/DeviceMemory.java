@@ -4,8 +4,10 @@ import dev.ochre.CommandQueue.Command;
 import dev.ochre.internal.event.Completion;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
+import java.nio.Buffer;
 import org.jocl.Pointer;
 import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A buffer or an image: elements of one type, on the device. These methods use the context's default queue, so they see
@@ -62,7 +64,7 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
      * Reads the contents into a part of an array.
      *
      * @param target an array with room for {@link #length()} elements from {@code start} on
-     * @param start where the first element goes
+     * @param start the index at which the first element goes
      * @return {@code target}
      */
     public final A readInto(A target, int start) {
@@ -70,14 +72,39 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
         CommandQueue queue = context.queue();
         Pointer host = type.pointer(target, start);
         if (host == null || mustWaitInJava()) {
-            try (Event read = queue.stagedRead(this, target, start)) {
-                read.await();
-            }
+            queue.readThroughStaging(this, bytes -> type.get(bytes, target, start));
         } else {
             queue.awaitReadsInto(target);
             queue.runBlocking(readCommand(true, host));
         }
         return target;
+    }
+
+    /**
+     * Reads the contents into an NIO buffer, as {@link HostMemory#of} describes.
+     *
+     * @param target a buffer with {@link #length()} elements remaining
+     */
+    public final void readInto(Buffer target) {
+        readInto(HostMemory.of(target));
+    }
+
+    /**
+     * Reads the contents into an NIO buffer or a segment.
+     *
+     * @param target memory of {@link #length()} elements
+     */
+    public final void readInto(HostMemory target) {
+        target.requireTargetOf(this);
+        CommandQueue queue = context.queue();
+        Pointer host = prepare(queue, target);
+        if (host == null) {
+            queue.readThroughStaging(this, target::copyFrom);
+        } else if (target.isFixed && Completion.isNeededToWait()) {
+            awaitAndClose(queue.readIntoAsync(this, target));
+        } else {
+            queue.runBlocking(readCommand(true, host));
+        }
     }
 
     /**
@@ -94,12 +121,46 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
      * Replaces the contents with a part of an array.
      *
      * @param values an array with {@link #length()} elements from {@code start} on
-     * @param start where the first element is
+     * @param start the index at which the first element is
      */
     public final void write(A values, int start) {
         type.requireRoom(values, start, length);
         context.queue().awaitReadsBeforeWriting(values);
         write(context.queue(), values, start, mustWaitInJava());
+    }
+
+    /**
+     * Replaces the contents with those of an NIO buffer, as {@link HostMemory#of} describes.
+     *
+     * @param source a buffer with {@link #length()} elements remaining
+     */
+    public final void write(Buffer source) {
+        write(HostMemory.of(source));
+    }
+
+    /**
+     * Replaces the contents with those of an NIO buffer or a segment.
+     *
+     * @param source memory of {@link #length()} elements
+     */
+    public final void write(HostMemory source) {
+        write(context.queue(), source);
+    }
+
+    /**
+     * Enqueues copying the contents, on the default queue. If the target is of another context, the copy takes its place
+     * in the default queues of both.
+     *
+     * @param target a buffer or an image of any context that holds arrays of the same length in the same way; two images
+     *     must also have the same format and sizes
+     */
+    public final void copyTo(DeviceMemory<A> target) {
+        if (target.context.identity == context.identity) {
+            context.queue().run(copyCommand(target));
+        } else {
+            CrossCopy.start(context.queue(), this, target.context.queue(), target)
+                    .close();
+        }
     }
 
     /**
@@ -131,11 +192,35 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
     private void write(CommandQueue queue, A values, int start, boolean isStaged) {
         Pointer host = type.pointer(values, start);
         if (host == null || isStaged) {
-            try (Event written = queue.stagedWrite(this, values, start)) {
-                written.await();
-            }
+            awaitAndClose(queue.stagedWrite(this, bytes -> type.put(bytes, values, start)));
         } else {
             queue.runBlocking(writeCommand(true, host));
+        }
+    }
+
+    final void write(CommandQueue queue, HostMemory source) {
+        source.requireSourceOf(this);
+        Pointer host = prepare(queue, source);
+        if (host == null) {
+            awaitAndClose(queue.stagedWrite(this, source::copyTo));
+        } else if (source.isFixed && Completion.isNeededToWait()) {
+            awaitAndClose(queue.writeAsync(this, source));
+        } else {
+            queue.runBlocking(writeCommand(true, host));
+        }
+    }
+
+    /** Waits for earlier commands, which may use the same memory, and gives a pointer unless it needs staging. */
+    private @Nullable Pointer prepare(CommandQueue queue, HostMemory memory) {
+        requireOpen();
+        memory.requireAccessible();
+        queue.finish();
+        return !memory.isFixed && mustWaitInJava() ? null : memory.pointer;
+    }
+
+    private static void awaitAndClose(Event transfer) {
+        try (transfer) {
+            transfer.await();
         }
     }
 
@@ -148,6 +233,17 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
 
     abstract Command writeCommand(boolean blocking, Pointer host);
 
+    final Command copyCommand(DeviceMemory<A> target) {
+        Copies.requireAlike(this, target);
+        return Copies.command(this, target);
+    }
+
+    /** OpenCL has no commands on nothing. */
+    final Command unlessEmpty(Command command) {
+        requireOpen();
+        return length == 0 ? CommandQueue.MARKER : command;
+    }
+
     final long bytes() {
         return type.bytes(length);
     }
@@ -155,7 +251,8 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
     final int bytesOnHost() {
         if (bytes() > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(this + " has " + bytes()
-                    + " bytes, but a mapping or asynchronous transfer holds under 2 GiB; use slices");
+                    + " bytes, but a mapping, or a transfer that is asynchronous or converts, holds under 2"
+                    + " GiB; use slices");
         }
         return (int) bytes();
     }

@@ -276,6 +276,13 @@ public final class ElementType<A> {
         return length * bytes;
     }
 
+    long elementsIn(long size) {
+        if (size % bytes != 0) {
+            throw new IllegalArgumentException(size + " bytes are not a whole number of " + this + "s");
+        }
+        return size / bytes;
+    }
+
     /** How many places of an array an element takes. */
     int places() {
         return primitive != null ? width : 1;
@@ -355,6 +362,26 @@ public final class ElementType<A> {
     boolean isStoredLike(ElementType<?> other) {
         return width == other.width
                 && (scalar == other.scalar || (scalar.isIntegral() && scalar.primitive == other.scalar.primitive));
+    }
+
+    /** Whether the same array has the same bytes as either type, as it does for {@code int} and {@code uint4}. */
+    boolean hasArraysLike(ElementType<?> other) {
+        return this == other
+                || (primitive != null && primitive == other.primitive && (width == 3) == (other.width == 3));
+    }
+
+    /** The Java primitive that has the bits of this scalar, or of this vector's components; null for a struct. */
+    @Nullable
+    Primitive storedComponent() {
+        Primitive component = scalar.primitive;
+        return component == Primitive.HALF
+                ? Primitive.SHORT
+                : component == Primitive.BOOLEAN ? Primitive.BYTE : component;
+    }
+
+    /** Whether it has a number of more than one byte. */
+    boolean hasByteOrder() {
+        return isStruct() ? fields.stream().anyMatch(field -> field.type.hasByteOrder()) : scalar.bytes > 1;
     }
 
     /** {@return the name of the Java type or record; for a type that Java lacks, its name in OpenCL C} */

@@ -21,6 +21,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jocl.CLException;
 import org.jocl.Pointer;
@@ -30,7 +31,8 @@ import org.jocl.cl_mem;
  * OpenCL's memory within the host's reach: a {@linkplain DeviceBuffer#map() mapped buffer}, or a {@linkplain
  * Context#hostBuffer page-locked block} for fast transfers. Its handle is that of the buffer behind it.
  *
- * <p>Views are in native byte order, and each has a position of its own. Closing sets their limits to 0; slices and
+ * <p>Views are in native byte order, and each has a position of its own. One of vectors has their components, and
+ * four for each of three. Closing sets their limits to 0; slices and
  * duplicates of a view must not be used after that. A view keeps this memory from being collected.
  *
  * @param <A> the type of its arrays, such as {@code float[]}
@@ -159,7 +161,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
     }
 
     /**
-     * Replaces the contents.
+     * Replaces the contents. If a record is refused, those before it have been written.
      *
      * @param values an array of {@link #length()} elements
      */
@@ -172,12 +174,56 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
         });
     }
 
-    /** {@return a view of the bytes, whatever the type of the elements} */
-    public ByteBuffer bytes() {
-        return view(type(), Function.identity());
+    /**
+     * {@return one element: a boxed primitive, a record, or for a vector an array}
+     *
+     * @param index its index
+     */
+    public Object get(int index) {
+        return SingleElements.valueOf(type(), readOne(index));
     }
 
-    /** {@return a view of the elements, which must be <code>short</code>s} */
+    /**
+     * {@return one element, as {@link DeviceBuffer#get(long, Class)} gives it}
+     *
+     * @param <E> the type of the result
+     * @param index its index
+     * @param as its class, or a wider one
+     */
+    public <E> E get(int index, Class<E> as) {
+        return SingleElements.valueOf(type(), readOne(index), as);
+    }
+
+    /**
+     * Replaces one element.
+     *
+     * @param index its index
+     * @param value what {@link DeviceBuffer#set(long, Object)} takes
+     */
+    public void set(int index, Object value) {
+        requireWritable();
+        ByteBuffer element = Fills.bytesOf(type(), SingleElements.arrayOf(type(), value));
+        region.use(bytes -> placeOf(index, bytes).put(element));
+    }
+
+    private A readOne(int index) {
+        A array = type().newArray(1);
+        return region.use(bytes -> {
+            type().get(placeOf(index, bytes), array, 0);
+            return array;
+        });
+    }
+
+    private ByteBuffer placeOf(int index, ByteBuffer bytes) {
+        return bytes.slice(Objects.checkIndex(index, length()) * type().bytes(), type().bytes());
+    }
+
+    /** {@return a view of the bytes, whatever the type of the elements} */
+    public ByteBuffer bytes() {
+        return region.newView(openHandle(), this::ordered);
+    }
+
+    /** {@return a view of the elements, which must be <code>short</code>s or the bits of <code>half</code>s} */
     public ShortBuffer shorts() {
         return view(ElementType.SHORT, ByteBuffer::asShortBuffer);
     }
@@ -208,7 +254,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
     }
 
     private <V extends Buffer> V view(ElementType<?> wanted, Function<ByteBuffer, V> convert) {
-        if (wanted != type()) {
+        if (wanted.primitive != type().storedComponent()) {
             throw new IllegalArgumentException("the elements are " + type() + "s, not " + wanted + "s");
         }
         return region.newView(openHandle(), bytes -> convert.apply(ordered(bytes)));
@@ -220,10 +266,10 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
 
     /** Starts a transfer between this memory and {@code other}; the memory stays until that has ended. */
     Event lend(DeviceMemory<A> other, Function<Pointer, Event> transfer) {
-        if (other.type() != type()) {
+        if (!other.type().hasArraysLike(type())) {
             throw new IllegalArgumentException("cannot transfer between " + type() + "s and " + other);
         }
-        other.requireLength(length());
+        other.requireLength(other.type().elementsIn(buffer.bytes()));
         return with(open -> region.lend(
                 transfer, event -> event.seenFrom(buffer.context.queue()).openHandle()));
     }

@@ -1,8 +1,10 @@
 package dev.ochre;
 
 import static org.jocl.CL.CL_FLOAT;
+import static org.jocl.CL.CL_HALF_FLOAT;
 import static org.jocl.CL.CL_R;
 import static org.jocl.CL.CL_RGBA;
+import static org.jocl.CL.CL_UNORM_INT16;
 import static org.jocl.CL.CL_UNORM_INT8;
 
 import org.jocl.CL;
@@ -28,6 +30,18 @@ public record ImageFormat<A>(int channelOrder, int channelType, ElementType<A> e
     /** One channel of a float. */
     public static final ImageFormat<float[]> R_FLOAT = new ImageFormat<>(CL_R, CL_FLOAT, ElementType.FLOAT);
 
+    /** Red, green, blue and alpha, 16 unsigned bits each, which kernels see as 0 to 1. */
+    public static final ImageFormat<short[]> RGBA16 = new ImageFormat<>(CL_RGBA, CL_UNORM_INT16, ElementType.USHORT);
+
+    /** One channel of 16 unsigned bits, which kernels see as 0 to 1. */
+    public static final ImageFormat<short[]> R16 = new ImageFormat<>(CL_R, CL_UNORM_INT16, ElementType.USHORT);
+
+    /** Red, green, blue and alpha, a {@code half} each, which is a float in Java. */
+    public static final ImageFormat<float[]> RGBA_HALF = new ImageFormat<>(CL_RGBA, CL_HALF_FLOAT, ElementType.HALF);
+
+    /** One channel of a {@code half}, which is a float in Java. */
+    public static final ImageFormat<float[]> R_HALF = new ImageFormat<>(CL_R, CL_HALF_FLOAT, ElementType.HALF);
+
     /**
      * Checks that the Java type suits the channels.
      *
@@ -39,20 +53,29 @@ public record ImageFormat<A>(int channelOrder, int channelType, ElementType<A> e
         ElementType<?> needed = switch (channelType) {
             case CL_FLOAT -> ElementType.FLOAT;
             case CL_UNORM_INT8, CL.CL_SNORM_INT8, CL.CL_SIGNED_INT8, CL.CL_UNSIGNED_INT8 -> ElementType.BYTE;
-            case CL.CL_UNORM_INT16,
+            case CL_UNORM_INT16,
                     CL.CL_SNORM_INT16,
                     CL.CL_SIGNED_INT16,
                     CL.CL_UNSIGNED_INT16,
-                    CL.CL_HALF_FLOAT,
+                    CL_HALF_FLOAT,
                     CL.CL_UNORM_SHORT_555,
                     CL.CL_UNORM_SHORT_565 -> ElementType.SHORT;
             case CL.CL_SIGNED_INT32, CL.CL_UNSIGNED_INT32, CL.CL_UNORM_INT_101010 -> ElementType.INT;
             default -> elementType; // an extension's type, which only the driver can judge
         };
-        if (needed != elementType) {
+        if (elementType.primitive == null || elementType.width() > 1) {
+            throw new IllegalArgumentException("a channel is a scalar, not a " + elementType);
+        }
+        boolean isHalf = channelType == CL_HALF_FLOAT && elementType == ElementType.HALF;
+        if (!isHalf && !needed.hasArraysLike(elementType)) {
             throw new IllegalArgumentException(
                     CL.stringFor_cl_channel_type(channelType) + " needs " + needed + "s, not " + elementType + "s");
         }
+    }
+
+    /** Whether the two differ at most in how Java holds the channels. */
+    boolean hasPixelsLike(ImageFormat<?> other) {
+        return channelOrder == other.channelOrder && channelType == other.channelType;
     }
 
     @Override

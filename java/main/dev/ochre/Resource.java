@@ -74,7 +74,7 @@ public abstract class Resource<H extends NativePointerObject> implements AutoClo
     }
 
     /** The caller must keep this object reachable until the core has resolved the token. */
-    final long token() {
+    long token() {
         requireOpen();
         return token;
     }

@@ -1,5 +1,6 @@
 package dev.ochre.internal.foreign;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,11 @@ public final class ForeignMemory {
         Segments segments = Segments.forObject(segment);
         boolean isFixed = segments.isNative(segment) && !segments.canBeClosed(segment);
         return new ForeignMemory(segments.address(segment), segments.size(segment), segment, !isFixed);
+    }
+
+    /** The segment behind a direct buffer, if that is a view of memory whose arena can be closed. */
+    public static @Nullable Object closableSegmentOf(Buffer direct) {
+        return Segments.closableBehind(direct);
     }
 
     public long address() {

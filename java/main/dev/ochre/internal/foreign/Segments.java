@@ -24,6 +24,8 @@ final class Segments {
     private final MethodHandle copy;
     private final Object globalScope;
     private final Class<?> automaticScope;
+    /** The scope of a buffer that no arena made. */
+    private final Class<?> bufferScope;
 
     private Segments() {
         try {
@@ -45,6 +47,8 @@ final class Segments {
             globalScope = call(arenaScope, call(lookup.findStatic(arena, "global", methodType(arena))));
             automaticScope = call(arenaScope, call(lookup.findStatic(arena, "ofAuto", methodType(arena))))
                     .getClass();
+            bufferScope =
+                    call(scope, call(ofBuffer, ByteBuffer.allocateDirect(0))).getClass();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("java.lang.foreign is not as Java 22 specifies it", e);
         }
@@ -56,6 +60,15 @@ final class Segments {
                     + segment.getClass().getName());
         }
         return INSTANCE;
+    }
+
+    static @Nullable Object closableBehind(Buffer direct) {
+        if (INSTANCE == null) {
+            return null;
+        }
+        Object segment = call(INSTANCE.ofBuffer, direct);
+        boolean isPlain = INSTANCE.bufferScope.isInstance(call(INSTANCE.scope, segment));
+        return !isPlain && INSTANCE.canBeClosed(segment) ? segment : null;
     }
 
     private static Object call(MethodHandle method, Object... arguments) {
