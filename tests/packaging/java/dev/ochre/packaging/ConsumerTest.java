@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.osgi.framework.Bundle;
 
 /** Builds and runs the projects of tests/packaging/consumers, outside the checkout, on the installed artifact. */
 class ConsumerTest {
@@ -74,6 +76,23 @@ class ConsumerTest {
     }
 
     @Test
+    void theModuleRunsItsCommandLine() throws Exception {
+        assertThat(java("-p", OCHRE, "-m", "jocl", "explain", "-46")).contains("CL_INVALID_KERNEL_NAME");
+        assertThat(java("-p", OCHRE, "-m", "jocl", "devices")).isEqualTo(java("-jar", OCHRE, "devices"));
+    }
+
+    @Test
+    void anOsgiBundleImportsBothApis() throws Exception {
+        compile("-cp", OCHRE, source("src/main/java/app/Squares.java"), source("osgi/Doubles.java"));
+        Commands.tool("jar", "cfm", source("app.jar"), source("osgi/MANIFEST.MF"), "-C", source("out"), ".");
+        String launcher = classPath(locationOf(InFelix.class), locationOf(Bundle.class));
+
+        assertThat(java("-cp", launcher, InFelix.class.getName(), OCHRE, "app.jar", "app.Squares", "app.Doubles"))
+                .contains("bundle dev.ochre " + VERSION.replaceFirst("-", "."), "doubles [2, 4, 6]")
+                .contains(JOCL_PROGRAM_OUTPUT);
+    }
+
+    @Test
     void aClassCompiledAgainstJoclRunsUnchanged() throws Exception {
         compile("-cp", JOCL, source("src/main/java/app/Squares.java"));
 
@@ -117,6 +136,11 @@ class ConsumerTest {
     private Commands.Outcome run(List<String> command, String... arguments) throws Exception {
         return Commands.run(
                 project, Stream.concat(command.stream(), Stream.of(arguments)).toList());
+    }
+
+    private static String locationOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
+                .toString();
     }
 
     private static String classPath(String... entries) {
