@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{}", .cause.words(*.status))]
     Driver { status: i32, cause: Cause },
     #[error("{}", status::meaning(*.status))]
-    Build { status: i32, logs: Vec<BuildLog> },
+    Build { status: i32, logs: Vec<BuildLog>, cause: Cause },
 
     // These are thrown whatever the exceptions switch says.
     #[error("The function {0} is not supported")]
@@ -44,9 +44,14 @@ type Explain = dyn Fn(i32) -> Option<String> + Send;
 pub struct Cause(Option<Box<Explain>>);
 
 impl Cause {
+    pub const UNKNOWN: Self = Self(None);
+
+    pub fn find(&self, status: i32) -> Option<String> {
+        self.0.as_ref().and_then(|explain| explain(status))
+    }
+
     fn words(&self, status: i32) -> String {
-        let found = self.0.as_ref().and_then(|explain| explain(status));
-        found.unwrap_or_else(|| status::meaning(status).to_owned())
+        self.find(status).unwrap_or_else(|| status::meaning(status).to_owned())
     }
 }
 
@@ -111,6 +116,9 @@ impl<T> Diagnose for Result<T> {
         match self {
             Err(Error::Driver { status, cause: Cause(None) }) => {
                 Err(Error::Driver { status, cause: Cause(Some(Box::new(note()))) })
+            }
+            Err(Error::Build { status, logs, cause: Cause(None) }) => {
+                Err(Error::Build { status, logs, cause: Cause(Some(Box::new(note()))) })
             }
             other => other,
         }

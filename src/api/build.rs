@@ -136,7 +136,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
         };
         let linked = driver::created(program.as_ref().map_or(null_mut(), Ref::raw), status)
             .map_err(|error| diagnose::with_logs(error, program.as_ref()))
-            .diagnose(|| diagnose::link(given.text()));
+            .diagnose(|| diagnose::link(program.as_ref(), given.text()));
         let Some(program) = program else { return linked.map(drop) };
         let program = made.insert(program);
         check::note_build(program, &devices);

@@ -50,7 +50,10 @@ impl Failure {
     pub(super) fn message(&self) -> String {
         let Self { function, error } = self;
         match (error, error.status()) {
-            (Error::Build { status, logs }, _) => build_message(*status, logs),
+            (Error::Build { status, logs, cause }, _) => match cause.find(*status) {
+                Some(cause) => format!("{} in {function}: {cause}", status::name(*status)),
+                None => build_message(*status, logs),
+            },
             // It has no status of its own, and JOCL's -1 would read as CL_DEVICE_NOT_FOUND.
             (_, Some(-1)) if *function == "clSVMAlloc" => format!("Could not allocate SVM pointer: {error}"),
             (_, Some(status @ cl::CL_PLATFORM_NOT_FOUND_KHR)) => {
@@ -69,7 +72,7 @@ impl Failure {
             Error::Refused { status, .. } | Error::Driver { status, .. } => {
                 return self.typed(java, *status, message, &[]);
             }
-            Error::Build { status, logs } => return self.typed(java, *status, message, logs),
+            Error::Build { status, logs, .. } => return self.typed(java, *status, message, logs),
             Error::Unsupported(_) => c"java/lang/UnsupportedOperationException",
             Error::NoLibrary(_) => c"java/lang/UnsatisfiedLinkError",
             Error::IllegalArgument(_) => c"java/lang/IllegalArgumentException",

@@ -3,7 +3,7 @@
 use super::Diagnosis;
 use crate::check;
 use crate::driver::{Info, Raw, Subject, cl};
-use crate::error::{BuildLog, Error, Result};
+use crate::error::{BuildLog, Cause, Error, Result};
 use crate::handle::{self, Context, Device, Kernel, Program, Ref, Token};
 use std::ffi::CStr;
 
@@ -29,6 +29,10 @@ fn logs(program: &Ref<Program>) -> Result<Vec<BuildLog>> {
     Ok(devices(program)?.into_iter().map(log).collect())
 }
 
+fn logs_if_any(program: Option<&Ref<Program>>) -> Vec<BuildLog> {
+    program.and_then(|program| logs(program).ok()).unwrap_or_default()
+}
+
 /// Adds the logs to a failed build, compile or link. They are read at once, before the program is released.
 pub fn with_logs(error: Error, program: Option<&Ref<Program>>) -> Error {
     match error {
@@ -36,7 +40,7 @@ pub fn with_logs(error: Error, program: Option<&Ref<Program>>) -> Error {
             status:
                 status @ (cl::CL_BUILD_PROGRAM_FAILURE | cl::CL_COMPILE_PROGRAM_FAILURE | cl::CL_LINK_PROGRAM_FAILURE),
             ..
-        } => Error::Build { status, logs: program.and_then(|program| logs(program).ok()).unwrap_or_default() },
+        } => Error::Build { status, logs: logs_if_any(program), cause: Cause::UNKNOWN },
         other => other,
     }
 }
@@ -84,14 +88,26 @@ fn options_text(options: Option<&CStr>) -> String {
     options.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn rejected_options(options: &str, program: Option<&Ref<Program>>) -> String {
+fn option_words(options: &str) -> impl Iterator<Item = &str> {
+    options.split_whitespace().filter(|word| word.starts_with('-'))
+}
+
+fn rejected_options(options: &str, logs: &[BuildLog]) -> String {
     // Drivers put the culprit in a line of the log, among lines about their progress.
-    let logs = program.and_then(|program| logs(program).ok()).unwrap_or_default();
-    let names_one = |line: &&str| options.split_whitespace().any(|word| word.starts_with('-') && line.contains(word));
+    let names_one = |line: &&str| option_words(options).any(|word| line.contains(word));
     match logs.iter().flat_map(|log| log.text.lines()).find(names_one).filter(|line| line.len() <= MAX_LOG_IN_CAUSE) {
         Some(line) => format!("the driver rejected the options \"{options}\": {}", line.trim()),
         None => format!("the driver rejected the options \"{options}\""),
     }
+}
+
+/// Some drivers report a bad option as a failed build. Then an error that has no place in the source quotes it.
+fn options_behind_failure(options: &str, logs: &[BuildLog]) -> Option<String> {
+    let quotes_one = |line: &str| line.split(['"', '\'']).any(|part| option_words(options).any(|word| word == part));
+    let is_unplaced_error = |line: &str| line.get(.."error".len()).is_some_and(|it| it.eq_ignore_ascii_case("error"));
+    let blames_one =
+        logs.iter().flat_map(|log| log.text.lines()).any(|line| is_unplaced_error(line) && quotes_one(line));
+    blames_one.then(|| rejected_options(options, logs))
 }
 
 fn busy(program: &Ref<Program>) -> Option<String> {
@@ -110,16 +126,24 @@ pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
     let options = options_text(options);
     move |status| match status {
         cl::CL_INVALID_BUILD_OPTIONS | cl::CL_INVALID_COMPILER_OPTIONS => {
-            Some(rejected_options(&options, Ref::find(program).as_ref()))
+            Some(rejected_options(&options, &logs_if_any(Ref::find(program).as_ref())))
+        }
+        cl::CL_BUILD_PROGRAM_FAILURE | cl::CL_COMPILE_PROGRAM_FAILURE => {
+            options_behind_failure(&options, &logs_if_any(Ref::find(program).as_ref()))
         }
         cl::CL_INVALID_OPERATION => busy(&Ref::find(program)?),
         _ => None,
     }
 }
 
-pub fn link(options: Option<&CStr>) -> impl Diagnosis + use<> {
-    let options = options_text(options);
-    move |status| (status == cl::CL_INVALID_LINKER_OPTIONS).then(|| rejected_options(&options, None))
+/// `program` is what the failed link gave. It may be gone by the time that the message is read.
+pub fn link(program: Option<&Ref<Program>>, options: Option<&CStr>) -> impl Diagnosis + use<> {
+    let (options, logs) = (options_text(options), logs_if_any(program));
+    move |status| match status {
+        cl::CL_INVALID_LINKER_OPTIONS => Some(rejected_options(&options, &logs)),
+        cl::CL_LINK_PROGRAM_FAILURE => options_behind_failure(&options, &logs),
+        _ => None,
+    }
 }
 
 /// Each device has a binary's length, and the status that the driver gave it.

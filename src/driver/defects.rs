@@ -185,6 +185,12 @@ defects! {
     CallsBackSuccessAfterFailure in NewPocl | Nvidia:
         "Gives `CL_COMPLETE` to the callback of a command that failed"
         => "Gives the event's own status";
+    ReportsOptionsAsFailedBuilds in Oclgrind | Nvidia:
+        "Reports a bad option as a failed build"
+        => "Keeps the status, and gives the same cause as elsewhere";
+    FinishReportsFailedCommands in Nvidia:
+        "`clFinish` gives the status of a command that failed"
+        => "Passes it on. The object API's `finish()` first delivers the reads that succeeded";
     CrashesOnOverlappingSubBuffers in Nvidia:
         "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
         => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for. Keep those from overlapping";

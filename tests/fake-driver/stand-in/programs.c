@@ -1,13 +1,14 @@
 /*
  * Only a program that was built from source with -cl-kernel-arg-info has argument info, and that option breaks the build
- * of a kernel without parameters.
+ * of a kernel without parameters. A bad option is a failed build.
  */
 #include "stand-in.h"
+#include <stdio.h>
 
 static const char PTXAS_LOG[] = "ptxas application ptx input, line 21; fatal   : Parsing error: syntax error\n"
                                 "ptxas fatal   : Ptx assembly aborted due to errors\n";
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, MAX_LOG = 4096 };
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings, const size_t *lengths,
                                      cl_int *status) {
@@ -41,6 +42,10 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
         return CL_INVALID_VALUE;
     }
     cl_int status = NEXT(clBuildProgram)(program, count, devices, options, NULL, NULL);
+    note(program, HAD_BAD_OPTION, status == CL_INVALID_BUILD_OPTIONS);
+    if (status == CL_INVALID_BUILD_OPTIONS) {
+        status = CL_BUILD_PROGRAM_FAILURE;
+    }
     if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE) {
         return status;
     }
@@ -55,9 +60,23 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     return fails ? CL_BUILD_PROGRAM_FAILURE : status;
 }
 
+/* PoCL's log ends with the option. */
+static cl_int log_of_bad_option(cl_program program, cl_device_id device, size_t room, void *value, size_t *size_ret) {
+    char original[MAX_LOG] = "", log[2 * MAX_LOG];
+    NEXT(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, sizeof original, original, NULL);
+    original[strcspn(original, "\n")] = 0;
+    const char *space = strrchr(original, ' ');
+    snprintf(log, sizeof log, "Error in processing command line: Don't understand command line argument \"%s\"!",
+             space ? space + 1 : original);
+    return answer(log, strlen(log) + 1, room, value, size_ret);
+}
+
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name, size_t room,
                              void *value, size_t *size_ret) {
     const cl_build_status failed = CL_BUILD_ERROR;
+    if (name == CL_PROGRAM_BUILD_LOG && noted(program, HAD_BAD_OPTION)) {
+        return log_of_bad_option(program, device, room, value, size_ret);
+    }
     if (name == CL_PROGRAM_BUILD_LOG && noted(program, FAILED_IN_PTXAS)) {
         return answer(PTXAS_LOG, sizeof PTXAS_LOG, room, value, size_ret);
     }

@@ -21,6 +21,7 @@ enum note {
     IS_FROM_SOURCE,
     HAS_ARGUMENT_INFO,
     FAILED_IN_PTXAS,
+    HAD_BAD_OPTION,
     NOTES
 };
 

@@ -299,14 +299,21 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         check(with(CL::clFlush));
     }
 
-    /** Waits until all enqueued commands have ended. */
+    /**
+     * Waits until all enqueued commands have ended.
+     *
+     * @throws org.jocl.CLException on some drivers, if a command failed; the reads that succeeded have filled their arrays
+     */
     public void finish() {
-        if (Completion.isNeededToWait()) {
-            finishOnAnotherThread();
-        } else {
-            check(with(CL::clFinish));
+        try {
+            if (Completion.isNeededToWait()) {
+                finishOnAnotherThread();
+            } else {
+                check(with(CL::clFinish));
+            }
+        } finally {
+            Transfers.catchUp();
         }
-        Transfers.catchUp();
     }
 
     /** {@return the queue's order and device} */

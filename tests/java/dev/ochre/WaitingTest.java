@@ -136,7 +136,11 @@ class WaitingTest extends WithContext {
                     queue.readIntoAsync(context.buffer(new int[] {7}), array, gate);
                     waiters.add(runner.submit(() -> {
                         threads.add(Thread.currentThread());
-                        queue.finish();
+                        try {
+                            queue.finish();
+                        } catch (OutOfResourcesException reportedByTheDriver) {
+                            // The array must have been filled all the same.
+                        }
                         return array[0] == 7;
                     }));
                 }

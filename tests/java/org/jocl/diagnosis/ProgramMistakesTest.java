@@ -1,11 +1,13 @@
 package org.jocl.diagnosis;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.*;
 
 import java.util.List;
 import org.jocl.*;
 import org.jocl.modern.SpirV;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 class ProgramMistakesTest extends Mistakes {
@@ -45,7 +47,6 @@ class ProgramMistakesTest extends Mistakes {
 
     @TestFactory
     List<DynamicTest> options() {
-        device.skipOnDefect("Oclgrind", "reports a bad option as a failed build");
         return List.of(
                 rejected(
                         "the driver rejected the options \"-DA=1 -bogus\": …-bogus…",
@@ -53,7 +54,16 @@ class ProgramMistakesTest extends Mistakes {
                 rejected(
                         "the driver rejected the options \"-bogus\"…",
                         () -> clCompileProgram(unbuilt(), 0, null, "-bogus", 0, null, null, null, null)),
-                rejected("the driver rejected the options \"-bogus\"", () -> link("-bogus", compiled())));
+                in("link", rejected("the driver rejected the options \"-bogus\"…", () -> link("-bogus", compiled()))));
+    }
+
+    @Test
+    void errorInTheSourceIsNotBlamedOnAnOptionThatItQuotes() {
+        String[] source = {"#error bad \"-DA\"\n"};
+        cl_program program = device.own(clCreateProgramWithSource(device.context(), 1, source, null, null));
+
+        assertThatThrownBy(() -> clBuildProgram(program, 0, null, "-DA", null, null))
+                .hasMessageStartingWith("CL_BUILD_PROGRAM_FAILURE\nBuild log for device 0:");
     }
 
     @TestFactory
