@@ -210,7 +210,9 @@ JNIEXPORT void JNICALL JAVA(fail)(JNIEnv *env, jclass class, jstring function, j
     (*env)->ReleaseStringUTFChars(env, function, name);
     plan.countdown = nth;
     plan.status = status;
-    plan.failed = NULL;
+    if (nth > 0) {
+        plan.failed = NULL;
+    }
 }
 
 JNIEXPORT void JNICALL JAVA(pretend)(JNIEnv *env, jclass class, jint name, jbyteArray answer) {

@@ -113,7 +113,10 @@ class TraceTest {
                 }
                 gate.complete();
                 context.queue().finish();
-                System.out.println("result " + other.readAsync(out).get()[0]);
+                // Not readAsync, which on a GPU adds the commands that map and unmap its host memory.
+                int[] result = new int[1];
+                clEnqueueReadBuffer(other.handle(), out.handle(), true, 0, 4, Pointer.to(result), 0, null, null);
+                System.out.println("result " + result[0]);
             }
         }
     }

@@ -35,7 +35,10 @@ public final class FakeDriver {
         System.load(System.getProperty("ochre.opencl.library"));
     }
 
-    /** Makes this thread's n-th call of the function, counting from 1, give the status without reaching the driver. */
+    /**
+     * Makes this thread's n-th call of the function, counting from 1, give the status without reaching the driver. With 0,
+     * no further call fails.
+     */
     public static native void fail(String function, int nth, int status);
 
     /** Replaces the answer to one query of platforms or devices. Call it before the first use of OpenCL. */

@@ -41,11 +41,27 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
         return device;
     }
 
-    @Override
-    public void beforeEach(ExtensionContext test) {
+    /**
+     * A device in this one's context, with a queue and objects of its own. For loops, since a GPU can take a third of a
+     * second to make a context.
+     */
+    public TestDevice inSameContext() {
+        TestDevice guest = new TestDevice();
+        guest.findDevice();
+        guest.context = context;
+        guest.queue = guest.newQueue(0);
+        return guest;
+    }
+
+    private void findDevice() {
         setExceptionsEnabled(true);
         clGetPlatformIDs(1, new cl_platform_id[] {platform}, null);
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, new cl_device_id[] {id}, null);
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext test) {
+        findDevice();
         if (test != null && keepsCompilerLoaded == null) {
             keepsCompilerLoaded = clCreateContext(null, 1, ids(), null, null, null);
         }

@@ -363,6 +363,9 @@ final class BoxMoves {
         int[] color = IntStream.generate(() -> world.below(256))
                 .limit(world.oneIn(20) ? 0 : 4)
                 .toArray();
+        if (area.image.extent[2] > 1 && world.device.driver().contains("NVIDIA")) {
+            world.openGates(); // There, the fill of a 3D image blocks while a user event holds it up, also from C.
+        }
         World.Command c = world.command(false);
         if (c.enqueue(
                 area.verdict().and(color.length == 4),

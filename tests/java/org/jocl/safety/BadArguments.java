@@ -224,11 +224,11 @@ final class BadArguments {
             maybe("one byte", valid -> device.buffer(1));
             maybe(
                     "of another context",
-                    valid -> device.own(clCreateBuffer(device.newContext(), 0, Scene.SIZE, null, null)));
+                    valid -> device.own(clCreateBuffer(scene.otherContext(), 0, Scene.SIZE, null, null)));
         } else if (type == cl_command_queue.class) {
             maybe(
                     "of another context",
-                    valid -> device.own(clCreateCommandQueue(device.newContext(), device.id(), 0, null)));
+                    valid -> device.own(clCreateCommandQueue(scene.otherContext(), device.id(), 0, null)));
         } else if (type == cl_program.class) {
             maybe("built, with kernels", valid -> {
                 // The scene shares this program, and the call may be a release.

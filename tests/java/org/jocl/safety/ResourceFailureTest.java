@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jocl.*;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,22 +44,23 @@ class ResourceFailureTest {
 
     public static void main(String[] arguments) {
         FakeDriver.connect();
-        try (TestDevice keepsCompilerLoaded = TestDevice.open()) {
-            keepsCompilerLoaded.program(Scene.SOURCE);
+        try (TestDevice shared = TestDevice.open()) {
+            shared.program(Scene.SOURCE);
             switch (arguments[0]) {
-                case "functions" -> Call.functions().forEach(ResourceFailureTest::failFunction);
+                case "functions" -> Call.functions().forEach(function -> failFunction(function, shared));
                 case "lost device" -> loseDevice();
-                default -> transfers().forEach(ResourceFailureTest::failEachStep);
+                default -> transfers().forEach(ResourceFailureTest::failTransfer);
             }
         }
     }
 
-    private static void failFunction(Method function) {
+    private static void failFunction(Method function, TestDevice shared) {
         // What these make or hold is the caller's to give back, which the next test's transfers do.
         if (function.getName().matches("clRetain.*|.*Alloc.*|clEnqueueMap.*|clEnqueueUnmap.*")) {
             return;
         }
-        failEachStep(function.getName(), scene -> {
+        long references = FakeDriver.references();
+        failEachStep(function.getName(), shared::inSameContext, scene -> {
             Call call = SampleCalls.of(function, scene);
             return () -> {
                 if (call.make(true).result() instanceof NativePointerObject made) {
@@ -66,6 +68,16 @@ class ResourceFailureTest {
                 }
             };
         });
+        awaitReferences(references);
+    }
+
+    /** A context keeps its staging memory. Large transfers get a new one at each step, so that making that fails too. */
+    private static void failTransfer(String name, Function<Scene, Runnable> prepare) {
+        long references = FakeDriver.references();
+        try (TestDevice shared = TestDevice.open()) {
+            failEachStep(name, name.contains(" " + LARGE) ? TestDevice::open : shared::inSameContext, prepare);
+        }
+        awaitReferences(references);
     }
 
     /** Each prepares its objects, and gives an action that checks its own result unless it throws. */
@@ -116,11 +128,10 @@ class ResourceFailureTest {
         return all;
     }
 
-    private static void failEachStep(String name, Function<Scene, Runnable> prepare) {
+    private static void failEachStep(String name, Supplier<TestDevice> devices, Function<Scene, Runnable> prepare) {
         String failed = "";
         for (int step = 1; failed != null; step++) {
-            long references = FakeDriver.references();
-            try (Scene scene = new Scene()) {
+            try (Scene scene = new Scene(devices.get())) {
                 Runnable action = prepare.apply(scene);
                 FakeDriver.fail(FakeDriver.ANY_FUNCTION, step, STATUSES[step % STATUSES.length]);
                 Throwable thrown = catchThrowable(action::run);
@@ -133,7 +144,6 @@ class ResourceFailureTest {
             } catch (TestAbortedException missing) {
                 failed = null;
             }
-            awaitReferences(references);
         }
     }
 

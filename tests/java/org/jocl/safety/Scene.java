@@ -23,10 +23,30 @@ final class Scene implements AutoCloseable {
     private static final byte GUARD = 0x5A;
     private static final int GUARD_SIZE = 256;
 
-    final TestDevice device = TestDevice.open();
+    private static cl_context otherContext;
+
+    final TestDevice device;
     private final List<ByteBuffer> guarded = new ArrayList<>();
-    private final cl_command_queue profiled = device.newQueue(CL_QUEUE_PROFILING_ENABLE);
+    private final cl_command_queue profiled;
     private cl_program program;
+
+    Scene() {
+        this(TestDevice.open());
+    }
+
+    /** Takes over the device. */
+    Scene(TestDevice device) {
+        this.device = device;
+        profiled = device.newQueue(CL_QUEUE_PROFILING_ENABLE);
+    }
+
+    /** A context that is no scene's. There is one for the JVM, so it must not be released. */
+    cl_context otherContext() {
+        if (otherContext == null) {
+            otherContext = clCreateContext(null, 1, device.ids(), null, null, null);
+        }
+        return otherContext;
+    }
 
     cl_mem buffer() {
         return device.buffer(SIZE);

@@ -51,15 +51,15 @@ final class SweepProcess {
                 .map(Case::fromLine)
                 .toList();
         assertThat(process.functions.containsKey("clCloneKernel")).isEqualTo(process.library == Library.OCHRE);
-        // It stays open, which keeps the compiler loaded.
-        TestDevice.open().program(Scene.SOURCE);
+        TestDevice shared = TestDevice.open();
+        shared.program(Scene.SOURCE);
         System.out.println(READY);
 
         Thread watchdog = new Thread(process::haltWhenStuck);
         watchdog.setDaemon(true);
         watchdog.start();
         try (Writer report = Files.newBufferedWriter(Path.of(arguments[2]))) {
-            process.run(cases, report);
+            process.run(cases, shared, report);
         }
     }
 
@@ -74,8 +74,8 @@ final class SweepProcess {
         }
     }
 
-    private void run(List<Case> cases, Writer report) throws IOException {
-        Scene scene = new Scene();
+    private void run(List<Case> cases, TestDevice shared, Writer report) throws IOException {
+        Scene scene = new Scene(shared.inSameContext());
         for (int index = 0; index < cases.size(); index++) {
             Case current = cases.get(index);
             Result result = attempt(current, scene);
@@ -84,7 +84,7 @@ final class SweepProcess {
                 if (library == Library.OCHRE) {
                     scene.close();
                 }
-                scene = new Scene();
+                scene = new Scene(shared.inSameContext());
             }
             report.write(result.verdict() + "\t" + result.detail().replaceAll("[^ -~]+", " ") + "\n");
             report.flush();

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** Runs named methods of a class in a JVM of their own, since a failure there may be a crash or a hang. */
 final class Checklist {
+    static final String SHARES_CONTEXT = "checks.shareContext";
+
     private static final long QUIET_NANOS = 50_000_000;
     private static final int QUIET_LOOKS = 5;
     private static final long SPIN_NANOS = 300_000_000;
@@ -33,13 +35,15 @@ final class Checklist {
                 .containsAll(Arrays.stream(names).map(name -> "passed " + name).toList());
     }
 
+    /** Each check gets a context of its own, unless the JVM has the property {@link #SHARES_CONTEXT}. */
     public static void main(String[] names) throws ReflectiveOperationException {
         Class<?> checks = Class.forName(System.getProperty("checks"));
-        try (TestDevice keepsCompilerLoaded = TestDevice.open()) {
-            keepsCompilerLoaded.buffer(1);
+        try (TestDevice first = TestDevice.open()) {
+            first.buffer(1);
             for (String name : names) {
                 System.out.println("running " + name);
-                try (TestDevice device = TestDevice.open()) {
+                try (TestDevice device =
+                        Boolean.getBoolean(SHARES_CONTEXT) ? first.inSameContext() : TestDevice.open()) {
                     Object instance =
                             checks.getDeclaredConstructor(TestDevice.class).newInstance(device);
                     checks.getDeclaredMethod(name).invoke(instance);

@@ -29,6 +29,7 @@ class LargeTransferTest {
 
     private static void assertPass(List<String> checks, boolean isForced, long budget) {
         Fork fork = Checklist.fork(TransferChecks.class)
+                .property(Checklist.SHARES_CONTEXT, true)
                 .property("ochre.staging.force", isForced)
                 .property("ochre.staging.bytes", budget);
         Checklist.assertPass(fork, checks.toArray(String[]::new));
