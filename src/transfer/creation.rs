@@ -36,24 +36,26 @@ fn copy_of(span: &Span) -> Result<Pages> {
 
 /// An array moves, and commands may write to read-only memory, so the driver gets a copy of those.
 fn users_backing(java: Java, span: &Span, is_read_only: bool) -> Result<Arc<Backing>> {
-    if is_read_only {
-        return Ok(Backing::own(copy_of(span)?, span.len(), None));
+    if span.address().is_none() && span.array().is_none() {
+        refuse!(
+            cl::CL_INVALID_HOST_PTR,
+            "CL_MEM_USE_HOST_PTR needs memory that cannot be closed; use an automatic or the global arena"
+        );
     }
-    if let Some(address) = span.address() {
+    if let (Some(address), false) = (span.address(), is_read_only) {
         return Ok(match span.block() {
             Some(block) => Backing::of_block(address, span.len(), Arc::new(block.pinned().clone())),
             None => Backing::of_java(address, span.len(), span.keep_owner()?),
         });
     }
-    let Some((array, element, start)) = span.array() else {
-        refuse!(
-            cl::CL_INVALID_HOST_PTR,
-            "CL_MEM_USE_HOST_PTR needs memory that cannot be closed; use an automatic or the global arena"
-        );
+    let original = match span.array() {
+        Some((array, element, start)) if !is_read_only => {
+            // SAFETY: the span's array is valid.
+            Some(Original { array: unsafe { Kept::new(java, array) }?, element, start })
+        }
+        _ => None,
     };
-    // SAFETY: the span's array is valid.
-    let original = Original { array: unsafe { Kept::new(java, array) }?, element, start };
-    Ok(Backing::own(copy_of(span)?, span.len(), Some(original)))
+    Ok(Backing::own(copy_of(span)?, span.len(), original))
 }
 
 impl<'s, 'a> NewMemory<'s, 'a> {

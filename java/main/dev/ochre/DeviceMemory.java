@@ -213,7 +213,6 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
     /** Waits for earlier commands, which may use the same memory, and gives a pointer unless it needs staging. */
     private @Nullable Pointer prepare(CommandQueue queue, HostMemory memory) {
         requireOpen();
-        memory.requireAccessible();
         queue.finish();
         return !memory.isFixed && mustWaitInJava() ? null : memory.pointer;
     }

@@ -16,10 +16,15 @@ import org.jspecify.annotations.Nullable;
  * the device does: a {@code float3} has its padding, and a {@code half} is 16 bits.
  */
 public final class HostMemory {
-    /** Null for a segment. */
-    private final @Nullable Buffer buffer;
+    /** The user's own, since a mapping's view keeps it from being collected, and is emptied when it is closed. */
+    private final @Nullable Buffer original;
 
+    private final int limit;
+    /** The part of the original that is transferred; null for a segment. */
+    private final @Nullable Buffer buffer;
+    /** Also set for a buffer that is a view of a segment which can be closed. */
     private final @Nullable ForeignMemory segment;
+
     private final ByteOrder order;
     private final long bytes;
     private final boolean isReadOnly;
@@ -32,15 +37,19 @@ public final class HostMemory {
         Buffer slice = original.slice();
         int width = NioBuffers.elementOf(slice).bytes;
         Object closable = slice.isDirect() ? ForeignMemory.closableSegmentOf(slice) : null;
+        this.original = original;
+        this.limit = original.limit();
         this.buffer = slice;
-        this.segment = null;
+        this.segment = closable == null ? null : ForeignMemory.of(closable);
         this.order = NioBuffers.orderOf(original);
         this.bytes = (long) slice.remaining() * width;
         this.isReadOnly = slice.isReadOnly();
         if (width > 1 && order != ByteOrder.nativeOrder()) {
             this.pointer = null;
+        } else if (closable != null) {
+            this.pointer = Interop.pointer(closable);
         } else if (slice.isDirect()) {
-            this.pointer = closable != null ? Interop.pointer(closable) : Pointer.to(slice);
+            this.pointer = Pointer.to(original).withByteOffset((long) original.position() * width);
         } else {
             this.pointer =
                     slice.hasArray() ? Pointer.to(slice).withByteOffset((long) slice.arrayOffset() * width) : null;
@@ -49,6 +58,8 @@ public final class HostMemory {
     }
 
     private HostMemory(ForeignMemory segment, Pointer pointer) {
+        this.original = null;
+        this.limit = 0;
         this.buffer = null;
         this.segment = segment;
         this.order = ByteOrder.nativeOrder();
@@ -59,7 +70,7 @@ public final class HostMemory {
     }
 
     /**
-     * {@return the part of a buffer from its present position to its limit} Transfers change neither. A {@link ByteBuffer}
+     * {@return the part of a buffer from its present position to its limit} Transfers change neither, and the limit must not be lowered before them. A {@link ByteBuffer}
      * holds any type, and must be in native order unless that type has only bytes. Any other buffer holds scalars and
      * vectors of its own type, in either order.
      *
@@ -95,6 +106,7 @@ public final class HostMemory {
     }
 
     void requireSourceOf(DeviceMemory<?> target) {
+        requireAccessible();
         target.requireLength(lengthAs(target.type()));
     }
 
@@ -132,7 +144,11 @@ public final class HostMemory {
         }
     }
 
-    void requireAccessible() {
+    private void requireAccessible() {
+        if (original != null && original.limit() < limit) {
+            throw new IllegalStateException("the NIO buffer's limit has fallen from " + limit + " to "
+                    + original.limit() + ", as it does when a HostBuffer is closed");
+        }
         if (segment != null && !segment.isAccessible()) {
             throw new IllegalStateException("the memory segment's arena is closed or belongs to another thread");
         }

@@ -239,9 +239,14 @@ final class Parameter {
     }
 
     private boolean holds(ElementType<?> type) {
-        return element == null
-                || element == type
-                || (element.isIntegral() && type.isIntegral() && element.bytes() == type.bytes());
+        if (element == null) {
+            return true;
+        }
+        ElementType<?> scalar = type.scalar();
+        return (type.width() == 1 || type.width() == width)
+                && (element == scalar
+                        || (half && scalar == ElementType.HALF)
+                        || (element.isIntegral() && scalar.isIntegral() && element.bytes() == scalar.bytes()));
     }
 
     /** Describes an argument that {@link #encode} has refused. */

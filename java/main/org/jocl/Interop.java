@@ -57,7 +57,7 @@ public final class Interop {
      *
      * <p>A segment of the global or an automatic arena is used in place, like a direct buffer. One that can be closed is
      * copied: blocking transfers and non-blocking writes work, while non-blocking reads and {@code CL_MEM_USE_HOST_PTR}
-     * are refused. So is any use after its arena is closed.
+     * are refused. So is any use after its arena is closed. {@code CL_MEM_USE_HOST_PTR} copies a read-only segment.
      *
      * @param memorySegment the segment
      * @return the pointer

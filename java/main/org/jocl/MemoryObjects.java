@@ -19,7 +19,7 @@ final class MemoryObjects {
      * Creates a buffer.
      *
      * <p>With {@link CL#CL_MEM_USE_HOST_PTR}, a direct buffer is used in place and kept alive. An array is copied, and
-     * kept in step by each map and unmap.
+     * kept in step by each map and unmap. Read-only memory is copied once, since commands may write to the buffer.
      *
      * @param context the context
      * @param flags a set of {@code CL_MEM_*} flags

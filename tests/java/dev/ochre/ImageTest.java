@@ -71,6 +71,51 @@ class ImageTest extends WithContext {
     }
 
     @Test
+    void everyLevelOfASixteenBitGreyPictureSurvives() {
+        BufferedImage picture = new BufferedImage(257, 256, BufferedImage.TYPE_USHORT_GRAY);
+        picture.getRaster().setSamples(1, 0, 256, 256, 0, range(0, 1 << 16));
+
+        DeviceImage<short[]> image = BufferedImages.uploadGrey16(context, picture.getSubimage(1, 0, 256, 256));
+
+        assertThat(BufferedImages.downloadGrey16(image).getRaster().getSamples(0, 0, 256, 256, 0, (int[]) null))
+                .isEqualTo(range(0, 1 << 16));
+        assertThat(firstChannel(image, 255, 127)).isCloseTo(32767f / 65535, within(1e-6f));
+    }
+
+    @Test
+    void greyOfFewerBitsIsScaledAndColourIsRefused() {
+        BufferedImage bytes = new BufferedImage(2, 1, BufferedImage.TYPE_BYTE_GRAY);
+        bytes.getRaster().setSamples(0, 0, 2, 1, 0, new int[] {1, 255});
+
+        assertThat(BufferedImages.grey16(bytes)).containsExactly(257, -1);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> BufferedImages.grey16(new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB)));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> BufferedImages.downloadGrey16(context.image(ImageFormat.RGBA16, 1, 1)));
+    }
+
+    @Test
+    void kernelsSeeSixteenBitAndHalfChannels() {
+        DeviceImage<float[]> halves = context.image(ImageFormat.RGBA_HALF, 2, 1);
+        halves.write(new float[] {0, 0, 0, 0, 1.5f, 65504, -2, 0.1f});
+        DeviceImage<float[]> swapped = context.image(ImageFormat.RGBA_HALF, 2, 1);
+        DeviceImage<short[]> shorts = context.image(ImageFormat.RGBA16, 2, 1);
+        shorts.fill(65535);
+
+        context.build(KERNELS).kernel("swap").over(2, 1).run(halves, swapped);
+
+        assertThat(swapped.get(1, 0)).containsExactly(-2, 65504, 1.5f, Half.toFloat(Half.fromFloat(0.1f)));
+        assertThat(firstChannel(shorts, 1, 0)).isEqualTo(1);
+    }
+
+    private float firstChannel(DeviceImage<?> image, int x, int y) {
+        DeviceBuffer<float[]> out = context.buffer(FLOAT, 1);
+        Sampler nearest = context.sampler(Sampler.Coordinates.PIXELS, Sampler.Edge.CLAMP, Sampler.Filter.NEAREST);
+        context.build(KERNELS).kernel("sample").over(1).run(image, nearest, new float[] {x + 0.5f, y + 0.5f}, out);
+        return out.get(0, float.class);
+    }
+
+    @Test
     void samplersFilterAndWrap() {
         DeviceImage<float[]> image = context.image(ImageFormat.RGBA_FLOAT, 2, 1);
         image.write(new float[] {2, 0, 0, 0, 4, 0, 0, 0});

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ochre.error.OutOfResourcesException;
 import dev.ochre.testing.Await;
 import dev.ochre.testing.Fork;
+import java.nio.IntBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -168,7 +169,8 @@ class WaitingTest extends WithContext {
         private static final int TASKS = 8;
 
         public static void main(String[] args) throws Exception {
-            List<String> ways = new ArrayList<>(List.of("await", "get", "finish", "read", "write", "booleans", "map"));
+            List<String> ways =
+                    new ArrayList<>(List.of("await", "get", "finish", "read", "write", "booleans", "nio", "map"));
             if (!args[0].equals("forkJoin")) {
                 ways.add("latch");
             }
@@ -196,6 +198,7 @@ class WaitingTest extends WithContext {
                     case "read" -> assertThat(buffer.readInto(new int[3], 1)).containsExactly(0, 7, 0);
                     case "write" -> scratch.write(new int[] {0, 5}, 1);
                     case "booleans" -> assertThat(booleans.read()).containsExactly(false);
+                    case "nio" -> buffer.readInto(IntBuffer.allocate(1));
                     case "map" -> {
                         try (HostBuffer<int[]> mapped =
                                 context.buffer(new int[] {7}).map()) {

@@ -11,6 +11,7 @@ enum Group {
     COMMANDS(CallGroups::commands),
     TRANSFERS(TransferGroups::transfers),
     SWEEP(TransferGroups::sweep),
+    TYPES(TransferGroups::types),
     THREADS(CallGroups::threads),
     LIVE(CallGroups::live),
     FAILING(CallGroups::failing),

@@ -5,6 +5,7 @@ import dev.ochre.bench.Contender.Cell;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** How fast memory moves. */
 final class TransferGroups {
@@ -15,6 +16,9 @@ final class TransferGroups {
 
     /** The sweep's processes hold nine blocks of the current size between them, and the last size's garbage. */
     private static final int BLOCKS = 14;
+
+    /** The size of the record in {@code ObjectTransfers}. */
+    private static final int PARTICLE_BYTES = 32;
 
     private TransferGroups() {}
 
@@ -82,6 +86,54 @@ final class TransferGroups {
         }
         rows.add(new Row("Create with `COPY_HOST_PTR`, use, release", "createCopy", "createCopy", false, PLAIN));
         return rows;
+    }
+
+    static void types(Bench bench) {
+        Contender objects = bench.contenders.objects();
+        Contender facade = bench.contenders.ochre();
+        int records = bench.options.smoke ? 100_000 : 10_000_000;
+        int recordBytes = records * PARTICLE_BYTES;
+        int bytes = bench.options.smoke ? 4 << 20 : 64 << 20;
+
+        record Pair(String title, Cell ours, String against, Cell other, double limit) {}
+        List<Pair> pairs = new ArrayList<>();
+        for (String verb : DIRECTIONS) {
+            String title = verb.equals("write") ? "Write " : "Read ";
+            pairs.add(new Pair(
+                    title + records + " records",
+                    objects.on(verb + "Records", recordBytes),
+                    "A hand-written loop",
+                    objects.on(verb + "RecordsByHand", recordBytes),
+                    2));
+            for (String memory : List.of("Direct", "Mapped")) {
+                pairs.add(new Pair(
+                        title + Format.size(bytes) + (memory.equals("Direct") ? ", direct buffer" : ", mapped file"),
+                        objects.on(verb + memory, bytes),
+                        "`org.jocl`, direct buffer",
+                        facade.on(verb + "Direct", bytes),
+                        PLAIN));
+            }
+        }
+        Samples samples = bench.measure(
+                pairs.stream()
+                        .flatMap(pair -> Stream.of(pair.ours(), pair.other()))
+                        .toList(),
+                20);
+
+        Report report = bench.report;
+        report.table(
+                "Types of the object API",
+                "Blocking transfers. A record has " + PARTICLE_BYTES + " bytes and nests another. The hand-written loop"
+                        + " goes through a direct `ByteBuffer` that it keeps.",
+                "Work | Time | Against | Its time | Ratio");
+        for (Pair pair : pairs) {
+            report.row(
+                    pair.title(),
+                    samples.time(pair.ours()),
+                    pair.against(),
+                    samples.time(pair.other()),
+                    report.atMost(samples.ratio(pair.ours(), pair.other()), pair.limit()));
+        }
     }
 
     static void sweep(Bench bench) {

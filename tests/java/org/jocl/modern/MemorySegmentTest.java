@@ -1,17 +1,15 @@
 package org.jocl.modern;
 
 import static dev.ochre.testing.Checks.*;
-import static java.nio.file.StandardOpenOption.*;
 import static org.assertj.core.api.Assertions.*;
 import static org.jocl.CL.*;
 
 import dev.ochre.testing.Await;
+import dev.ochre.testing.Foreign;
 import dev.ochre.testing.TestDevice;
-import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -210,6 +208,32 @@ class MemorySegmentTest {
                 .hasMessageContaining("closed");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"ofConfined", "ofShared"})
+    void readOnlySegmentThatCanBeClosedIsRefusedAsHostMemory(String factory, @TempDir Path folder) throws Exception {
+        Object file = Foreign.mapSparse(folder.resolve("file"), SIZE, Foreign.arena(factory));
+        Pointer pointer = Interop.pointer(Foreign.call("MemorySegment", file, "asReadOnly"));
+
+        assertFails(
+                        CL_INVALID_HOST_PTR,
+                        () -> clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, SIZE, pointer, null))
+                .hasMessageContaining("cannot be closed");
+    }
+
+    @Test
+    void commandsNeverWriteToReadOnlyHostMemory(@TempDir Path folder) throws Exception {
+        Object file = Foreign.mapSparse(folder.resolve("file"), SIZE, Foreign.arena("ofAuto"));
+        Foreign.window(file, 0, SIZE).put(ramp(SIZE));
+        Pointer pointer = Interop.pointer(Foreign.call("MemorySegment", file, "asReadOnly"));
+        cl_mem over = device.own(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, SIZE, pointer, null));
+        assertThat(device.readBytes(over, SIZE)).isEqualTo(ramp(SIZE));
+
+        write(over, true, SIZE, Pointer.to(new byte[SIZE]));
+
+        assertThat(device.readBytes(over, SIZE)).containsOnly(0);
+        assertThat(bytes(Foreign.window(file, 0, SIZE))).isEqualTo(ramp(SIZE));
+    }
+
     @Test
     void arenaClosedDuringABlockingReadIsNotWritten() throws InterruptedException {
         Object arena = Foreign.arena("ofShared");
@@ -263,12 +287,11 @@ class MemorySegmentTest {
         assertThat(device.readBytes(over, SIZE)).isEqualTo(ramp(SIZE));
     }
 
-    /** A sparse file gives a large segment whose untouched pages cost nothing. */
     @ParameterizedTest
     @ValueSource(strings = {"ofAuto", "ofConfined"})
     void offsetsAboveTwoGibibytesWork(String factory, @TempDir Path folder) throws Exception {
         long size = 2 * TWO_GIB + SIZE;
-        Object segment = mapped(folder, size, Foreign.arena(factory));
+        Object segment = Foreign.mapSparse(folder.resolve("sparse"), size, Foreign.arena(factory));
         Pointer end = Interop.pointer(segment).withByteOffset(size - SIZE);
         cl_mem buffer = device.buffer(ramp(SIZE));
 
@@ -297,20 +320,6 @@ class MemorySegmentTest {
 
         clEnqueueReadBuffer(device.queue(), buffer, true, TWO_GIB, SIZE, Pointer.to(tail), 0, null, null);
         assertThat(tail).isEqualTo(ramp(SIZE));
-    }
-
-    private static Object mapped(Path folder, long size, Object arena)
-            throws IOException, ReflectiveOperationException {
-        try (FileChannel file = FileChannel.open(folder.resolve("sparse"), CREATE_NEW, SPARSE, READ, WRITE)) {
-            return FileChannel.class
-                    .getMethod(
-                            "map",
-                            FileChannel.MapMode.class,
-                            long.class,
-                            long.class,
-                            Class.forName("java.lang.foreign.Arena"))
-                    .invoke(file, FileChannel.MapMode.READ_WRITE, 0L, size, arena);
-        }
     }
 
     @Test
