@@ -101,13 +101,17 @@ fn rejected_options(options: &str, logs: &[BuildLog]) -> String {
     }
 }
 
+/// Whether a line of a log is an error that, unlike those in the source, has no `:line:column`.
+fn is_unplaced_error(line: &str) -> bool {
+    let is_error = line.get(.."error".len()).is_some_and(|start| start.eq_ignore_ascii_case("error"));
+    is_error && !line.split(':').any(|part| part.parse::<u32>().is_ok())
+}
+
 /// Some drivers report a bad option as a failed build. Then an error that has no place in the source quotes it.
 fn options_behind_failure(options: &str, logs: &[BuildLog]) -> Option<String> {
     let quotes_one = |line: &str| line.split(['"', '\'']).any(|part| option_words(options).any(|word| word == part));
-    let is_unplaced_error = |line: &str| line.get(.."error".len()).is_some_and(|it| it.eq_ignore_ascii_case("error"));
-    let blames_one =
-        logs.iter().flat_map(|log| log.text.lines()).any(|line| is_unplaced_error(line) && quotes_one(line));
-    blames_one.then(|| rejected_options(options, logs))
+    let mut lines = logs.iter().flat_map(|log| log.text.lines());
+    lines.any(|line| is_unplaced_error(line) && quotes_one(line)).then(|| rejected_options(options, logs))
 }
 
 fn busy(program: &Ref<Program>) -> Option<String> {
