@@ -44,7 +44,7 @@ final class Fills {
             queue.run(command(buffer, pattern));
             return;
         }
-        int seed = (int) Math.min(bytes, Math.max(1, SEED_BYTES / size) * size);
+        int seed = (int) Math.min(bytes, Math.max(1, SEED_BYTES / size) * (long) size);
         try (DeviceBuffer<?> start = buffer.slice(0, seed / buffer.type().bytes())) {
             queue.stagedWrite(start, staging -> repeat(pattern, staging)).close();
         }

@@ -102,7 +102,7 @@ final class SingleElements {
         if (type.isIntegral() && type != ElementType.BOOLEAN && (box == Long.class || box == Integer.class)) {
             long integer = Array.getLong(array, 0);
             if (type.bytes() < Long.BYTES) {
-                long mask = UNSIGNED.contains(type) ? (1L << type.bytes() * Byte.SIZE) - 1 : -1;
+                long mask = UNSIGNED.contains(type) ? (1L << (type.bytes() * Byte.SIZE)) - 1 : -1;
                 return (E) (box == Long.class ? (Object) (integer & mask) : (Object) (int) (integer & mask));
             }
         }

@@ -36,7 +36,8 @@ final class Structs {
     /** The name itself, if OpenCL C allows it. */
     static String identifier(String name) {
         StringBuilder ascii = new StringBuilder();
-        for (char c : name.toCharArray()) {
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
             boolean isPlain = c == '_' || (c < 128 && Character.isLetterOrDigit(c));
             ascii.append(
                     isPlain

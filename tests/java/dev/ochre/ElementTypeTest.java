@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a type says about itself, and which records have none. No device is needed. */
+@SuppressWarnings({"ArrayRecordComponent", "SameNameButDifferent"}) // Never compared; the clash is under test.
 class ElementTypeTest {
     @StoredAs("float3")
     record Vec3(float x, float y, float z) {}

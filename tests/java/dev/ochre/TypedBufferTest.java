@@ -83,6 +83,7 @@ class TypedBufferTest extends WithContext {
 
     @Test
     void refusedRecordLeavesTheBufferAsItWas() {
+        @SuppressWarnings("ArrayRecordComponent") // Never compared.
         record Pair(@FixedLength(2) int[] values) {}
         DeviceBuffer<Particle[]> buffer = context.buffer(particles(0, 2));
         Particle first = particles(9, 10)[0];
@@ -124,7 +125,7 @@ class TypedBufferTest extends WithContext {
                 .run(buffer);
 
         assertThat(buffer.length()).isEqualTo(length);
-        assertThat(buffer.viewAs(INT).length()).isEqualTo(4 * length);
+        assertThat(buffer.viewAs(INT).length()).isEqualTo(4L * length);
         assertThat(buffer.read())
                 .isEqualTo(IntStream.range(0, 3 * length)
                         .map(i -> i + 2 - 2 * (i % 3))

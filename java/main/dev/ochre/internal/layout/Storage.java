@@ -125,8 +125,9 @@ public record Storage(int bytes, MethodHandle put, MethodHandle get) {
         return value;
     }
 
-    static Object checkArray(String name, int length, @Nullable Object array) {
-        int given = Array.getLength(checkObject(name, length, array));
+    static Object checkArray(String name, int length, @Nullable Object value) {
+        Object array = checkObject(name, length, value);
+        int given = Array.getLength(array);
         if (given != length) {
             throw new IllegalArgumentException(name + " needs a length of " + length + ", but has " + given);
         }
@@ -142,6 +143,7 @@ public record Storage(int bytes, MethodHandle put, MethodHandle get) {
     }
 
     /** An array of fixed length, as one value. */
+    @SuppressWarnings("UnusedMethod") // They are called through method handles.
     private record Repeated(Codec codec, Class<?> componentType, int count, int length) {
         static void put(Repeated self, ByteBuffer target, int at, Object array) {
             self.codec.put(target, at, array, 0, self.count);
