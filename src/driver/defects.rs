@@ -193,7 +193,7 @@ defects! {
         => "Passes it on. The object API's `finish()` first delivers the reads that succeeded";
     CrashesOnOverlappingSubBuffers in Nvidia:
         "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
-        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for. Keep those from overlapping";
+        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for, and only one for each range. Close such slices if their ranges overlap";
 }
 
 /// The defects of one platform.

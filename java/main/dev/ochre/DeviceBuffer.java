@@ -43,6 +43,8 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     private final @Nullable DeviceBuffer<?> whole;
     /** Made only for a kernel or a handle, since drivers are weakest where they keep many sub-buffers. */
     private volatile @Nullable DeviceBuffer<A> subBuffer;
+    /** Those of all its slices, in a buffer that is no view. */
+    private @Nullable SubBuffers subBuffers;
 
     /** Takes over a reference to all of {@code handle}. */
     DeviceBuffer(Context context, cl_mem handle, ElementType<A> type, long length, Lease.Release onRelease) {
@@ -53,8 +55,14 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     }
 
     private DeviceBuffer(
-            DeviceBuffer<?> whole, cl_mem handle, long byteOffset, boolean isPart, ElementType<A> type, long length) {
-        super(whole.context, handle, type, length, end -> {}, whole.context.lease, whole.lease);
+            DeviceBuffer<?> whole,
+            cl_mem handle,
+            long byteOffset,
+            boolean isPart,
+            ElementType<A> type,
+            long length,
+            Lease.Release onRelease) {
+        super(whole.context, handle, type, length, onRelease, whole.context.lease, whole.lease);
         this.byteOffset = byteOffset;
         this.isPart = isPart;
         this.whole = whole;
@@ -180,7 +188,8 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
 
     /** A view that shares this buffer's handle. */
     private <B> DeviceBuffer<B> view(long offset, boolean isPart, ElementType<B> type, long length) {
-        return Kind.MEMORY.share(openHandle(), own -> new DeviceBuffer<>(this, own, offset, isPart, type, length));
+        return Kind.MEMORY.share(
+                openHandle(), own -> new DeviceBuffer<>(this, own, offset, isPart, type, length, end -> {}));
     }
 
     /**
@@ -341,11 +350,28 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
                     "DeviceBuffer.slice",
                     "the slice starts at byte " + origin + ", but kernels and handles need a multiple of " + alignment);
         }
-        DeviceBuffer<A> made = Kind.MEMORY.own(
-                () -> subBuffer(allocation, origin, bytes()),
-                part -> new DeviceBuffer<>(this, part, 0, false, type(), length()));
+        DeviceBuffer<A> made = root().subBuffers()
+                .use(
+                        new SubBuffers.Range(origin, bytes()),
+                        () -> subBuffer(allocation, origin, bytes()),
+                        (part, leave) -> new DeviceBuffer<>(this, part, 0, false, type(), length(), leave));
         subBuffer = made;
         return made;
+    }
+
+    private DeviceBuffer<?> root() {
+        DeviceBuffer<?> root = this;
+        while (root.whole != null) {
+            root = root.whole;
+        }
+        return root;
+    }
+
+    private synchronized SubBuffers subBuffers() {
+        if (subBuffers == null) {
+            subBuffers = new SubBuffers();
+        }
+        return subBuffers;
     }
 
     @Override
