@@ -11,6 +11,8 @@ const MIN_CHUNK: usize = 512 << 10;
 const MAX_CHUNK: usize = 8 << 20;
 /// What a GPU could have moved in the time that the driver's calls for one chunk take.
 const CHUNK_COST: usize = 1 << 20;
+/// Forced chunks may be tiny, but a small budget must not make a command of each byte.
+const MAX_FORCED_CHUNKS: usize = 256;
 
 /// `SLOTS` chunks of staging memory, each with the command that is using it.
 pub struct Pipeline<'p, 'a> {
@@ -29,7 +31,7 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         let length = span.len();
         // Each chunk costs calls, and the first or last one overlaps with nothing. The root balances the two.
         let (least, best) = if staging::is_forced() {
-            (1, length / (4 * SLOTS))
+            (length.div_ceil(MAX_FORCED_CHUNKS).max(1), length / (4 * SLOTS))
         } else {
             (MIN_CHUNK, (length / CHUNK_COST).isqrt() * CHUNK_COST)
         };
