@@ -1,8 +1,14 @@
 /* A buffer that is too large is accepted, and fails at its first use. */
 #include "stand-in.h"
+#include <malloc.h>
 
 /* Large enough that the driver finds no fault with a small command on it. */
-enum { PLACEHOLDER_SIZE = 4096, MAX_DEVICES = 64, TRACKED_ARGUMENTS = 64 };
+enum { PLACEHOLDER_SIZE = 4096, TRACKED_ARGUMENTS = 64 };
+
+/* A GPU's buffers take no host memory once they are released, so PoCL's large ones stay out of the C library's heap. */
+__attribute__((constructor)) static void return_large_blocks(void) {
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+}
 
 static bool is_oversized(cl_context context, size_t size) {
     cl_device_id devices[MAX_DEVICES];

@@ -6,6 +6,10 @@
 static const char VENDOR[] = "NVIDIA Corporation";
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value, size_t *size_ret) {
+    cl_int status = NEXT(clGetPlatformInfo)(platform, name, 0, NULL, &(size_t){0});
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     switch (name) {
     case CL_PLATFORM_NAME:
         return ANSWER("NVIDIA CUDA");
@@ -20,6 +24,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     const cl_device_type type = CL_DEVICE_TYPE_GPU;
     const cl_bool is_unified = CL_FALSE;
     const cl_device_svm_capabilities svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
+    cl_int status = NEXT(clGetDeviceInfo)(device, name, 0, NULL, &(size_t){0});
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     switch (name) {
     case CL_DEVICE_NAME:
         return ANSWER("Stand-in GPU");

@@ -8,7 +8,7 @@
 static const char PTXAS_LOG[] = "ptxas application ptx input, line 21; fatal   : Parsing error: syntax error\n"
                                 "ptxas fatal   : Ptx assembly aborted due to errors\n";
 
-enum { MAX_DEVICES = 64, MAX_LOG = 4096 };
+enum { MAX_LOG = 4096 };
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings, const size_t *lengths,
                                      cl_int *status) {
@@ -19,18 +19,25 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return program;
 }
 
+cl_kernel *kernels_of(cl_program program, size_t *count) {
+    *count = 0;
+    NEXT(clGetProgramInfo)(program, CL_PROGRAM_NUM_KERNELS, sizeof *count, count, NULL);
+    cl_kernel *kernels = allocate((*count + 1) * sizeof *kernels);
+    if (*count > 0 && NEXT(clCreateKernelsInProgram)(program, *count, kernels, NULL) != CL_SUCCESS) {
+        *count = 0;
+    }
+    return kernels;
+}
+
 static bool has_kernel_without_parameters(cl_program program) {
-    size_t count = 0;
-    NEXT(clGetProgramInfo)(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
-    cl_kernel *kernels = allocate((count + 1) * sizeof *kernels);
+    size_t count;
+    cl_kernel *kernels = kernels_of(program, &count);
     bool found = false;
-    if (count > 0 && NEXT(clCreateKernelsInProgram)(program, count, kernels, NULL) == CL_SUCCESS) {
-        for (size_t index = 0; index < count; index++) {
-            cl_uint parameters = 0;
-            NEXT(clGetKernelInfo)(kernels[index], CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, NULL);
-            found |= parameters == 0;
-            NEXT(clReleaseKernel)(kernels[index]);
-        }
+    for (size_t index = 0; index < count; index++) {
+        cl_uint parameters = 0;
+        NEXT(clGetKernelInfo)(kernels[index], CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, NULL);
+        found |= parameters == 0;
+        NEXT(clReleaseKernel)(kernels[index]);
     }
     free(kernels);
     return found;

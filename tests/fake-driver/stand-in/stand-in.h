@@ -13,6 +13,8 @@
 /* The function as fake.c forwards it, whether or not this folder replaces it. */
 #define NEXT(name) ({ extern __typeof__(name) forwarded_##name; forwarded_##name; })
 
+enum { MAX_DEVICES = 64 };
+
 /* What the stand-in remembers about an object. Each is 0 until it is set. */
 enum note {
     COMMAND_TYPE,        /* An event's, where the real command is another. */
@@ -35,6 +37,9 @@ cl_int status_of(cl_event event);
 
 /* The object's mappings that are in separate memory. */
 cl_uint count_mappings(cl_mem memory);
+
+/* New kernels, which the caller releases, in a list that it frees. */
+cl_kernel *kernels_of(cl_program program, size_t *count);
 
 /* Ends the process, where the driver that is imitated would crash. */
 _Noreturn void crash(const char *cause);

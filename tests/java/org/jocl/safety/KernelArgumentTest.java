@@ -6,6 +6,7 @@ import static dev.ochre.testing.Checks.ramp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.*;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.ochre.testing.TestDevice;
 import java.util.List;
@@ -39,6 +40,9 @@ class KernelArgumentTest {
             program = device.own(
                     clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
         } else if ("binary".equals(options)) {
+            assumeFalse(
+                    device.text(CL_DEVICE_NAME).startsWith("Stand-in"),
+                    "Without a signature, the kinds of objects are the driver's to check, and PoCL behind it does not");
             clBuildProgram(program, 0, null, "-w", null, null);
             byte[][] binary = {Scene.binaryOf(program)};
             program = device.own(clCreateProgramWithBinary(

@@ -65,6 +65,10 @@ class ResourceFailureTest {
             return () -> {
                 if (call.make(true).result() instanceof NativePointerObject made) {
                     scene.device.own(made);
+                    if (function.getName().equals("clCreateUserEvent")) {
+                        // On some drivers, one without a status is kept until its context ends.
+                        scene.device.afterwards(() -> clSetUserEventStatus((cl_event) made, CL_COMPLETE));
+                    }
                 }
             };
         });
