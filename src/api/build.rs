@@ -145,6 +145,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
             program.declared.lock().extend(declared);
         }
         program.has_added_option.store(passed.has_added_option, Relaxed);
+        // With several inputs, a name could stand for a different type in each.
+        if let [input] = &inputs[..]
+            && linked.is_ok()
+            && input.is_self_contained()
+            && check::kernel_list(program).is_ok()
+        {
+            program.learn_types(input);
+        }
         if let Some(callback) = Registration::new(java, &upcall, || program.pinned().about_live())? {
             callback::fire(callback.id(), 0);
         }

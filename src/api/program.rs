@@ -1,7 +1,7 @@
 //! Creating programs.
 
 use super::prelude::*;
-use crate::handle::{List, Program};
+use crate::handle::{List, Program, mentions_includes};
 use std::sync::atomic::Ordering::Relaxed;
 
 const IL_PROGRAM: &str = "cl_khr_il_program";
@@ -59,6 +59,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithSource(
             .iter_mut()
             .filter(|source| source.starts_with(BYTE_ORDER_MARK))
             .for_each(|source| drop(source.drain(..BYTE_ORDER_MARK.len())));
+        let has_includes = sources.iter().any(|source| mentions_includes(source));
         let sources = Java::c_strings(sources);
         let pointers: Vec<_> = sources.iter().map(|source| source.as_ptr()).collect();
         // SAFETY: the context is pinned, there are `count` C strings, and the new program's reference is ours.
@@ -74,6 +75,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createProgramWithSource(
                 true,
             )
         }
+        .inspect(|program| program.has_includes.store(has_includes, Relaxed))
         .map(|program| program.token())
     })
 }

@@ -89,6 +89,12 @@ defects! {
     CrashesOnUnbuiltDevice in Pocl:
         "Reports a build for one device as a build for all, and crashes in a launch on another"
         => "Refuses first";
+    MisreadsTypedefObjects in Pocl:
+        "Crashes on a sampler behind a typedef, and reads zeros from such an image"
+        => "Refuses the argument";
+    CompilesKernelsForBinaries in Pocl:
+        "Compiles every kernel once more when it is asked for an executable's binary"
+        => "The program cache stores the compiled object, and links it";
     UsesFreedFailedEvents in OldPocl:
         "Frees a failed command's event while other events still point to it"
         => "Never releases that event, so it and its queue's and context's driver objects leak";

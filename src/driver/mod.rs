@@ -66,6 +66,7 @@ mod library;
 mod owned;
 pub mod process;
 pub mod ptx;
+pub mod question;
 mod signals;
 mod table;
 

@@ -15,6 +15,7 @@ mod slot;
 mod states;
 mod sync;
 mod table;
+mod types;
 
 pub use crate::protocol::Kind;
 pub use crate::protocol::word::{DEAD, MARK};
@@ -31,3 +32,4 @@ pub use reference::{Held, Parent, Ref, explain_missing, release, resolve_kind, r
 pub use signature::{Class, Declaration, Parameter, Signature};
 pub use states::{CommandBuffer, Context, Device, Platform, Program, Queue, Sampler, Semaphore, Track};
 pub use table::{Alone, Pinned, Token, glance, is_alive, live, slot_count, token_at};
+pub use types::{Types, mentions_includes};

@@ -1,6 +1,7 @@
 //! What each parameter of a kernel takes. Drivers dereference whatever they are given for an object.
 
-use super::{Mem, Object, Program, Queue, Ref, Shape};
+use super::{Mem, Object, Program, Queue, Ref, Shape, Types};
+use crate::driver::question::Answer;
 use crate::driver::{Info, Raw, Subject, Version, cl};
 use crate::error::Result;
 use crate::protocol::{Kind, Scalar};
@@ -19,7 +20,7 @@ pub enum Class {
     Pipe,
     Sampler,
     Queue,
-    /// With its size, for the built-in types.
+    /// With its size, where that is known.
     Value(Option<usize>),
     /// No argument info, and the driver wants a memory object that is no buffer.
     ImageOrPipe,
@@ -37,7 +38,7 @@ impl Class {
             (Self::ImageOrPipe, Some(Shape::Image(_) | Shape::Pipe)) => true,
             (Self::Queue, _) => is_device_queue(),
             (Self::Sampler, _) => object.kind() == Kind::Sampler,
-            // A typedef hides either type from the argument info.
+            // A typedef that the compiler has not explained may hide either type.
             (Self::Value(None), _) => object.kind() == Kind::Sampler || is_device_queue(),
             (Self::Opaque, _) => object.can_be_argument(),
             _ => false,
@@ -117,15 +118,37 @@ impl Declaration {
         })
     }
 
-    /// The type of the value, or of what it points to.
-    fn built_in(&self) -> Option<BuiltIn> {
-        BuiltIn::named(self.type_name.strip_suffix('*').unwrap_or(&self.type_name).trim_end())
+    /// The name of the value's type, or of what it points to.
+    pub fn base_type(&self) -> &str {
+        self.type_name.strip_suffix('*').unwrap_or(&self.type_name).trim_end()
     }
 
-    /// `None` if it may be a pointer or an image behind a typedef.
-    fn class(&self) -> Option<Class> {
+    /// The base type, if it is a typedef or a struct, which only the compiler can explain. For a typedef of a pointer,
+    /// that is its name after a `*`.
+    pub fn unknown_type(&self) -> Option<String> {
+        let name = self.base_type();
+        if name == "void" || BuiltIn::named(name).is_some() {
+            return None;
+        }
+        match self.class(None) {
+            Some(Class::Buffer | Class::Local) | None if name == self.type_name => Some(format!("*{name}")),
+            Some(Class::Buffer | Class::Local | Class::Value(_)) => Some(name.to_owned()),
+            _ => None,
+        }
+    }
+
+    /// Whether it names a sampler or an image as OpenCL C does, and not by a typedef.
+    pub fn names_object_type(&self) -> bool {
+        let shape = self.type_name.strip_prefix("image").and_then(|rest| rest.strip_suffix("_t"));
+        let is_image = shape.is_some_and(|shape| ["1d", "2d", "3d"].iter().any(|start| shape.starts_with(start)));
+        is_image || self.type_name == "sampler_t"
+    }
+
+    /// `None` if it may be a pointer or an image behind a typedef. `answer` is the compiler's, about the base type.
+    fn class(&self, answer: Option<&Answer>) -> Option<Class> {
         let is_pointer = self.type_name.ends_with('*');
-        Some(match self.type_name.as_str() {
+        let meaning = answer.filter(|answer| !is_pointer && !answer.stands_for.is_empty());
+        Some(match meaning.map_or(self.type_name.as_str(), |answer| &answer.stands_for) {
             name if name.starts_with(PIPE) => Class::Pipe,
             "sampler_t" => Class::Sampler,
             "queue_t" => Class::Queue,
@@ -140,15 +163,28 @@ impl Declaration {
                 cl::CL_KERNEL_ARG_ADDRESS_GLOBAL if !is_pointer && self.has_access.is_none() => return None,
                 cl::CL_KERNEL_ARG_ADDRESS_GLOBAL | cl::CL_KERNEL_ARG_ADDRESS_CONSTANT => Class::Buffer,
                 cl::CL_KERNEL_ARG_ADDRESS_LOCAL => Class::Local,
-                _ => Class::Value(self.built_in().map(BuiltIn::size)),
+                _ => Class::Value(self.base_bytes(answer)),
             },
         })
+    }
+
+    fn built_in(&self, answer: Option<&Answer>) -> Option<BuiltIn> {
+        BuiltIn::named(answer.map_or(self.base_type(), |answer| &answer.stands_for))
+    }
+
+    fn base_bytes(&self, answer: Option<&Answer>) -> Option<usize> {
+        self.built_in(answer).map(BuiltIn::size).or(answer.map(|answer| answer.bytes).filter(|&bytes| bytes > 0))
     }
 }
 
 pub struct Parameter {
     pub class: Class,
+    /// The type of the value, or of what it points to, also behind a typedef.
     pub built_in: Option<BuiltIn>,
+    /// The size of that type, also of a struct.
+    pub base_bytes: Option<usize>,
+    /// What the compiler said about that type, if it was asked.
+    pub answer: Option<Answer>,
     pub declaration: Option<Declaration>,
 }
 
@@ -160,7 +196,7 @@ impl Parameter {
 
     /// The size of what a pointer points to, where that is known.
     pub fn element_bytes(&self) -> Option<usize> {
-        self.built_in.filter(|_| matches!(self.class, Class::Buffer | Class::Local)).map(BuiltIn::size)
+        self.base_bytes.filter(|_| matches!(self.class, Class::Buffer | Class::Local))
     }
 
     /// Such as `global float* x`, or empty without a declaration.
@@ -207,32 +243,52 @@ pub struct Signature {
 }
 
 impl Signature {
-    /// From the driver's argument info, else from what the program was told, else by trial.
+    /// From the kernel's declarations, with the compiler's word on their types, else by trial.
     ///
     /// # Safety
     /// `kernel` must be a valid kernel of `program`.
     pub unsafe fn ask(kernel: Raw, program: &Ref<Program>) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        let info = unsafe { Info::new(Subject::Kernel(kernel)) };
-        let name = info.text(cl::CL_KERNEL_FUNCTION_NAME)?;
-        let count = info.value(cl::CL_KERNEL_NUM_ARGS)?;
+        let name = unsafe { Info::new(Subject::Kernel(kernel)) }.text(cl::CL_KERNEL_FUNCTION_NAME)?;
         // SAFETY: passed on to the caller.
-        let told = unsafe { Self::told(kernel, count, program.context.platform().version) }?;
-        let known = || program.declared.lock().get(&name).filter(|known| known.len() == count as usize).cloned();
-        let declarations: Vec<_> = match told.or_else(known) {
-            Some(declarations) => declarations.into_iter().map(Some).collect(),
-            None => vec![None; count as usize],
-        };
+        let declarations = unsafe { Self::declarations(kernel, program) }?;
+        let has_unknown_types = declarations.iter().flatten().any(|it| it.unknown_type().is_some());
+        let types = if has_unknown_types { program.types() } else { Types::default() };
 
-        let class_of = |declaration: &Option<Declaration>| declaration.as_ref()?.class();
-        let needs_trial = declarations.iter().any(|declaration| class_of(declaration).is_none());
-        let probed = if needs_trial { probe(program, &name, count)? } else { Vec::new() };
-        let parameter = |(index, declaration): (usize, Option<Declaration>)| Parameter {
-            class: class_of(&declaration).unwrap_or_else(|| probed[index]),
-            built_in: declaration.as_ref().and_then(Declaration::built_in),
-            declaration,
+        let needs_trial = declarations.iter().any(|it| it.as_ref().and_then(|it| it.class(None)).is_none());
+        let probed = if needs_trial { probe(program, &name, declarations.len() as u32)? } else { Vec::new() };
+        let parameter = |(index, declaration): (usize, Option<Declaration>)| {
+            let known = declaration.as_ref();
+            let answer = known.and_then(|it| types.get(&it.unknown_type()?));
+            Parameter {
+                class: known.and_then(|it| it.class(answer)).unwrap_or_else(|| probed[index]),
+                built_in: known.and_then(|it| it.built_in(answer)),
+                base_bytes: known.and_then(|it| it.base_bytes(answer)),
+                answer: answer.cloned(),
+                declaration,
+            }
         };
         Ok(Self { parameters: declarations.into_iter().enumerate().map(parameter).collect(), name })
+    }
+
+    /// From the driver's argument info, else from what the program was told.
+    ///
+    /// # Safety
+    /// `kernel` must be a valid kernel of `program`.
+    pub unsafe fn declarations(kernel: Raw, program: &Ref<Program>) -> Result<Vec<Option<Declaration>>> {
+        // SAFETY: passed on to the caller.
+        let info = unsafe { Info::new(Subject::Kernel(kernel)) };
+        let count = info.value(cl::CL_KERNEL_NUM_ARGS)?;
+        // SAFETY: passed on to the caller.
+        let mut found = unsafe { Self::told(kernel, count, program.context.platform().version) }?;
+        if found.is_none() {
+            let name = info.text(cl::CL_KERNEL_FUNCTION_NAME)?;
+            found = program.declared.lock().get(&name).filter(|known| known.len() == count as usize).cloned();
+        }
+        Ok(match found {
+            Some(declarations) => declarations.into_iter().map(Some).collect(),
+            None => vec![None; count as usize],
+        })
     }
 
     /// # Safety

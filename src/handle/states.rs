@@ -1,6 +1,6 @@
 //! The states of the simpler kinds of object.
 
-use super::{Declaration, Keep, Parent, Pending, PendingList, Reach, Ref, Regions};
+use super::{Declaration, Keep, Parent, Pending, PendingList, Reach, Ref, Regions, Types};
 use crate::callback::Registration;
 use crate::driver::{Defect, Defects, DeviceFacts, OwnedEvent, Raw, Version, cl};
 use crate::error::Result;
@@ -242,6 +242,10 @@ pub struct Program {
     pub is_unbuilt_binary: AtomicBool,
     /// By kernel, the parameters as another source gave them, for where the driver does not.
     pub declared: Mutex<HashMap<String, Vec<Declaration>>>,
+    /// Whether the source has the word `include`.
+    pub has_includes: AtomicBool,
+    /// `None` until the compiler has been asked about the last build.
+    pub known_types: Mutex<Option<Types>>,
 }
 
 impl Program {
@@ -253,6 +257,8 @@ impl Program {
             built_for: Mutex::default(),
             is_unbuilt_binary: false.into(),
             declared: Mutex::default(),
+            has_includes: false.into(),
+            known_types: Mutex::default(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Sets one argument, after checking it against the signature.
 
 use crate::diagnose;
-use crate::driver::{Raw, Version, cl};
+use crate::driver::{Defect, Raw, Version, cl};
 use crate::error::{Diagnose, Error, Result};
 use crate::handle::{self, Argument, Arguments, Class, Kernel, Kind, Mem, Object, Ref, Token};
 use std::ptr::null;
@@ -70,6 +70,14 @@ impl Setting<'_> {
         }
     }
 
+    /// Whether the driver would take an object for a buffer or a number.
+    fn is_misread(self) -> bool {
+        let declaration = self.kernel.signature.parameters[self.index].declaration.as_ref();
+        self.kernel.program.context.platform().has(Defect::MisreadsTypedefObjects)
+            && !matches!(self.class, Class::Pipe | Class::Queue)
+            && declaration.is_some_and(|declaration| !declaration.names_object_type())
+    }
+
     #[inline]
     fn set_object(self, token: Token) -> Result<Argument> {
         let set = |object: &Object| {
@@ -81,6 +89,13 @@ impl Setting<'_> {
             }
             if !self.kernel.shares_context(object) {
                 refuse_argument!(self, self.wanted_kind().1, "was given an object of another context");
+            }
+            if self.class != Class::Buffer && self.is_misread() {
+                refuse_argument!(
+                    self,
+                    cl::CL_INVALID_ARG_VALUE,
+                    "is an image or a sampler behind a typedef, which this driver mishandles; write out its type"
+                );
             }
             // SAFETY: the handle is valid during the glance, and of the kind that the parameter takes.
             unsafe { self.pass(&(object.raw() as u64)) }

@@ -41,10 +41,14 @@ impl<'p> Build<'p> {
         let platform = self.program.context.platform();
         let can_have_info = self.program.is_from_source && platform.version >= Version::V1_2
             || platform.has(Defect::WithholdsArgumentInfo);
+        let options = if can_have_info { self.options.with_argument_info() } else { self.options.clone() };
+        // Headers may change or go once the user hears that the build is over, so their types are asked for before.
+        let asks_at_once = can_have_info && self.step == Step::Build && self.reads_files();
         let outcome = if can_have_info && platform.has(Defect::ArgumentInfoBreaksBuilds) {
             self.run_cautiously(&start)
+        } else if asks_at_once {
+            self.attempt(&options, None, &start)
         } else {
-            let options = if can_have_info { self.options.with_argument_info() } else { self.options.clone() };
             let outcome = self.attempt(&options, callback.as_ref(), &start);
             if outcome.is_ok() {
                 // The build may still be running, and the driver will call back.
@@ -53,12 +57,19 @@ impl<'p> Build<'p> {
             }
             outcome
         };
+        if asks_at_once && outcome.is_ok() {
+            self.program.types();
+        }
         let has_run = matches!(outcome, Ok(()) | Err(Error::Build { .. }));
         if let Some(callback) = callback.filter(|_| has_run) {
             // Nothing happens if the driver has called it already.
             callback::fire(callback.id(), 0);
         }
         outcome
+    }
+
+    fn reads_files(&self) -> bool {
+        self.has_headers || self.program.may_read_files(self.options.bytes())
     }
 
     /// Blocks. The program does without the added option where that breaks the build, or could break the link.
@@ -90,6 +101,7 @@ impl<'p> Build<'p> {
         // Before the build, whose callback may ask for the options or the kernels.
         let had_added_option = program.has_added_option.swap(options.has_added_option, Relaxed);
         let was_unbuilt = program.is_unbuilt_binary.swap(false, Relaxed);
+        let earlier_types = program.known_types.lock().take();
         let arguments = match callback {
             Some(callback) => {
                 Start { options: options.as_ptr(), notify: Some(entry::object), data: callback.user_data() }
@@ -101,6 +113,7 @@ impl<'p> Build<'p> {
             // The driver did not start, so the program is as it was.
             program.has_added_option.fetch_or(had_added_option, Relaxed);
             program.is_unbuilt_binary.fetch_or(was_unbuilt, Relaxed);
+            *program.known_types.lock() = earlier_types;
         }
         outcome.diagnose(|| diagnose::build(program.token(), self.options.text()))
     }

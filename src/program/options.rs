@@ -57,7 +57,7 @@ impl Options {
         self.text().map_or(std::ptr::null(), CStr::as_ptr)
     }
 
-    fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         self.text().unwrap_or_default().to_bytes()
     }
 

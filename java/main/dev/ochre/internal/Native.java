@@ -797,6 +797,15 @@ public final class Native {
     public static native int declareKernel(
             long program, byte @Nullable [] name, int[] spaces, byte[][] typeNames, byte[][] names);
 
+    public static native int declareTypes(long program, int[] sizes, byte[][] names, byte[][] meanings);
+
+    public static native int learnTypes(long program, long object);
+
+    public static native boolean cachesObjects(long context);
+
+    public static native @Nullable Object describeMembers(
+            long context, byte[] source, byte[] options, byte[] typeName, byte[][] members, int[] facts);
+
     // src/api/svm.rs
 
     public static native long svmAlloc(long context, long flags, long size, int alignment);
