@@ -154,7 +154,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_learnTypes(
 /// Whether a cache should keep compiled objects instead of executables.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_cachesObjects(_: EnvUnowned, _: JClass, context: jlong) -> jboolean {
-    Ref::<Context>::find(context).is_some_and(|context| context.platform().has(Defect::CompilesKernelsForBinaries))
+    Ref::<Context>::find(context).is_some_and(|context| {
+        let platform = context.platform();
+        // With the second defect, an object is compiled without its signatures.
+        platform.has(Defect::CompilesKernelsForBinaries) && !platform.has(Defect::ArgumentInfoBreaksBuilds)
+    })
 }
 
 /// Compiles `source` to find the members of the struct `type_name`. Fills `facts`, and gives the built-in type of each

@@ -322,7 +322,7 @@ public final class Context extends Resource<cl_context> {
      * @param source the code, with its defines, includes and options
      */
     public Program build(Source source) {
-        return Program.build(this, source.translationUnit());
+        return Program.build(this, source);
     }
 
     /**
@@ -332,7 +332,7 @@ public final class Context extends Resource<cl_context> {
      * @param cache where binaries are kept
      */
     public Program build(Source source, ProgramCache cache) {
-        return cache.build(this, source.translationUnit());
+        return cache.build(this, source);
     }
 
     /**

@@ -18,25 +18,37 @@ import org.jspecify.annotations.Nullable;
 /** A function that runs on the device: {@code kernel.over(n).run(arguments)}. Threads may launch it at the same time. */
 public final class Kernel extends Resource<cl_kernel> {
     /** An argument that leaves a parameter as the last launch, or {@code clSetKernelArg} on the handle, set it. */
-    public static final Object KEEP = Parameter.Special.KEEP;
+    public static final Object KEEP = ArgumentRule.Special.KEEP;
 
     final Context context;
     private final String name;
-    private final Parameter[] parameters;
+    private final List<Parameter> parameters;
+    private final ArgumentRule[] rules;
     /** The core stores here the objects that it holds as arguments, so that they are not collected. */
     final @Nullable Object[] roots;
 
-    Kernel(Context context, cl_kernel handle, String name, List<Parameter> parameters) {
-        this(context, handle, name, parameters.toArray(Parameter[]::new), new Object[parameters.size()]);
+    Kernel(Context context, cl_kernel handle, String name, List<Parameter> parameters, StructCheck structs) {
+        this(context, handle, name, parameters, rulesOf(parameters, structs), new Object[parameters.size()]);
     }
 
-    private Kernel(Context context, cl_kernel handle, String name, Parameter[] parameters, @Nullable Object[] roots) {
+    private Kernel(
+            Context context,
+            cl_kernel handle,
+            String name,
+            List<Parameter> parameters,
+            ArgumentRule[] rules,
+            @Nullable Object[] roots) {
         // Through this action the lease holds the arguments, even if only the kernel's handle is left.
         super(Kind.KERNEL, handle, end -> Arrays.fill(roots, null), context.lease);
         this.context = context;
         this.name = name;
         this.parameters = parameters;
+        this.rules = rules;
         this.roots = roots;
+    }
+
+    private static ArgumentRule[] rulesOf(List<Parameter> parameters, StructCheck structs) {
+        return parameters.stream().map(it -> new ArgumentRule(it, structs)).toArray(ArgumentRule[]::new);
     }
 
     /**
@@ -48,12 +60,20 @@ public final class Kernel extends Resource<cl_kernel> {
     public static Kernel wrap(Context context, cl_kernel handle) {
         String name = Kind.KERNEL.info(handle).text(CL_KERNEL_FUNCTION_NAME);
         List<Parameter> parameters = Parameter.allOf(handle);
-        return Kind.KERNEL.adopt(context.handle(), handle, own -> new Kernel(context, own, name, parameters));
+        return Kind.KERNEL.adopt(
+                context.handle(),
+                handle,
+                own -> new Kernel(context, own, name, parameters, StructCheck.ofSizes(context)));
     }
 
     /** {@return the function's name} */
     public String name() {
         return name;
+    }
+
+    /** {@return the function's parameters, in their order} */
+    public List<Parameter> parameters() {
+        return parameters;
     }
 
     /** {@return the most work-items in a work-group of this kernel, that every device of the context allows} */
@@ -104,25 +124,25 @@ public final class Kernel extends Resource<cl_kernel> {
 
     /** Checks the arguments against the signature, and appends them to the packet. */
     void encode(@Nullable Object[] arguments, Packet packet) {
-        if (arguments.length != parameters.length && arguments.length != 0) {
+        if (arguments.length != rules.length && arguments.length != 0) {
             throw new IllegalArgumentException(
-                    this + " takes " + parameters.length + " arguments, but was given " + arguments.length);
+                    this + " takes " + rules.length + " arguments, but was given " + arguments.length);
         }
-        packet.add(parameters.length);
-        for (int i = 0; i < parameters.length; i++) {
+        packet.add(rules.length);
+        for (int i = 0; i < rules.length; i++) {
             Object argument = arguments.length == 0 ? KEEP : arguments[i];
             if (argument instanceof Resource<?> resource && resource.isClosed()) {
                 throw new IllegalStateException(describe(i) + " was given a closed " + kindOf(resource));
             }
             packet.givesNewObject = argument != roots[i];
-            if (!parameters[i].encode(argument, packet)) {
-                throw new IllegalArgumentException(describe(i) + " was given " + parameters[i].misfit(argument));
+            if (!rules[i].encode(argument, packet)) {
+                throw new IllegalArgumentException(describe(i) + " was given " + rules[i].misfit(argument));
             }
         }
     }
 
     private String describe(int index) {
-        String declaration = parameters[index].toString();
+        String declaration = parameters.get(index).toString();
         return name + ": argument " + index + (declaration.isEmpty() ? "" : " (" + declaration + ")");
     }
 
@@ -133,7 +153,7 @@ public final class Kernel extends Resource<cl_kernel> {
     /** {@return the kernel's signature, as far as the driver tells it} */
     @Override
     public String toString() {
-        return Arrays.stream(parameters)
+        return parameters.stream()
                 .map(Parameter::toString)
                 .map(declaration -> declaration.isEmpty() ? "?" : declaration)
                 .collect(joining(", ", name + "(", ")"));

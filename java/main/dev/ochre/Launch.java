@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  * <table>
  *   <caption>What each parameter takes</caption>
  *   <tr><th>Parameter<th>Argument
- *   <tr><td>{@code float}<td>a {@code Float}
- *   <tr><td>{@code double}<td>a {@code Double} or {@code Float}
+ *   <tr><td>{@code float}<td>a {@code Float}, or an integer that it holds exactly
+ *   <tr><td>{@code double}<td>a {@code Double} or {@code Float}, or such an integer
  *   <tr><td>an integer type<td>any integer in its range, or the bits of one of its own size
- *   <tr><td>a vector<td>an array of its type and length
- *   <tr><td>a struct<td>a {@code ByteBuffer} in native order, or an array
+ *   <tr><td>a vector<td>an array of its type and length, or a record that is stored as it
+ *   <tr><td>a struct<td>a record of its layout; or its bytes, in an array or a {@code ByteBuffer} in native order
  *   <tr><td>{@code global} or {@code constant} pointer<td>a {@link DeviceBuffer} of its type, a {@code cl_mem}, or null
  *   <tr><td>{@code local} pointer<td>{@link LocalMemory} of its type
  *   <tr><td>an image<td>a {@link DeviceImage} or {@code cl_mem}

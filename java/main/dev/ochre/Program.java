@@ -1,70 +1,44 @@
 package dev.ochre;
 
-import static dev.ochre.internal.handle.Calls.check;
 import static dev.ochre.internal.handle.Calls.created;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.jocl.CL.CL_PROGRAM_BINARIES;
-import static org.jocl.CL.CL_PROGRAM_BINARY_SIZES;
+import static java.util.stream.Collectors.joining;
 import static org.jocl.CL.CL_PROGRAM_BUILD_LOG;
 import static org.jocl.CL.CL_PROGRAM_KERNEL_NAMES;
-import static org.jocl.CL.clBuildProgram;
 import static org.jocl.CL.clCreateKernel;
-import static org.jocl.CL.clCreateProgramWithBinary;
-import static org.jocl.CL.clCreateProgramWithIL;
-import static org.jocl.CL.clCreateProgramWithSourceBytes;
 import static org.jocl.CL.clGetProgramBuildInfo;
 
-import dev.ochre.internal.Native;
-import dev.ochre.internal.cache.CacheEntry;
-import dev.ochre.internal.cache.CacheEntry.Declaration;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
-import dev.ochre.internal.result.Failures;
-import dev.ochre.internal.result.Tokens;
 import dev.ochre.internal.source.TranslationUnit;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import org.jocl.Pointer;
-import org.jocl.Sizeof;
-import org.jocl.cl_context;
-import org.jocl.cl_device_id;
+import java.util.function.UnaryOperator;
+import org.jocl.CLException;
 import org.jocl.cl_program;
+import org.jspecify.annotations.Nullable;
 
-/** Compiled kernels. {@link Context#build(Source)} makes one. Its kernels stay usable when it is closed. */
+/**
+ * Kernels that are compiled for every device of a context. {@link Context#build(Source)} makes one. Its kernels stay usable
+ * when it is closed.
+ */
 public final class Program extends Resource<cl_program> {
-    private final Context context;
+    final Context context;
     private final boolean isFromCache;
+    private final StructCheck structs;
+    /** For each device, with the user's files and lines; null if this program was not compiled here. */
+    private volatile @Nullable List<String> logs;
 
-    private Program(Context context, cl_program handle, boolean isFromCache) {
+    Program(Context context, cl_program handle, boolean isFromCache, StructCheck structs) {
         super(Kind.PROGRAM, handle, context);
         this.context = context;
         this.isFromCache = isFromCache;
+        this.structs = structs;
     }
 
-    static Program build(Context context, TranslationUnit unit) {
-        byte[] code = unit.code();
-        Function<cl_context, cl_program> create = open -> created(
-                unit.isSpirv()
-                        ? clCreateProgramWithIL(open, code, code.length, null)
-                        : clCreateProgramWithSourceBytes(open, code, null));
-        return Kind.PROGRAM
-                .own(() -> context.with(create), handle -> new Program(context, handle, false))
-                .compile(unit.options());
-    }
-
-    static Program load(Context context, CacheEntry entry, String options) {
-        cl_device_id[] devices = {context.device().handle()};
-        byte[][] binaries = {entry.binary()};
-        long[] lengths = {binaries[0].length};
-        Function<cl_context, cl_program> create =
-                open -> created(clCreateProgramWithBinary(open, 1, devices, lengths, binaries, null, null));
-        Program program = Kind.PROGRAM
-                .own(() -> context.with(create), handle -> new Program(context, handle, true))
-                .compile(options);
-        entry.signatures().forEach(program::declare);
-        return program;
+    static Program build(Context context, Source source) {
+        TranslationUnit unit = source.translationUnit();
+        return new ProgramBuilder(
+                        context, unit, new StructCheck(context, unit, source.declared, StructCheck.Memory.NONE))
+                .build();
     }
 
     /**
@@ -74,7 +48,8 @@ public final class Program extends Resource<cl_program> {
      * @param handle a built program from {@code org.jocl}
      */
     public static Program wrap(Context context, cl_program handle) {
-        return Kind.PROGRAM.adopt(context.handle(), handle, own -> new Program(context, own, false));
+        return Kind.PROGRAM.adopt(
+                context.handle(), handle, own -> new Program(context, own, false, StructCheck.ofSizes(context)));
     }
 
     /**
@@ -85,7 +60,7 @@ public final class Program extends Resource<cl_program> {
     public Kernel kernel(String name) {
         return Kind.KERNEL.own(
                 () -> with(open -> created(clCreateKernel(open, name, null))),
-                handle -> new Kernel(context, handle, name, Parameter.allOf(handle)));
+                handle -> new Kernel(context, handle, name, Parameter.allOf(handle), structs));
     }
 
     /** {@return the names of the program's kernels} */
@@ -93,11 +68,28 @@ public final class Program extends Resource<cl_program> {
         return info().words(CL_PROGRAM_KERNEL_NAMES);
     }
 
-    /** {@return what the compiler said, such as warnings} */
+    /** {@return what the compiler said, such as warnings} What it said for several devices alike is given once. */
     public String buildLog() {
-        Info build = (name, size, value, out) ->
-                with(open -> clGetProgramBuildInfo(open, context.device().handle(), name, size, value, out));
-        return build.text(CL_PROGRAM_BUILD_LOG);
+        return context.devices().stream()
+                .map(this::buildLog)
+                .filter(log -> !log.isEmpty())
+                .distinct()
+                .collect(joining("\n"));
+    }
+
+    /**
+     * {@return what the compiler said for one device}
+     *
+     * @param device a device of the context
+     */
+    public String buildLog(Device device) {
+        requireOpen();
+        int index = context.devices().indexOf(device);
+        if (index < 0) {
+            throw new IllegalArgumentException(device + " is not a device of the " + context);
+        }
+        List<String> kept = logs;
+        return kept != null ? kept.get(index) : driversLog(device);
     }
 
     /** {@return whether this program was loaded from a cache instead of being compiled} */
@@ -105,41 +97,26 @@ public final class Program extends Resource<cl_program> {
         return isFromCache;
     }
 
-    /** What a cache needs to make this program again. Its context has one device. */
-    CacheEntry toCacheEntry() {
-        Map<String, List<Declaration>> signatures = new LinkedHashMap<>();
-        for (String name : kernelNames()) {
-            try (Kernel kernel = kernel(name)) {
-                signatures.put(
-                        name,
-                        kernel.with(Parameter::allOf).stream()
-                                .map(parameter -> parameter.declaration)
-                                .toList());
-            }
-        }
-        byte[] binary = new byte[Math.toIntExact(info().int64(CL_PROGRAM_BINARY_SIZES))];
-        check(info().query(CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null));
-        return new CacheEntry(binary, signatures);
+    /** {@code compiled} is this program, or the object that it was linked from. */
+    void keepLogs(Program compiled, UnaryOperator<String> locate) {
+        logs = context.devices().stream().map(compiled::driversLog).map(locate).toList();
     }
 
-    /** Tells the core a kernel's parameters, since drivers need not keep them in a binary. */
-    private void declare(String kernel, List<Declaration> parameters) {
-        int[] spaces = parameters.stream().mapToInt(Declaration::addressSpace).toArray();
-        byte[][] types =
-                parameters.stream().map(it -> it.typeName().getBytes(UTF_8)).toArray(byte[][]::new);
-        byte[][] names =
-                parameters.stream().map(it -> it.name().getBytes(UTF_8)).toArray(byte[][]::new);
-        check(with(open ->
-                Failures.noted(Native.declareKernel(Tokens.of(open), Native.utf8(kernel), spaces, types, names))));
+    private String driversLog(Device device) {
+        Info build = (name, size, value, out) ->
+                with(open -> clGetProgramBuildInfo(open, device.handle(), name, size, value, out));
+        return build.text(CL_PROGRAM_BUILD_LOG);
     }
 
-    private Program compile(String options) {
+    /** {@return the names of the kernels} */
+    @Override
+    public String toString() {
         try {
-            check(with(open -> clBuildProgram(open, 0, null, options, null, null)));
-            return this;
-        } catch (RuntimeException | Error failure) {
-            close();
-            throw failure;
+            return (isFromCache ? "cached program" : "program") + " with the kernels " + kernelNames();
+        } catch (IllegalStateException closed) {
+            return "closed program";
+        } catch (CLException notBuilt) {
+            return "program that is not built";
         }
     }
 }

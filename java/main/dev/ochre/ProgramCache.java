@@ -1,17 +1,22 @@
 package dev.ochre;
 
 import dev.ochre.internal.cache.CacheEntry;
+import dev.ochre.internal.cache.CacheEntry.TypeFacts;
 import dev.ochre.internal.cache.CacheFolder;
+import dev.ochre.internal.cache.CacheKey;
 import dev.ochre.internal.source.TranslationUnit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jocl.CLException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Program binaries on disk, for {@link Context#build(Source, ProgramCache)}. An entry is found by its source, includes,
- * defines, options, device and driver. Processes may share a cache. An entry that is damaged is compiled again and never
+ * defines, options, devices and driver; a source whose includes cannot all be known is compiled every time. Processes may share a cache. An entry that is damaged is compiled again and never
  * reaches the driver; one that cannot be stored costs a warning in the log {@code dev.ochre}, and no failure.
  */
 public final class ProgramCache {
@@ -51,30 +56,65 @@ public final class ProgramCache {
         return new ProgramCache(CacheFolder.open(folder, maxBytes));
     }
 
-    Program build(Context context, TranslationUnit unit) {
-        if (context.with(Context::devicesOf).size() > 1) {
-            return Program.build(context, unit); // an entry holds the binary of one device
+    Program build(Context context, Source source) {
+        TranslationUnit unit = source.translationUnit();
+        byte[] fingerprint = unit.fingerprint();
+        if (fingerprint == null) {
+            StructCheck structs = new StructCheck(context, unit, source.declared, StructCheck.Memory.NONE);
+            return new ProgramBuilder(context, unit, structs).build();
         }
-        byte[] key = CacheEntry.key(context.device().compilerIdentity(), unit.options(), unit.code());
-        Program program = load(context, unit, key);
+        List<String> compilers = context.devices().stream()
+                .flatMap(device -> device.compilerIdentity().stream())
+                .toList();
+        CacheKey key = CacheKey.of(CacheKey.LAYOUT, compilers, unit.options(), fingerprint);
+        StructCheck.Memory members = (question, ask) -> members(key.and(question), ask, unit);
+        ProgramBuilder builder =
+                new ProgramBuilder(context, unit, new StructCheck(context, unit, source.declared, members));
+
+        Program program = load(key, builder::load);
         if (program == null) {
-            program = Program.build(context, unit);
-            try {
-                files.store(key, program.toCacheEntry());
-            } catch (IOException | CLException failure) {
-                warn("Cannot store " + files.fileOf(key), failure);
-            }
+            CacheKey older = CacheKey.of(CacheKey.FIRST_LAYOUT, compilers, unit.options(), fingerprint);
+            program = load(older, entry -> hasOnlyBuiltInTypes(entry) ? builder.load(entry) : null);
         }
-        return program;
+        return program != null ? program : builder.build(entry -> store(key, entry, unit));
     }
 
-    private @Nullable Program load(Context context, TranslationUnit unit, byte[] key) {
+    /** An entry of the first layout cannot say what a typedef or a struct is. */
+    private static boolean hasOnlyBuiltInTypes(CacheEntry entry) {
+        return entry.signatures().values().stream()
+                .flatMap(List::stream)
+                .map(parameter -> parameter.typeName().replace("*", "").strip())
+                .allMatch(type -> ElementType.named(type) != null || type.matches("|void|sampler_t|image[123]d\\w*_t"));
+    }
+
+    private Map<String, TypeFacts> members(CacheKey key, Supplier<Map<String, TypeFacts>> ask, TranslationUnit unit) {
+        Map<String, TypeFacts> stored = load(key, CacheEntry::types);
+        if (stored != null) {
+            return stored;
+        }
+        Map<String, TypeFacts> found = ask.get();
+        store(key, () -> new CacheEntry(List.of(), false, Map.of(), found), unit);
+        return found;
+    }
+
+    private <T> @Nullable T load(CacheKey key, Function<CacheEntry, @Nullable T> use) {
         try {
             CacheEntry entry = files.load(key);
-            return entry == null ? null : Program.load(context, entry, unit.options());
+            return entry == null ? null : use.apply(entry);
         } catch (IOException | CLException failure) {
             warn("Cannot use " + files.fileOf(key), failure);
             return null;
+        }
+    }
+
+    private void store(CacheKey key, Supplier<CacheEntry> entry, TranslationUnit unit) {
+        try {
+            // The compiler read the headers later than the key did.
+            if (unit.isUnchanged()) {
+                files.store(key, entry.get());
+            }
+        } catch (IOException | CLException failure) {
+            warn("Cannot store " + files.fileOf(key), failure);
         }
     }
 

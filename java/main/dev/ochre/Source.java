@@ -3,11 +3,11 @@ package dev.ochre;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ochre.error.Diagnostic;
-import dev.ochre.internal.source.Includes;
-import dev.ochre.internal.source.LineMap;
+import dev.ochre.internal.source.Directory;
+import dev.ochre.internal.source.Folder;
+import dev.ochre.internal.source.Resources;
 import dev.ochre.internal.source.SourceFile;
 import dev.ochre.internal.source.TranslationUnit;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,32 +20,33 @@ import java.util.regex.Pattern;
  * Code to build, with its defines, include folders and compiler options. It is immutable, and files are read each time
  * it is built. They reach the compiler as their bytes, so their encoding and line ends do not matter.
  *
- * <p>Ochre itself puts the text of each {@code #include} in place, so includes work from jars and from any path, and
- * diagnostics name the file and line that you wrote. The name must be written out, not given by a macro.
+ * <p>The driver's own preprocessor reads the includes, also from jars and from folders with any name. Diagnostics name the
+ * file and line that you wrote.
  */
 public final class Source {
-    private static final int SPIRV_MAGIC = 0x07230203;
     private static final Pattern MACRO_NAME = Pattern.compile("[A-Za-z_]\\w*(\\([\\w\\s,.&&[^\\r\\n]]*\\))?");
-    private static final Pattern INCLUDE_OPTION = Pattern.compile("(^|\\s)-I");
 
+    final List<ElementType<?>> declared;
     private final Supplier<SourceFile> main;
     private final Map<String, String> defines;
-    private final List<SourceFile.Folder> folders;
+    private final List<Folder> folders;
     private final List<String> options;
 
     private Source(
             Supplier<SourceFile> main,
+            List<ElementType<?>> declared,
             Map<String, String> defines,
-            List<SourceFile.Folder> folders,
+            List<Folder> folders,
             List<String> options) {
         this.main = main;
+        this.declared = declared;
         this.defines = defines;
         this.folders = folders;
         this.options = options;
     }
 
     private Source(Supplier<SourceFile> main) {
-        this(main, Map.of(), List.of(), List.of());
+        this(main, List.of(), Map.of(), List.of(), List.of());
     }
 
     /**
@@ -54,7 +55,7 @@ public final class Source {
      * @param code OpenCL C
      */
     public static Source of(String code) {
-        SourceFile file = new SourceFile("<source>", code.getBytes(UTF_8), null);
+        SourceFile file = SourceFile.inMemory(Diagnostic.SOURCE, code.getBytes(UTF_8));
         return new Source(() -> file);
     }
 
@@ -75,7 +76,7 @@ public final class Source {
      * @param name OpenCL C or SPIR-V, relative to the class's package unless it starts with a slash
      */
     public static Source resource(Class<?> owner, String name) {
-        return new Source(() -> SourceFile.read(owner, name));
+        return new Source(() -> Resources.read(owner, name));
     }
 
     /**
@@ -84,10 +85,10 @@ public final class Source {
      * @param module the module's bytes, which are copied
      */
     public static Source spirv(byte[] module) {
-        if (!isSpirv(module)) {
+        if (!TranslationUnit.isSpirv(module)) {
             throw new IllegalArgumentException("this is not SPIR-V: it does not start with 0x07230203");
         }
-        SourceFile file = new SourceFile("<SPIR-V>", module.clone(), null);
+        SourceFile file = SourceFile.inMemory("<SPIR-V>", module.clone());
         return new Source(() -> file);
     }
 
@@ -107,7 +108,20 @@ public final class Source {
         }
         Map<String, String> more = new LinkedHashMap<>(defines);
         more.put(name, code);
-        return new Source(main, more, folders, options);
+        return new Source(main, declared, more, folders, options);
+    }
+
+    /**
+     * {@return this source with the structs of some records declared before it} Each is a typedef with the record's simple
+     * name, as {@link ElementType#declaration()} gives it.
+     *
+     * @param types the types of records; those that they nest are declared too
+     * @throws IllegalArgumentException if two structs would have the same name
+     */
+    public Source declare(ElementType<?>... types) {
+        List<ElementType<?>> more = plus(declared, List.of(types));
+        Structs.declare(more); // so that a clash is reported here
+        return new Source(main, more, defines, folders, options);
     }
 
     /**
@@ -116,7 +130,7 @@ public final class Source {
      * @param folder the folder
      */
     public Source include(Path folder) {
-        return new Source(main, defines, plus(folders, List.of(new SourceFile.Directory(folder))), options);
+        return new Source(main, declared, defines, plus(folders, List.of(new Directory(folder))), options);
     }
 
     /**
@@ -126,60 +140,33 @@ public final class Source {
      * @param folder the folder, relative to the class's package unless it starts with a slash
      */
     public Source include(Class<?> owner, String folder) {
-        return new Source(main, defines, plus(folders, List.of(SourceFile.Resources.of(owner, folder))), options);
+        return new Source(main, declared, defines, plus(folders, List.of(Resources.of(owner, folder))), options);
     }
 
     /**
      * {@return this source with more compiler options}
      *
-     * @param options such as {@code -cl-fast-relaxed-math}; for {@code -I}, use {@link #include(Path)}
+     * @param options such as {@code -cl-fast-relaxed-math}. With {@code -I} the source cannot be cached, so prefer {@link
+     *     #include(Path)}
      */
     public Source options(String... options) {
-        if (INCLUDE_OPTION.matcher(String.join(" ", options)).find()) {
-            throw new IllegalArgumentException("give include folders to Source.include, not as -I");
-        }
-        return new Source(main, defines, folders, plus(this.options, List.of(options)));
+        return new Source(main, declared, defines, folders, plus(this.options, List.of(options)));
     }
 
     /**
-     * {@return the diagnostics, each with the file and line that you wrote} Some compilers give only a line of the text
-     * that Ochre joined, under the name {@link Diagnostic#SOURCE}. That is also what {@linkplain #of text} is called, so
-     * this changes only the diagnostics of a file or a resource, which it reads again.
+     * {@return the same diagnostics} Those of a build have the file and line that you wrote already.
      *
      * @param diagnostics what a build of this source gave
      */
     public List<Diagnostic> locate(List<Diagnostic> diagnostics) {
-        if (diagnostics.stream().noneMatch(Source::isUnnamed) || main.get().folder() == null) {
-            return List.copyOf(diagnostics);
-        }
-        LineMap lines = new LineMap(translationUnit().code());
-        return diagnostics.stream().map(found -> located(found, lines)).toList();
+        return List.copyOf(diagnostics);
     }
 
-    private static boolean isUnnamed(Diagnostic found) {
-        return found.file().equals(Diagnostic.SOURCE);
-    }
-
-    private static Diagnostic located(Diagnostic found, LineMap lines) {
-        LineMap.Place place = isUnnamed(found) ? lines.placeOf(found.line()) : null;
-        return place == null
-                ? found
-                : new Diagnostic(place.file(), place.line(), found.column(), found.severity(), found.text());
-    }
-
+    /** Defines are code, because drivers split {@code -D} at spaces. They follow the structs, whose names they would replace. */
     TranslationUnit translationUnit() {
-        SourceFile file = main.get();
-        boolean spirv = isSpirv(file.bytes());
-        if (spirv && !(defines.isEmpty() && folders.isEmpty())) {
-            throw new IllegalArgumentException(file.name() + " is SPIR-V, which takes no defines or includes");
-        }
-        byte[] code = spirv ? file.bytes() : Includes.expand(file, defines, folders);
-        return new TranslationUnit(code, spirv, String.join(" ", options));
-    }
-
-    private static boolean isSpirv(byte[] bytes) {
-        int first = bytes.length < Integer.BYTES ? 0 : ByteBuffer.wrap(bytes).getInt();
-        return first == SPIRV_MAGIC || Integer.reverseBytes(first) == SPIRV_MAGIC;
+        StringBuilder preamble = new StringBuilder(ElementType.declarations(declared));
+        defines.forEach((name, value) -> preamble.append("#define " + name + " " + value + "\n"));
+        return new TranslationUnit(main.get(), preamble.toString(), folders, String.join(" ", options));
     }
 
     private static String literal(Object value) {

@@ -67,7 +67,7 @@ class KernelTest extends WithContext {
         DeviceBuffer<float[]> x = context.buffer(new float[] {1});
 
         refuses(saxpy, "saxpy: argument 0 (float a) was given a Double", 2.0, x, x);
-        refuses(saxpy, "saxpy: argument 0 (float a) was given an Integer", 2, x, x);
+        refuses(saxpy, "saxpy: argument 0 (float a) was given a Boolean", true, x, x);
         refuses(saxpy, "saxpy: argument 0 (float a) was given null", null, x, x);
         refuses(saxpy, "saxpy: argument 0 (float a) was given a buffer float[1]", x, x, x);
         refuses(saxpy, "saxpy: argument 1 (global float* x) was given a Long", 2f, 12345L, x);

@@ -85,7 +85,6 @@ class SourceTest extends WithContext {
 
         assertThatIllegalArgumentException().isThrownBy(() -> source.define("A B", 1));
         assertThatIllegalArgumentException().isThrownBy(() -> source.define("A", "1\n#define B"));
-        assertThatIllegalArgumentException().isThrownBy(() -> source.options("-w -I/usr/include"));
         assertThatIllegalArgumentException().isThrownBy(() -> Source.spirv(new byte[8]));
         assertThatThrownBy(() -> context.build(source.options("-cl-no-such-option")))
                 .isInstanceOf(CLException.class);
@@ -142,12 +141,19 @@ class SourceTest extends WithContext {
         assertThat(firstError(Source.of("\nnonsense x;").define("A", 1))).isEqualTo(Diagnostic.SOURCE + ":2");
         assertThatThrownBy(() -> context.build(write("c.cl", "\n#include \"absent.h\"\n")))
                 .hasMessageContaining("c.cl:2")
-                .hasMessageContaining("cannot find absent.h in [" + folder + "]");
+                .hasMessageContaining("'absent.h' file not found");
+        assertThat(firstError(Source.file(write("d.cl", "#include \"good.h\"\nkernel void k() {\n"))))
+                .isEqualTo("d.cl:2");
+        assertThat(firstError(Source.of("\n").define("A", 1).define("F(x, x)", 1)))
+                .isEqualTo("<defines>:2");
+        assertThat(firstError(Source.of("#include <good.h>\nnonsense x;")
+                        .include(folder)
+                        .define("A", 1)))
+                .isEqualTo(Diagnostic.SOURCE + ":2");
     }
 
     @Test
     void guardedHeadersMayIncludeEachOtherInAnyTangle() throws IOException {
-        // Expanded naively, this would make 40 factorial copies.
         String all = IntStream.range(0, 40)
                 .mapToObj("#include \"%d.h\"\n"::formatted)
                 .collect(Collectors.joining());
@@ -173,17 +179,6 @@ class SourceTest extends WithContext {
     }
 
     @Test
-    void runawayIncludesAreRefused() throws IOException {
-        for (int i = 0; i < 30; i++) {
-            write(i + ".h", "#include \"%d.h\"\n".formatted(i + 1).repeat(2) + " ".repeat(1 << 16));
-        }
-
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> context.build(folder.resolve("0.h")))
-                .withMessageEndingWith("larger than the limit of 64 MiB");
-    }
-
-    @Test
     void resourcesIncludeOtherResources() {
         Source source = Source.resource(SourceTest.class, "kernels/answer.cl").include(SourceTest.class, "kernels/lib");
         Program program = context.build(source);
@@ -194,7 +189,21 @@ class SourceTest extends WithContext {
 
     @Test
     void warningsAreInTheBuildLog() {
-        assertThat(context.build("#warning mind the gap\n" + SET).buildLog()).contains("mind the gap");
+        // The number keeps a driver from answering out of its cache, without a log.
+        String code = "\n#warning mind the gap\nconstant long once = " + System.nanoTime() + ";\n" + SET;
+        Program program = context.build(Source.of(code).define("A", 1));
+
+        assertThat(program.buildLog()).contains("<source>:2:2", "mind the gap");
+        assertThat(program.buildLog(context.device())).isEqualTo(program.buildLog());
+    }
+
+    @Test
+    void programPrintsItsKernels() {
+        Program program = context.build(SET);
+
+        assertThat(program).hasToString("program with the kernels [set]");
+        program.close();
+        assertThat(program).hasToString("closed program");
     }
 
     @Test
@@ -218,7 +227,6 @@ class SourceTest extends WithContext {
     }
 
     private String firstError(Source source) {
-        device.skipOnDefect("Oclgrind", "its diagnostics ignore #line");
         Diagnostic error =
                 catchThrowableOfType(BuildProgramFailureException.class, () -> context.build(source))
                         .getDiagnostics()
@@ -238,7 +246,8 @@ class SourceTest extends WithContext {
         ProgramFailureException failure =
                 catchThrowableOfType(ProgramFailureException.class, () -> context.build(source));
 
-        assertThat(source.locate(failure.getDiagnostics()))
+        assertThat(failure.getDiagnostics())
+                .isEqualTo(source.locate(failure.getDiagnostics()))
                 .map(found -> Path.of(found.file()).getFileName() + ":" + found.line())
                 .contains("bad one.h:2", "main.cl:4");
     }

@@ -12,6 +12,7 @@ enum Group {
     TRANSFERS(TransferGroups::transfers),
     SWEEP(TransferGroups::sweep),
     TYPES(TransferGroups::types),
+    BUILDS(BuildGroups::builds),
     THREADS(CallGroups::threads),
     LIVE(CallGroups::live),
     FAILING(CallGroups::failing),

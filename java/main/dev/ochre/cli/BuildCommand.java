@@ -104,10 +104,7 @@ final class BuildCommand implements Command {
     }
 
     private void print(List<Diagnostic> diagnostics, KernelFile file) {
-        file.source().locate(diagnostics).stream()
-                .map(file::asGiven)
-                .filter(printed::add)
-                .forEach(System.out::println);
+        diagnostics.stream().map(file::asGiven).filter(printed::add).forEach(System.out::println);
     }
 
     private static String reason(UncheckedIOException failure, KernelFile file) {

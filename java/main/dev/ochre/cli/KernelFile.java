@@ -24,12 +24,14 @@ final class KernelFile {
     KernelFile(String name, List<String> words) {
         this.name = name;
         this.path = pathOf(name);
+        // A header that an option names is read before the code, and so before defines that are code.
+        boolean definesAsCode = !words.contains("-include") && !words.contains("-imacros");
         for (Iterator<String> rest = words.iterator(); rest.hasNext(); ) {
             String word = rest.next();
-            if (word.startsWith("-D")) {
+            if (definesAsCode && word.startsWith("-D")) {
                 String[] nameAndValue = valueOf(word, rest).split("=", 2);
                 defines.put(nameAndValue[0], nameAndValue.length == 2 ? nameAndValue[1] : "1");
-            } else if (word.startsWith("-U")) {
+            } else if (definesAsCode && word.startsWith("-U")) {
                 undefine(valueOf(word, rest));
             } else if (word.startsWith("-I")) {
                 folders.add(pathOf(valueOf(word, rest)));

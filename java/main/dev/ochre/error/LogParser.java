@@ -36,8 +36,8 @@ final class LogParser {
 
     /** Drivers and linkers: {@code error: text}, {@code Error(s) while linking: text}, {@code ptxas fatal : text}. */
     private static final Pattern NO_POSITION = Pattern.compile(
-            "(?:ptxas |JIT session |fatal )?(?<severity>error|fatal|warning|note)(?:\\(s\\) while linking)? *:"
-                    + " *(?<text>.*)",
+            "(?:ptxas |JIT session |fatal )?(?<severity>error|fatal|warning|note)"
+                    + "(?:\\(s\\) while linking| in processing command line)? *: *(?<text>.*)",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
     /** What drivers call the program's source, with forward slashes. */

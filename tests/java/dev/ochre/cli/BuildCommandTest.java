@@ -146,10 +146,31 @@ class BuildCommandTest {
     }
 
     @Test
-    void missingHeaderIsNamedWithoutQuotes() throws IOException {
+    void missingHeaderIsNamed() throws IOException {
         write("k.cl", "#include \"absent.h\"\nkernel void k() {}\n");
 
-        assertThat(run("build", "k.cl").stdout()).contains("k.cl:1:2: error: cannot find absent.h in [");
+        assertThat(run("build", "k.cl").stdout()).startsWith("k.cl:1:10: error: 'absent.h' file not found");
+    }
+
+    @Test
+    void macroMayNameAnInclude() throws IOException {
+        write("my files/parts/five.h", "\n#if BAD\n#error five\n#endif\n");
+        write("my files/k.cl", """
+            #define QUOTED(path) #path
+            #define NAME(path) QUOTED(path)
+            #include NAME(PLACE/five.h)
+            #include WHOLE
+            kernel void k() {}
+            """);
+        String whole = "-DWHOLE=\"parts/five.h\"";
+
+        assertThat(run("build", "my files/k.cl", "-DPLACE=parts", whole)
+                        .succeeded()
+                        .stdout())
+                .contains("built on device 0");
+        assertThat(run("build", "my files/k.cl", "-DPLACE=parts", whole, "-DBAD")
+                        .stdout())
+                .startsWith("my files/parts/five.h:3:2: error: five");
     }
 
     @Test

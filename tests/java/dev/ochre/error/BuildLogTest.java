@@ -76,6 +76,12 @@ class BuildLogTest {
                         "error: Unresolved extern function 'f'");
     }
 
+    @Test
+    void nvidiasRejectedOption() {
+        assertThat(parse("Error in processing command line: Don't understand command line argument \"-bogus\"!\n"))
+                .containsExactly("error: Don't understand command line argument \"-bogus\"!");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -1,14 +1,10 @@
 package dev.ochre.internal.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,42 +12,33 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A program's binary and its kernels' signatures. On disk, a checksum of the key and the contents comes first. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-public record CacheEntry(byte[] binary, Map<String, List<Declaration>> signatures) {
+/**
+ * A program's binaries, and what drivers need not keep in them. On disk, a checksum of the key and the contents comes first.
+ *
+ * @param binaries one for each device
+ * @param needsLink whether they are compiled objects instead of executables
+ * @param types the typedefs and structs in the signatures, or the members of one struct
+ */
+public record CacheEntry(
+        List<byte[]> binaries,
+        boolean needsLink,
+        Map<String, List<Declaration>> signatures,
+        Map<String, TypeFacts> types) {
     /** A kernel's parameter, as the driver tells it. */
     public record Declaration(int addressSpace, String typeName, String name) {}
 
-    /** Part of every key, so that a change of the layout makes old entries miss. */
-    private static final String LAYOUT = "ochre program cache 1";
+    /** What the compiler said of a type or a member. {@code standsFor} is empty unless it is a built-in type. */
+    public record TypeFacts(int offset, int bytes, String standsFor) {}
 
     private static final int CHECKSUM_BYTES = 32;
 
-    /** The key of {@code code}, built with these options by the compiler that {@code identity} describes. */
-    public static byte[] key(List<String> identity, String options, byte[] code) {
-        MessageDigest digest = sha256();
-        List<String> texts = new ArrayList<>(identity);
-        texts.add(LAYOUT);
-        texts.add(options);
-        texts.forEach(text -> digest.update((text.length() + ":" + text).getBytes(UTF_8)));
-        return digest.digest(code);
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new AssertionError("every Java runtime has SHA-256", impossible);
-        }
-    }
-
     /** The entry in {@code file}; null if that is damaged or belongs to another key. */
-    static @Nullable CacheEntry decode(byte[] key, byte[] file) throws IOException {
+    static @Nullable CacheEntry decode(CacheKey key, byte[] file) throws IOException {
         if (file.length < CHECKSUM_BYTES) {
             return null;
         }
         byte[] contents = Arrays.copyOfRange(file, CHECKSUM_BYTES, file.length);
-        if (!Arrays.equals(checksum(key, contents), Arrays.copyOf(file, CHECKSUM_BYTES))) {
+        if (!Arrays.equals(key.checksum(contents), Arrays.copyOf(file, CHECKSUM_BYTES))) {
             return null;
         }
         DataInputStream in = new DataInputStream(new ByteArrayInputStream(contents));
@@ -63,10 +50,21 @@ public record CacheEntry(byte[] binary, Map<String, List<Declaration>> signature
                 parameters.add(new Declaration(in.readInt(), in.readUTF(), in.readUTF()));
             }
         }
-        return new CacheEntry(in.readAllBytes(), signatures);
+        if (key.layout == CacheKey.FIRST_LAYOUT) {
+            return new CacheEntry(List.of(in.readAllBytes()), false, signatures, Map.of());
+        }
+        Map<String, TypeFacts> types = new HashMap<>();
+        for (int count = in.readInt(); count > 0; count--) {
+            types.put(in.readUTF(), new TypeFacts(in.readInt(), in.readInt(), in.readUTF()));
+        }
+        List<byte[]> binaries = new ArrayList<>();
+        for (int count = in.readInt(); count > 0; count--) {
+            binaries.add(in.readNBytes(in.readInt()));
+        }
+        return new CacheEntry(binaries, in.readBoolean(), signatures, types);
     }
 
-    public byte[] encode(byte[] key) throws IOException {
+    byte[] encode(CacheKey key) throws IOException {
         ByteArrayOutputStream contents = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(contents);
         out.writeInt(signatures.size());
@@ -79,16 +77,22 @@ public record CacheEntry(byte[] binary, Map<String, List<Declaration>> signature
                 out.writeUTF(parameter.name());
             }
         }
-        out.write(binary);
+        out.writeInt(types.size());
+        for (Map.Entry<String, TypeFacts> type : types.entrySet()) {
+            out.writeUTF(type.getKey());
+            out.writeInt(type.getValue().offset());
+            out.writeInt(type.getValue().bytes());
+            out.writeUTF(type.getValue().standsFor());
+        }
+        out.writeInt(binaries.size());
+        for (byte[] binary : binaries) {
+            out.writeInt(binary.length);
+            out.write(binary);
+        }
+        out.writeBoolean(needsLink);
         ByteArrayOutputStream file = new ByteArrayOutputStream();
-        file.write(checksum(key, contents.toByteArray()));
+        file.write(key.checksum(contents.toByteArray()));
         contents.writeTo(file);
         return file.toByteArray();
-    }
-
-    private static byte[] checksum(byte[] key, byte[] contents) {
-        MessageDigest digest = sha256();
-        digest.update(key);
-        return digest.digest(contents);
     }
 }

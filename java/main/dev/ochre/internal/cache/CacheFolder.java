@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -63,12 +62,12 @@ public final class CacheFolder {
         }
     }
 
-    public Path fileOf(byte[] key) {
-        return folder.resolve(HexFormat.of().formatHex(key) + ENTRY_SUFFIX);
+    public Path fileOf(CacheKey key) {
+        return folder.resolve(key + ENTRY_SUFFIX);
     }
 
     /** The entry for a key, which counts as used now; null if there is none that is whole and the user's own. */
-    public @Nullable CacheEntry load(byte[] key) throws IOException {
+    public @Nullable CacheEntry load(CacheKey key) throws IOException {
         Path file = fileOf(key);
         try (InputStream stream = Files.newInputStream(file, NOFOLLOW_LINKS)) {
             byte[] bytes = stream.readNBytes((int) Math.min(maxBytes, MAX_ENTRY_BYTES));
@@ -82,7 +81,7 @@ public final class CacheFolder {
         }
     }
 
-    public void store(byte[] key, CacheEntry entry) throws IOException {
+    public void store(CacheKey key, CacheEntry entry) throws IOException {
         write(entry.encode(key), fileOf(key));
     }
 

@@ -1,4 +1,4 @@
-/** Finds a source and its includes, and joins them into one text. */
+/** Finds a source and its headers, and puts them where a compiler can read them. */
 @NullMarked
 package dev.ochre.internal.source;
 
