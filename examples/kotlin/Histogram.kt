@@ -2,6 +2,7 @@ package examples
 
 import dev.ochre.Context
 import dev.ochre.ElementType
+import dev.ochre.array.DeviceInts
 import dev.ochre.error.BuildProgramFailureException
 import dev.ochre.error.InvalidArgIndexException
 import dev.ochre.error.InvalidKernelNameException
@@ -31,6 +32,10 @@ fun main() = runBlocking {
         val counted = count.over(data.size).submit(context.buffer(data), bins)
         val histogram: IntArray = bins.readAsync(counted).future().await()
         check(histogram.contentEquals(expected)) { "wrong histogram" }
+
+        // Device arrays do it with no kernel, and their arithmetic is written with operators.
+        val values = (DeviceInts.from(context.buffer(data)) + 256) % 256
+        check(values.histogram(256).toInts().equalTo(DeviceInts.of(bins)).all()) { "wrong histogram of arrays" }
 
         // org.jocl sees the same kernel with the same arguments, so this counts everything once more.
         val queue = context.queue().handle()

@@ -1,5 +1,6 @@
 package examples
 
+import dev.ochre.array.DeviceInts
 import dev.ochre.error.{InvalidArgIndexException, InvalidKernelNameException}
 import dev.ochre.{Context, ElementType}
 import org.jocl.CL._
@@ -39,6 +40,11 @@ object Collatz {
     kernel.over(Count).run(1L, buffer)
     val steps: Array[Int] = Await.result(buffer.readAsync().future().asScala, Duration.Inf)
     assert(steps.indices.forall(i => steps(i) == stepsFrom(i + 1L)), "wrong number of steps")
+
+    // Device arrays search the kernel's buffer where it is.
+    val counts = DeviceInts.of(buffer)
+    assert(counts.maxPosition == steps.indexOf(steps.max), "wrong position")
+    assert(counts.filter(counts.greaterThan(300)).read().sameElements(steps.filter(_ > 300)), "wrong long sequences")
 
     // An argument set through org.jocl holds for the object API too.
     def setArgument(index: Int) = clSetKernelArg(kernel.handle, index, Sizeof.cl_ulong.toLong, Pointer.to(Array(27L)))

@@ -8,6 +8,7 @@ module jocl {
     requires static transitive java.desktop;
 
     exports dev.ochre;
+    exports dev.ochre.array;
     exports dev.ochre.error;
     exports jcuda.jnpp;
     exports org.jocl;

@@ -24,7 +24,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jocl.cl_command_queue;
@@ -53,6 +57,7 @@ public final class Context extends Resource<cl_context> {
     /** Equal for all wrappers of one OpenCL context, also once they are closed. */
     final long identity;
 
+    private final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
     private final List<Device> devices;
     /** One for each device, in their order. */
     private List<CommandQueue> queues = List.of();
@@ -482,6 +487,44 @@ public final class Context extends Resource<cl_context> {
      */
     public <A> HostBuffer<A> hostBuffer(ElementType<A> type, int length) {
         return HostBuffer.pageLocked(this, type, length);
+    }
+
+    /**
+     * {@return a buffer whose contents are undefined until they are written} It spares the time of filling one.
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements
+     */
+    public <A> DeviceBuffer<A> unfilledBuffer(ElementType<A> type, long length) {
+        return DeviceBuffer.undefined(this, type, length);
+    }
+
+    /**
+     * {@return a buffer whose contents are undefined} This form is for Kotlin, which does not widen an {@code Int}.
+     *
+     * @param <A> the type of its arrays
+     * @param type the type of its elements
+     * @param length the number of elements
+     */
+    public <A> DeviceBuffer<A> unfilledBuffer(ElementType<A> type, int length) {
+        return unfilledBuffer(type, (long) length);
+    }
+
+    /**
+     * {@return the one object of a class that this context keeps} It is where a library holds its programs and scratch
+     * memory: unlike an entry in a static map, it does not keep the context from being collected.
+     *
+     * @param <T> its type
+     * @param type its class, which should be private to the library
+     * @param create makes it on first use; of threads that race, each may do so, and all get the same one
+     */
+    public <T> T attachment(Class<T> type, Function<Context, T> create) {
+        requireOpen();
+        if (!attachments.containsKey(type)) {
+            attachments.putIfAbsent(type, create.apply(this));
+        }
+        return type.cast(Objects.requireNonNull(attachments.get(type)));
     }
 
     /**

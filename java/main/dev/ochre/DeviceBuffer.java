@@ -186,6 +186,42 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
         return view(byteOffset, isPart, type, type.elementsIn(bytes()));
     }
 
+    /**
+     * {@return the buffer of which this is a slice or a view, at any depth; for any other, this one} With it and {@link
+     * #offsetBytes()}, a kernel can work on a slice that is not aligned.
+     */
+    public DeviceBuffer<?> root() {
+        DeviceBuffer<?> root = this;
+        while (root.whole != null) {
+            root = root.whole;
+        }
+        return root;
+    }
+
+    /** {@return the byte of its <code>root()</code> at which this starts} */
+    public long offsetBytes() {
+        return byteOffset;
+    }
+
+    /**
+     * {@return whether two buffers have a byte in common} That is also seen between wrapped handles and sub-buffers.
+     *
+     * @param other any buffer
+     */
+    public boolean overlaps(DeviceBuffer<?> other) {
+        if (allocationAddress() != other.allocationAddress()) {
+            return false;
+        }
+        long start = info().int64(CL_MEM_OFFSET) + byteOffset;
+        long otherStart = other.info().int64(CL_MEM_OFFSET) + other.byteOffset;
+        return Math.max(start, otherStart) < Math.min(start + bytes(), otherStart + other.bytes());
+    }
+
+    private long allocationAddress() {
+        long parent = info().handle(CL_MEM_ASSOCIATED_MEMOBJECT, new cl_mem()).getNativePointer();
+        return parent != 0 ? parent : openHandle().getNativePointer();
+    }
+
     /** A view that shares this buffer's handle. */
     private <B> DeviceBuffer<B> view(long offset, boolean isPart, ElementType<B> type, long length) {
         return Kind.MEMORY.share(
@@ -357,14 +393,6 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
                         (part, leave) -> new DeviceBuffer<>(this, part, 0, false, type(), length(), leave));
         subBuffer = made;
         return made;
-    }
-
-    private DeviceBuffer<?> root() {
-        DeviceBuffer<?> root = this;
-        while (root.whole != null) {
-            root = root.whole;
-        }
-        return root;
     }
 
     private synchronized SubBuffers subBuffers() {

@@ -33,6 +33,11 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
         this.length = length;
     }
 
+    /** {@return the context that owns this} */
+    public final Context context() {
+        return context;
+    }
+
     /** {@return the type of the elements} */
     public final ElementType<A> type() {
         return type;

@@ -37,12 +37,12 @@ class FloorsTest {
             Set.of("dev/ochre/internal/staging", "dev/ochre/internal/pool"),
             Set.of("dev/ochre/internal/event"),
             Set.of("dev/ochre"),
-            Set.of("dev/ochre/cli"));
+            Set.of("dev/ochre/cli", "dev/ochre/array"));
 
     /** JOCL's API puts it in {@code org.jocl}, but the typed exceptions extend it, so it counts as a package of its own. */
     private static final String BASE_EXCEPTION = "org/jocl/CLException";
 
-    private static final String COMMAND_LINE = "dev/ochre/cli";
+    private static final Set<String> ON_PUBLIC_API = Set.of("dev/ochre/cli", "dev/ochre/array");
     private static final Pattern CLASS_NAME = Pattern.compile("(dev/ochre|org/jocl|jcuda)/[\\w/$]+");
 
     private static final Pattern VENDOR =
@@ -122,7 +122,7 @@ class FloorsTest {
     }
 
     private static boolean mayUse(String user, String used) {
-        if (user.equals(COMMAND_LINE) && used.startsWith("dev/ochre/internal")) {
+        if (ON_PUBLIC_API.contains(user) && used.startsWith("dev/ochre/internal")) {
             return false;
         }
         return user.equals(used) || floorOf(used) < floorOf(user);

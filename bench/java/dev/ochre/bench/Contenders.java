@@ -57,6 +57,22 @@ final class Contenders {
         return jmh("JOCL", "jocl", "Facade");
     }
 
+    /** Absent unless {@code python3} has CuPy and that finds a GPU, of which it uses the first. */
+    static Contender cupy() {
+        boolean isPresent;
+        try {
+            Process probe = new ProcessBuilder("python3", "-c", "import cupy; cupy.cuda.runtime.getDeviceCount()")
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            isPresent = probe.onExit().join().exitValue() == 0;
+        } catch (IOException noPython) {
+            isPresent = false;
+        }
+        return new Contender(
+                "CuPy", isPresent ? List.of("python3", HOME.resolve("arrays.py").toString()) : List.of());
+    }
+
     static Contender floor(String... arguments) {
         List<String> command = new ArrayList<>(List.of(HOME.resolve("floor").toString(), OPENCL));
         command.addAll(List.of(arguments));

@@ -13,6 +13,7 @@ enum Group {
     SWEEP(TransferGroups::sweep),
     TYPES(TransferGroups::types),
     BUILDS(BuildGroups::builds),
+    ARRAYS(ArrayGroup::arrays),
     THREADS(CallGroups::threads),
     LIVE(CallGroups::live),
     FAILING(CallGroups::failing),

@@ -28,7 +28,8 @@ class DocsTest {
     private static final Pattern CLASS = Pattern.compile("(?m)^(?:public |final )*class (\\w+)");
     private static final Pattern LINK = Pattern.compile("]\\((?!\\w+:)([^)#\\s]+)[^)]*\\)");
     private static final String IMPLIED_IMPORTS = "import org.jocl.*; import static org.jocl.CL.*; import dev.ochre.*;"
-            + " import dev.ochre.error.*; import java.util.*; import java.nio.*; import java.nio.file.*; ";
+            + " import dev.ochre.array.*; import dev.ochre.error.*; import java.util.*; import java.nio.*; import"
+            + " java.nio.file.*; ";
 
     @TestFactory
     List<DynamicTest> codeRuns(@TempDir Path temporary) throws IOException {

@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 /** What a jar offers to other programs, found by reflection: one line for each type and member. */
 final class ApiListing {
     static final Path COMMITTED = Path.of("tests/packaging/api.txt");
-    static final List<String> PACKAGES = List.of("org.jocl", "dev.ochre", "dev.ochre.error", "jcuda.jnpp");
+    static final List<String> PACKAGES =
+            List.of("org.jocl", "dev.ochre", "dev.ochre.array", "dev.ochre.error", "jcuda.jnpp");
 
     /** Separates a signature from its parameter names, which not every jar records. */
     static final String NAMES = " // ";
