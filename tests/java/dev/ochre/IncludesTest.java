@@ -3,6 +3,7 @@ package dev.ochre;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.ochre.error.BuildProgramFailureException;
@@ -206,7 +207,7 @@ class IncludesTest extends WithContext {
             Source source = Source.resource(IncludesTest.class, "kernels/answer.cl");
             try (Context context = Context.create()) {
                 context.build(source.include(IncludesTest.class, "kernels/lib"));
-                catchThrowableOfType(BuildProgramFailureException.class, () -> context.build(source));
+                assertThatThrownBy(() -> context.build(source)).isInstanceOf(BuildProgramFailureException.class);
             }
             Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
             assertThat(temporary).isEmptyDirectory();
