@@ -14,6 +14,7 @@ fn label(driver: Driver) -> &'static str {
         Driver::IntelCpu => "Intel",
         Driver::Oclgrind => "Oclgrind",
         Driver::Nvidia => "NVIDIA",
+        Driver::Rusticl => "rusticl",
     }
 }
 

@@ -3,7 +3,7 @@
 use super::buffer::direction;
 use super::prelude::*;
 use crate::check::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill};
-use crate::transfer::transfer;
+use crate::transfer::{image_to_buffer, transfer};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
@@ -105,7 +105,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImageAndBuffer(
             if to_image {
                 enqueue!(at, clEnqueueCopyBufferToImage(copy.buffer.raw(), image, copy.offset, origin, region))
             } else {
-                enqueue!(at, clEnqueueCopyImageToBuffer(image, copy.buffer.raw(), origin, region, copy.offset))
+                image_to_buffer(at, &copy)
             }
         })
     })

@@ -4,6 +4,7 @@ use super::answer::answer;
 use super::listing::Listing;
 use super::prelude::*;
 use crate::check::WorkSize;
+use crate::driver::Defect;
 use crate::error::Error;
 use crate::handle::{Kernel, Program, Queue};
 
@@ -188,6 +189,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getKernelSuggestedLocalWorkSize
         let arguments = kernel.arguments.lock();
         let _held = kernel::hold_arguments(&kernel, &arguments)?;
         let ([offset, global, _], mut local) = (size.pointers(), [0usize; 3]);
+        let needs_zeros = offset.is_null() && platform.has(Defect::RefusesSuggestionsWithoutOffset);
+        let zeros = [0usize; 3];
+        let offset = if needs_zeros { zeros.as_ptr() } else { offset };
         // SAFETY: the handles and the arguments are pinned, and each array has `work_dim` elements.
         let outcome = unsafe {
             let (queue, kernel, local) = (queue.raw(), kernel.raw(), local.as_mut_ptr());

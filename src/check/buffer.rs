@@ -120,10 +120,11 @@ impl BufferRect {
     }
 }
 
-/// The same place in the parent buffer, where the driver crashes on a sub-buffer in a rectangle or image copy.
+/// The same place in the parent buffer, where the driver mishandles a sub-buffer in a rectangle or image copy.
 pub(super) fn for_box_copy(buffer: Ref<Mem>, offset: usize) -> (Ref<Mem>, usize) {
+    let has = |defect| buffer.context.platform().has(defect);
     match buffer.parent.as_deref() {
-        Some(parent) if buffer.context.platform().has(Defect::CrashesOnSubBufferBoxes) => {
+        Some(parent) if has(Defect::CrashesOnSubBufferBoxes) || has(Defect::MisplacesSubBufferPixels) => {
             (parent.clone(), buffer.origin + offset)
         }
         _ => (buffer, offset),

@@ -67,9 +67,10 @@ pub fn image(context: Token, flags: u64, image: &ImageDescription, properties: &
             misfit().or_else(|| unsupported_format(context, flags, image_type, format))
         }
         cl::CL_INVALID_IMAGE_DESCRIPTOR => misfit(),
-        cl::CL_INVALID_IMAGE_SIZE | cl::CL_INVALID_BUFFER_SIZE | cl::CL_OUT_OF_HOST_MEMORY => {
-            too_large(context, "the image has", size)
-        }
+        cl::CL_INVALID_IMAGE_SIZE
+        | cl::CL_INVALID_BUFFER_SIZE
+        | cl::CL_OUT_OF_HOST_MEMORY
+        | cl::CL_OUT_OF_RESOURCES => too_large(context, "the image has", size),
         cl::CL_MEM_OBJECT_ALLOCATION_FAILURE if size > 0 => {
             too_large(context, "the image has", size).or_else(|| memory::no_memory(context, size))
         }

@@ -12,6 +12,7 @@ pub enum Driver {
     IntelCpu,
     Oclgrind,
     Nvidia,
+    Rusticl,
 }
 
 impl Driver {
@@ -24,6 +25,7 @@ impl Driver {
             Self::IntelCpu => name.starts_with("Intel") && !name.contains("Graphics"),
             Self::Oclgrind => name == "Oclgrind",
             Self::Nvidia => name.starts_with("NVIDIA"),
+            Self::Rusticl => name == "rusticl",
         }
     }
 }
@@ -200,6 +202,24 @@ defects! {
     CrashesOnOverlappingSubBuffers in Nvidia:
         "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
         => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for, and only one for each range. Close such slices if their ranges overlap";
+    ScalesImageCopyOffsets in Rusticl:
+        "`clEnqueueCopyImageToBuffer` multiplies the offset by the size of a pixel, also from C"
+        => "Copies by way of another buffer; see [stand-ins](stand-ins.md)";
+    MisplacesSubBufferPixels in Rusticl:
+        "`clEnqueueCopyBufferToImage` reads outside a sub-buffer, also from C"
+        => "Passes the parent buffer";
+    CrashesOnStrayOptions in Rusticl:
+        "Crashes on a stray word in build options, and on a word of one character, such as the `A` of `-D A`, that no `-I` precedes"
+        => "Refuses first";
+    FailsLaterCommands in Rusticl:
+        "After a command has failed for its wait list, fails the later ones of that queue too"
+        => "Refuses a command whose wait list has failed already. After any other such failure, use a new queue";
+    RefusesSuggestionsWithoutOffset in Rusticl:
+        "Refuses to suggest a local size for a null offset"
+        => "Passes zeros";
+    DropsCompilerMessages in Rusticl:
+        "Leaves warnings out of the build log, and does not say that an option is bad"
+        => "Nothing";
 }
 
 /// The defects of one platform.

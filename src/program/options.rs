@@ -40,11 +40,18 @@ impl Options {
         {
             refuse!(step.invalid_options(), "the options end with -{}, which needs a value", char::from(letter));
         }
-        if platform.has(Defect::CrashesOnStrayBuildText)
+        if (platform.has(Defect::CrashesOnStrayBuildText) || platform.has(Defect::CrashesOnStrayOptions))
             && step != Step::Link
             && let Some(word) = options.stray_word()
         {
             refuse!(step.invalid_options(), "\"{word}\" is not an option");
+        }
+        if platform.has(Defect::CrashesOnStrayOptions)
+            && step != Step::Link
+            && let Some(word) = options.words().take_while(|word| !word.starts_with(b"-I")).find(|word| word.len() == 1)
+        {
+            let word = char::from(word[0]);
+            refuse!(step.invalid_options(), "this driver crashes on the short word \"{word}\"; join it to its option");
         }
         Ok(options)
     }

@@ -2,11 +2,13 @@
 
 mod creation;
 mod crossed;
+mod image_copy;
 mod pipeline;
 mod rectangle;
 mod route;
 
 pub use creation::{Contents, NewMemory};
 pub use crossed::{map, unmap};
+pub use image_copy::image_to_buffer;
 pub use rectangle::in_two_steps;
 pub use route::{transfer, transfer_buffer};

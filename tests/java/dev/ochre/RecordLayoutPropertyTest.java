@@ -40,6 +40,7 @@ class RecordLayoutPropertyTest extends WithContext {
 
     @Test
     void theCompilerAgreesOnEverySizeOffsetAndValue(@TempDir Path folder) throws Exception {
+        device.assumeExtension("cl_khr_fp64");
         List<Check> checks = new ArrayList<>();
         StringBuilder java = new StringBuilder("import dev.ochre.*; public class Made {\n");
         for (int i = 0; i < RECORDS; i++) {

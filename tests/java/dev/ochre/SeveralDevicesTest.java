@@ -149,6 +149,7 @@ class SeveralDevicesTest extends WithContext {
     @Test
     void queueThatCannotProfileNamesTheOption() {
         device.skipOnDefect("Oclgrind", "every queue profiles");
+        device.skipOnDefect("rusticl", "every queue profiles");
         assertThatThrownBy(() -> context.buffer(INT, 1).readAsync().duration())
                 .isInstanceOf(ProfilingInfoNotAvailableException.class)
                 .hasMessageContaining("CommandQueue.Option.PROFILING")

@@ -111,6 +111,7 @@ class WaitingTest extends WithContext {
     void finishBehindAFailedCommandFreesItsThread() {
         skipWhereGatesHang(device);
         device.skipOnDefect("Intel", "clFinish of an out-of-order queue in which a command has failed crashes");
+        device.skipOnDefect("rusticl", "a failed command fails the later ones of its queue");
         Fork fork = Fork.of(FinishBehindFailures.class)
                 .option("-XX:ActiveProcessorCount=2")
                 .timeout(Duration.ofSeconds(60));

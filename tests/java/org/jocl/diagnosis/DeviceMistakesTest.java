@@ -187,6 +187,7 @@ class DeviceMistakesTest extends Mistakes {
     @TestFactory
     List<DynamicTest> functionNewerThanThePlatform() {
         device.assume(!device.driver().contains("OpenCL 3.1"), "a version below OpenCL 3.1");
+        device.assume(!device.hasExtension("cl_khr_suggested_local_work_size"), "the absence of a stand-in");
         cl_kernel kernel = device.kernel("kernel void k() {}", "k");
         return List.of(refused(
                 CL_INVALID_OPERATION,

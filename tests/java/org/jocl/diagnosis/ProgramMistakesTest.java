@@ -47,6 +47,7 @@ class ProgramMistakesTest extends Mistakes {
 
     @TestFactory
     List<DynamicTest> options() {
+        device.skipOnDefect("rusticl", "its log does not say that an option is bad");
         return List.of(
                 rejected(
                         "the driver rejected the options \"-DA=1 -bogus\": …-bogus…",

@@ -134,8 +134,9 @@ class LifetimeTest {
         cl_event gate = device.userEvent();
         ByteBuffer memory = direct(ramp(SIZE));
         WeakReference<ByteBuffer> reference = new WeakReference<>(memory);
-        clEnqueueWriteBuffer(
-                device.newQueue(0), buffer, false, 0, SIZE, Pointer.to(memory), 1, new cl_event[] {gate}, null);
+        cl_command_queue queue = device.newQueue(0);
+        clEnqueueWriteBuffer(queue, buffer, false, 0, SIZE, Pointer.to(memory), 1, new cl_event[] {gate}, null);
+        clFlush(queue);
         memory = null;
 
         churn();

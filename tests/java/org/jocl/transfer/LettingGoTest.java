@@ -81,7 +81,9 @@ class LettingGoTest {
     void aSourceIsLetGoWhenItsGateFails() {
         device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
         cl_event[] gate = {device.userEvent()};
-        WeakReference<ByteBuffer> source = writeAndForget(device.newQueue(0), gate);
+        cl_command_queue queue = device.newQueue(0);
+        WeakReference<ByteBuffer> source = writeAndForget(queue, gate);
+        clFlush(queue);
         clSetUserEventStatus(gate[0], -1);
 
         Await.collected(source);
