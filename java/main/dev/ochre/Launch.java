@@ -180,17 +180,21 @@ public final class Launch {
         kernel.encode(arguments, packet);
         long[] waits =
                 events == null ? null : Stream.of(events).mapToLong(Tokens::of).toArray();
-        long result = Native.launch(
-                queueToken,
-                kernelToken,
-                packet.words,
-                packet.size,
-                arguments,
-                kernel.roots,
-                after.length,
-                waits,
-                event != null);
-        Reference.reachabilityFence(events);
+        long result;
+        try {
+            result = Native.launch(
+                    queueToken,
+                    kernelToken,
+                    packet.words,
+                    packet.size,
+                    arguments,
+                    kernel.roots,
+                    after.length,
+                    waits,
+                    event != null);
+        } finally {
+            Reference.reachabilityFence(events);
+        }
         if (Tokens.finishEnqueue(result, event) != CL_SUCCESS) {
             throw Calls.lastFailure();
         }
