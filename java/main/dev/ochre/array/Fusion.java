@@ -94,8 +94,8 @@ final class Fusion {
         if (nodes.stream().anyMatch(RandomBits.class::isInstance)) {
             text.include("random.cl");
         }
-        return text.line("typedef " + a.type().code + " A;")
-                .line("typedef " + b.type().code + " B;")
+        return text.define("A", a.type().code)
+                .define("B", b.type().code)
                 .define("PARAMETERS", writer.parameters)
                 .define("ARGUMENTS", writer.arguments)
                 .line("INLINE void element(ulong i, A* a, B* b PARAMETERS) {\nconst int k = 0;")

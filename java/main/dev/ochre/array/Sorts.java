@@ -111,8 +111,8 @@ final class Sorts {
         Geometry geometry = text.geometry;
         long room = geometry.localBytes() - 40L * geometry.group() - 10L * DIGITS;
         long fitting = room / geometry.group() / (widest + 3);
-        text.line("typedef " + key.bits + " Key;")
-                .line("typedef " + unsigned(valueBytes) + " Value;")
+        text.define("Key", key.bits)
+                .define("Value", unsigned(valueBytes))
                 .line("typedef " + unsigned(widest) + " Widest;")
                 .line("typedef uint Total;")
                 .define("combine(x, y)", "((x) + (y))")

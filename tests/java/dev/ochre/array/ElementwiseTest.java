@@ -46,6 +46,14 @@ class ElementwiseTest extends WithArrays {
     }
 
     @Test
+    void productIsRoundedBeforeItIsAdded() {
+        float x = 1 + 0x1p-12f;
+        var xs = DeviceFloats.of(context, new float[] {x});
+
+        assertThat(xs.times(xs).minus(1).read()).containsExactly(x * x - 1).doesNotContain(Math.fma(x, x, -1));
+    }
+
+    @Test
     void bitsOfIntsAreJavas() {
         checkExactly(
                 Kind.INT,

@@ -1,6 +1,6 @@
 // What every array kernel starts with. A work-group has GROUP work-items and one contiguous chunk of the elements, and
 // never waits for another. On a CPU, GROUP is 1. A work-item takes PACK neighbouring elements at a time, ROUNDS times
-// in a tile.
+// in a tile. No kernel has a typedef in its signature, since learning what one means costs Ochre a second build.
 
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void

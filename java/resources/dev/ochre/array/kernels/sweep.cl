@@ -141,7 +141,7 @@ INLINE Total chunk_total(ulong start, ulong end, Total nothing, local Total* cel
     return sweep_chunk(start, end, nothing, nothing, cells, 0, 0, false ARGUMENTS);
 }
 
-KERNEL totals(ulong n, ulong chunk, A identity, global Total* chunks, global ulong* result PARAMETERS) {
+KERNEL totals(ulong n, ulong chunk, A identity, global void* chunks, global ulong* result PARAMETERS) {
     local Total cells[CELL_SPACE];
     report(chunks, result, chunk_total(CHUNK_START, CHUNK_END, nothing_of(identity), cells ARGUMENTS));
 }
@@ -151,7 +151,7 @@ KERNEL totals(ulong n, ulong chunk, A identity, global Total* chunks, global ulo
 
 // The first chunk needs no total before it, and no chunk needs the last one's. So in pass 0, one core scans the first
 // while the others add up those in the middle; pass 1 scans all but the first.
-KERNEL staggered(ulong n, ulong chunk, uint pass, A identity, global Total* chunks, global STORED* out PARAMETERS) {
+KERNEL staggered(ulong n, ulong chunk, uint pass, A identity, global void* chunks, global STORED* out PARAMETERS) {
     uint index = get_group_id(0) + pass;
     ulong start = index * chunk, end = min(n, start + chunk);
     Total nothing = nothing_of(identity), total;
@@ -161,19 +161,19 @@ KERNEL staggered(ulong n, ulong chunk, uint pass, A identity, global Total* chun
         total = sweep_chunk(start, end, nothing, total_of_chunks(0, chunks, index, nothing), 0, out, n, true ARGUMENTS);
     }
     if (pass == 0) {
-        chunks[index] = total;
+        ((global Total*)chunks)[index] = total;
     }
 }
 
 #else
 
-KERNEL sweep(ulong n, ulong chunk, A identity, global const Total* chunks, global STORED* out PARAMETERS) {
+KERNEL sweep(ulong n, ulong chunk, A identity, global const void* chunks, global STORED* out PARAMETERS) {
     local Total shared[GROUP];
     local Total cells[CELL_SPACE];
     Total nothing = nothing_of(identity);
     Total carry = total_of_chunks(shared, chunks, get_group_id(0), nothing);
 #if IS_FILTER
-    ulong limit = carry + chunks[get_group_id(0)];
+    ulong limit = carry + ((global const Total*)chunks)[get_group_id(0)];
 #else
     ulong limit = n;
 #endif

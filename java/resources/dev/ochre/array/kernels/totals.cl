@@ -55,7 +55,7 @@ INLINE void report(global Total* chunks, global ulong* result, Total total) {
     }
 }
 
-KERNEL finish(A identity, global const Total* chunks, uint count, global ulong* result) {
+KERNEL finish(A identity, global const void* chunks, uint count, global ulong* result) {
     local Total shared[GROUP];
     Total total = total_of_chunks(shared, chunks, count, nothing_of(identity));
     if (ITEM == 0) {
@@ -88,7 +88,7 @@ INLINE Total chunk_total(ulong start, ulong end, Total nothing, local Total* sha
     return group_total(shared, mine);
 }
 
-KERNEL totals(ulong n, ulong chunk, A identity, global Total* chunks, global ulong* result PARAMETERS) {
+KERNEL totals(ulong n, ulong chunk, A identity, global void* chunks, global ulong* result PARAMETERS) {
     local Total shared[GROUP];
     report(chunks, result, chunk_total(CHUNK_START, CHUNK_END, nothing_of(identity), shared ARGUMENTS));
 }
