@@ -6,9 +6,10 @@ use crate::driver::{At, Defect, OwnedEvent, cl};
 use crate::error::{Diagnose, Error, Result};
 use crate::handle::{Event, List, Lists, Parent, Queue, Ref, State, Token};
 use crate::handle::{Keeps, Reach};
+use crate::sanitize::{self, Plan, Subject, Watch};
 use crate::trace::{self, Work};
-use crate::{check, diagnose};
-use std::cell::Cell;
+use crate::{bridge, check, diagnose};
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The end of a native enqueue method's parameters.
@@ -30,6 +31,15 @@ pub struct Command<'a> {
     pub work: Cell<Work>,
     /// Makes the state of the command's event.
     pub event_kind: Cell<fn(Parent<Queue>) -> Event>,
+    /// There under `-Dochre.check`, until the command is concluded.
+    watch: RefCell<Option<Box<Watch>>>,
+}
+
+thread_local!(static EVENT_OF_FINDING: Cell<Token> = const { Cell::new(0) });
+
+/// The event of the command that has just given this thread a finding's status, or 0.
+pub fn take_event_of_finding() -> Token {
+    EVENT_OF_FINDING.take()
 }
 
 /// Runs an enqueue. It gives the event's token if one is wanted, else 0, or else a status.
@@ -44,7 +54,7 @@ pub fn command<'a>(
     guard_value(env, function, |java| {
         let mut command = Command::on(java, function, Ref::resolve("command_queue", queue)?)?;
         command.take(tail)?;
-        body(&command)
+        command.concluded(body(&command))
     })
 }
 
@@ -62,6 +72,7 @@ impl<'a> Command<'a> {
             wants_event: false,
             work: Cell::default(),
             event_kind: Cell::new(Event::Command),
+            watch: RefCell::new(sanitize::is_on().then(Box::default)),
         })
     }
 
@@ -104,7 +115,50 @@ impl<'a> Command<'a> {
 
     /// Whether the command must be a single one of its own type, because its event will be seen.
     pub fn is_observed(&self) -> bool {
-        self.wants_event || trace::is_on()
+        self.wants_event || trace::is_on() || sanitize::is_on()
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        Subject { java: self.java, function: self.function, queue: &self.queue, waits: &self.waits }
+    }
+
+    #[inline(always)]
+    fn watching<R>(&self, body: impl FnOnce(&mut Watch) -> R) -> Option<R> {
+        if sanitize::is_on() { self.watch.borrow_mut().as_deref_mut().map(body) } else { None }
+    }
+
+    /// Tells the checks, if they are on, what the command is about to do.
+    #[inline(always)]
+    pub fn plan<R>(&self, tell: impl FnOnce(&mut Plan) -> R) -> Option<R> {
+        self.watching(|watch| tell(&mut watch.plan))
+    }
+
+    /// Has the checks examine the command, and adds what they find to its outcome.
+    pub fn conclude<T>(&self, outcome: Result<T>) -> Result<(T, Option<Error>)> {
+        match (self.watch.take(), outcome) {
+            (None, outcome) => outcome.map(|value| (value, None)),
+            (Some(watch), Ok(value)) => Ok((value, watch.conclude(self.subject()).err())),
+            (Some(watch), Err(error)) => Err(watch.explain(self.subject(), error)),
+        }
+    }
+
+    /// Ends an enqueue that gives its event.
+    #[inline(always)]
+    pub fn concluded(&self, outcome: Result<Token>) -> Result<Token> {
+        #[cold]
+        fn examined(command: &Command, outcome: Result<Token>) -> Result<Token> {
+            EVENT_OF_FINDING.set(0);
+            let (event, finding) = command.conclude(outcome)?;
+            let Some(finding) = finding else { return Ok(event) };
+            // The command was carried out, so a program that ignores the status must have its event.
+            if bridge::throws() || !matches!(finding, Error::Found { .. }) {
+                Ref::<Event>::find(event).inspect(Ref::abandon);
+            } else {
+                EVENT_OF_FINDING.set(event);
+            }
+            Err(finding)
+        }
+        if sanitize::is_on() { examined(self, outcome) } else { outcome }
     }
 
     /// A number that commands share if they end in the order in which they were enqueued.
@@ -137,6 +191,7 @@ impl<'a> Command<'a> {
         if !self.waits.is_empty() && context.may_fail_commands() {
             self.queue.was_gated.store(true, Relaxed);
         }
+        self.watching(|watch| watch.begin(self.subject())).transpose()?;
         let enqueued = trace::is_on().then(trace::now);
         let event = {
             let _no_failures = context.exclude_failures();
@@ -149,6 +204,7 @@ impl<'a> Command<'a> {
                 Err(self.with_allocation_cause(error))
             })?
         };
+        self.watching(|watch| watch.is_enqueued_as(&event));
         if must_hold && let Ok(spare) = event.try_clone() {
             self.keep_until(spare, Keeps::new());
         }
@@ -179,6 +235,7 @@ impl<'a> Command<'a> {
     pub fn run_blocking(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
         let context = &self.queue.context;
         let may_fail = context.may_fail_commands();
+        self.watching(Watch::blocks);
         if may_fail && context.platform().has(Defect::CrashesOnFailureDuringEnqueue) {
             // The wait must not keep another thread from failing the event that it waits for.
             let event = self.run_with_event(enqueue)?;
@@ -196,6 +253,7 @@ impl<'a> Command<'a> {
 
     /// Waits for the command, whose event this is.
     pub fn wait(&self, event: &OwnedEvent) -> Result<()> {
+        self.watching(Watch::blocks);
         let outcome = event.wait();
         self.queue.may_have_ended(Reach::Nearby);
         self.explained(outcome)
@@ -224,6 +282,12 @@ impl<'a> Command<'a> {
     #[inline]
     pub fn submit(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
         self.hand_over(self.run(false, enqueue)?)
+    }
+
+    /// For the functions that cannot give an event.
+    pub fn submit_without_event(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
+        self.watching(|watch| watch.begin(self.subject())).transpose()?;
+        enqueue(self.at()).map(|()| 0)
     }
 
     pub fn submit_blocking(&self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {

@@ -16,6 +16,9 @@ pub enum Error {
     Driver { status: i32, cause: Cause },
     #[error("{}", status::meaning(*.status))]
     Build { status: i32, logs: Vec<BuildLog>, cause: Cause },
+    /// A mistake that `-Dochre.check` found in a call that was carried out. It has its Java exception already.
+    #[error("{message}")]
+    Found { status: i32, message: String, exception: Box<dyn std::any::Any + Send> },
 
     // These are thrown whatever the exceptions switch says.
     #[error("The function {0} is not supported")]
@@ -74,7 +77,10 @@ impl Error {
     /// The status, for the failures that obey the exceptions switch.
     pub fn status(&self) -> Option<i32> {
         match self {
-            Self::Refused { status, .. } | Self::Driver { status, .. } | Self::Build { status, .. } => Some(*status),
+            Self::Refused { status, .. }
+            | Self::Driver { status, .. }
+            | Self::Build { status, .. }
+            | Self::Found { status, .. } => Some(*status),
             _ => None,
         }
     }

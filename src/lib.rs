@@ -25,6 +25,7 @@ mod pool;
 mod program;
 mod protocol;
 mod range;
+mod sanitize;
 mod status;
 mod trace;
 mod transfer;

@@ -133,7 +133,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArgShared(
             }
         }?;
         match memory {
-            Some((_, Keep::Object(block))) => arguments.set(index, Argument::Kept(block.token())),
+            Some((_, Keep::Object(block))) => arguments
+                .set(index, Argument::Shared { block: block.token(), offset: address as usize - block.raw() as usize }),
             other => {
                 arguments.set(index, Argument::Other);
                 arguments.host_memory.borrow_mut().extend(other.map(|(_, memory)| (index, Arc::new(memory))));

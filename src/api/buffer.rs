@@ -34,6 +34,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferBuffer(
         let buffer = check::buffer(&command.queue, "buffer", buffer)?;
         let range = check::buffer_range("buffer", &buffer, check::size("offset", offset)?, check::size("cb", size)?)?;
         check::host_access("buffer", &buffer, direction)?;
+        command.plan(|plan| plan.transfers(Region::of_bytes(&buffer, range.start, range.len()), reads));
         transfer_buffer(
             command,
             direction,
@@ -83,6 +84,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
             region,
             [host_row_pitch, host_slice_pitch],
         )?;
+        command.plan(|plan| plan.transfers(Region::of_rows(buffer, &rect.layout), reads));
         transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
             let (buffer, origin, zero, region) =
                 (rect.buffer.raw(), rect.origin.as_ptr(), &[0usize; 3], region.as_ptr());
@@ -144,6 +146,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
     command(env, "clEnqueueCopyBuffer", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let copy = BufferCopy::new(&command.queue, (from, from_offset), (to, to_offset), size)?;
         command.work.set(Work::Bytes(copy.length));
+        command.plan(|plan| {
+            plan.reads(Region::of_bytes(&copy.from, copy.from_offset, copy.length));
+            plan.writes(Region::of_bytes(&copy.to, copy.to_offset, copy.length));
+        });
         // SAFETY: both ranges lie within their pinned buffers.
         command.submit(|at| unsafe {
             enqueue!(
@@ -179,6 +185,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
             (to, &to_origin, [to_row_pitch, to_slice_pitch]),
         );
         let copy = RectCopy::new(command.java, &command.queue, from, to, &region)?;
+        command.plan(|plan| {
+            plan.reads(Region::of_rows(from.0, &copy.from.layout));
+            plan.writes(Region::of_rows(to.0, &copy.to.layout));
+        });
         if !copy.needs_detour {
             return command.submit(|at| enqueue_rect_copy(at, &copy));
         }
@@ -238,6 +248,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillBuffer(
             size,
         )?;
         command.work.set(Work::Bytes(fill.range.len()));
+        command.plan(|plan| plan.writes(Region::of_bytes(&fill.buffer, fill.range.start, fill.range.len())));
         // SAFETY: the range lies within the pinned buffer, and the driver copies the pattern during the call.
         command.submit(|at| unsafe {
             enqueue!(

@@ -49,6 +49,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createCommandBuffer(
             used: Default::default(),
             is_finalized: false.into(),
             sync_points: Default::default(),
+            note: Default::default(),
         };
         // SAFETY: the queues are pinned, and the list is terminated.
         let made = unsafe { create!(create => (queues.count(), queues.as_ptr(), properties.as_ptr())) };
@@ -100,9 +101,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCommandBuffer(
             Command::on(java, "clEnqueueCommandBufferKHR", queues.first().unwrap_or(&buffer.queues[0]).clone())?;
         command.take(Tail { wait_count, wait_list: &wait_list, wants_event })?;
         let enqueue = extension!(command.queue.device, NAME, clEnqueueCommandBufferKHR: clEnqueueCommandBufferKHR_t)?;
+        command.plan(|plan| plan.replays(&buffer));
         // SAFETY: the queues are pinned and only read; the command buffer, and so all that it uses, is kept.
-        command.submit_keeping(smallvec![Keep::Object(buffer.pinned().clone())], |at| unsafe {
+        let enqueued = command.submit_keeping(smallvec![Keep::Object(buffer.pinned().clone())], |at| unsafe {
             call!(enqueue => (queues.count(), queues.as_ptr().cast_mut(), buffer.raw(), at.count, at.waits, at.event))
-        }).diagnose(|| diagnose::enqueue_command_buffer(&buffer, &command.queue))
+        });
+        command.concluded(enqueued.diagnose(|| diagnose::enqueue_command_buffer(&buffer, &command.queue)))
     })
 }

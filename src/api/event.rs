@@ -24,13 +24,15 @@ pub extern "C" fn Java_dev_ochre_internal_Native_waitForEvents(
         let waited = unsafe { call!(clWaitForEvents(events.count(), events.as_ptr())) };
         events.iter().for_each(|event| event.may_have_ended());
         // Some drivers report success after waiting for a command that failed.
-        if waited.is_ok()
+        let outcome = if waited.is_ok()
             && context.has_failed_events()
             && let Some(cause) = diagnose::failed_event("event_list", &events)
         {
-            refuse!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}");
-        }
-        diagnose::wait(waited, "event_list", &events)
+            Err(refusal!(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{cause}"))
+        } else {
+            diagnose::wait(waited, "event_list", &events)
+        };
+        sanitize::waited_for_events(java, &events, outcome)
     })
 }
 
@@ -68,6 +70,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
         if status > cl::CL_COMPLETE {
             refuse!(cl::CL_INVALID_VALUE, "execution_status is {status}, not CL_COMPLETE or negative");
         }
+        sanitize::gate_opens(context);
         merge_waiting_unmaps(java, context.raw())?;
         retake_waiting_copies(java, context.raw())?;
         context.pending.has_failures.fetch_or(status < 0, SeqCst);
@@ -108,6 +111,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         }
         let callback = Registration::required(java, "pfn_notify", &upcall, || event.pinned().about_live())?;
         let context = event.context();
+        sanitize::saw_event(java, &event)?;
         let ask_status = || event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
         // In this order, since a gate closes only after it has failed its commands.
         let may_fail = context.has_open_gates();

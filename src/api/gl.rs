@@ -100,6 +100,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueGlObjects(
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
             require_gl_context(&command.queue.context)?;
             objects.iter().try_for_each(|mem| check::gl_object(mem))?;
+            command.plan(|plan| if acquires { plan.waits_unseen() } else { plan.signals() });
             // SAFETY: `objects` keeps its handles valid.
             command.submit(|at| unsafe {
                 if acquires {

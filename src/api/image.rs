@@ -32,6 +32,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
         let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
         check::host_access("image", &pixels.mem, direction)?;
         let layout = pixels.host_layout(if reads { "" } else { "input_" }, [row_pitch, slice_pitch])?;
+        command.plan(|plan| plan.transfers(Region::of_pixels(&pixels), reads));
         transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
             let (image, origin, region, [row, slice]) =
                 (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), pixels.pitches(rows));
@@ -64,6 +65,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImage(
     command(env, "clEnqueueCopyImage", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let ImageCopy { from, to } =
             ImageCopy::new(command.java, &command.queue, (from, &from_origin), (to, &to_origin), &region)?;
+        command.plan(|plan| {
+            plan.reads(Region::of_pixels(&from));
+            plan.writes(Region::of_pixels(&to));
+        });
         // SAFETY: both boxes lie within their pinned images.
         command.submit(|at| unsafe {
             enqueue!(
@@ -100,6 +105,15 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImageAndBuffer(
         let copy =
             ImageBufferCopy::new(command.java, &command.queue, to_image, (image, &origin), &region, (buffer, offset))?;
         let (image, origin, region) = (copy.pixels.mem.raw(), copy.pixels.origin.as_ptr(), copy.pixels.region.as_ptr());
+        command.plan(|plan| {
+            let (pixels, bytes) = (
+                Region::of_pixels(&copy.pixels),
+                Region::of_bytes(&copy.buffer, copy.offset, copy.pixels.packed_size()),
+            );
+            let (from, to) = if to_image { (bytes, pixels) } else { (pixels, bytes) };
+            plan.reads(from);
+            plan.writes(to);
+        });
         // SAFETY: the box lies within the pinned image, and its bytes within the pinned buffer.
         command.submit(|at| unsafe {
             if to_image {
@@ -135,6 +149,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillImage(
             &region,
             Host::new(java, "fill_color", color.as_raw(), color_offset, color_extent),
         )?;
+        command.plan(|plan| plan.writes(Region::of_pixels(&pixels)));
         // SAFETY: the box lies within the pinned image, and the driver copies the 16 bytes of color during the call.
         command.submit(|at| unsafe {
             enqueue!(

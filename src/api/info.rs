@@ -194,6 +194,22 @@ impl Query {
         }
     }
 
+    /// A program that has learnt of a command's end needs no other wait for it.
+    #[inline]
+    fn tell_checks(self, java: Java) -> Result<()> {
+        let may_show_end = || {
+            self.topic == Topic::Profiling
+                || self.topic == Topic::Event && self.name == cl::CL_EVENT_COMMAND_EXECUTION_STATUS
+        };
+        if sanitize::is_on()
+            && may_show_end()
+            && let Some(event) = Ref::<handle::Event>::find(self.object).filter(Ref::has_ended)
+        {
+            return sanitize::saw_event(java, &event);
+        }
+        Ok(())
+    }
+
     fn diagnosis(self, size: jlong) -> impl diagnose::Diagnosis {
         let answer_size = move || self.with_subject(|info, _| Ok(info.ask::<u8>(self.name, None))).ok();
         diagnose::query(Function::of(self.topic).name, self.object, self.name, size, answer_size)
@@ -244,6 +260,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
         if query.topic == Topic::Event {
             after_event_query(query.object);
         }
+        query.tell_checks(java)?;
         answered.diagnose(|| query.diagnosis(size))
     })
 }
@@ -261,7 +278,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
 ) -> jlong {
     let query = Query { topic: Topic::from_java(topic), object, detail: 0, name: name as u32 };
     let Function { name: function, parameter, kind } = Function::of(query.topic);
-    guard_value(env, function, |_| {
+    guard_value(env, function, |java| {
         let object = handle::resolve_kind(kind, parameter, object)?;
         let mut answer = [0u8; 8];
         let room = Some(&mut answer[..size as usize]);
@@ -277,6 +294,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
                 _ => unreachable!("Java asks for numbers of these topics only"),
             }
         };
+        query.tell_checks(java)?;
         let (length, number) = (length.diagnose(|| query.diagnosis(size.into()))?, jlong::from_ne_bytes(answer));
         Ok(if length == size as usize && (0..MARK).contains(&number) { MARK | number } else { NOT_A_NUMBER })
     })

@@ -22,6 +22,7 @@ fn launch(
     kernel::ready_to_launch(kernel, arguments, device, &mut in_use)?;
     let [offset, global, local] = size.pointers();
     command.work.set(Work::Kernel(kernel.token()));
+    command.plan(|plan| plan.launches(command.java, command.function, kernel, arguments, size)).transpose()?;
     // SAFETY: the kernel is pinned and locked, its arguments are held, and each array has enough elements.
     let enqueue = |at: At| unsafe {
         if is_task {
@@ -186,6 +187,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
         let (start, size) = (block.as_mut_ptr(), size_of_val(&block[..]));
         let places: Vec<*const std::ffi::c_void> =
             (1..block.len()).map(|index| start.wrapping_add(index).cast_const().cast()).collect();
+        command.plan(sanitize::Plan::signals);
         // SAFETY: the block starts with the callback's number, and has a pinned buffer at each place.
         let event = command.run(true, |at| unsafe {
             enqueue!(
@@ -204,7 +206,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
         if command.queue.context.has_open_gates() {
             command.keep_until(ended.try_clone()?, smallvec![Keep::Callback(callback)]);
         } else {
-            command.explained(ended.wait())?;
+            command.wait(ended)?;
         }
         command.hand_over(event)
     })

@@ -7,7 +7,10 @@ use crate::handle::Mem;
 use crate::handle::{Mapped, Mappings, View};
 use crate::protocol::map_result;
 use crate::range::Layout;
-use crate::transfer;
+use crate::{bridge, transfer};
+
+/// A mapping's buffer, and what the checks found.
+type Opened = (jobject, Option<Error>);
 
 fn buffer_length(length: usize) -> Result<i32> {
     i32::try_from(length).map_err(|_| {
@@ -21,13 +24,21 @@ unsafe fn open(
     command: &Command,
     (name, mem): (&'static str, &Ref<Mem>),
     (blocking, flags): (bool, u64),
-    results: &JLongArray,
+    (results, region): (&JLongArray, impl FnOnce() -> Option<Region>),
     map: impl FnOnce(At) -> Result<(Raw, Layout)>,
-) -> Result<jobject> {
+) -> Result<Opened> {
     let writes = check::map_access(Some((name, mem)), flags)?;
+    command.plan(|plan| plan.maps(region(), writes));
     let mut enqueued = None;
     let event = transfer::map(command, mem, blocking, |at| Ok(enqueued.insert(map(at)?).0));
-    let opened = event.and_then(|event| {
+    command.plan(|plan| enqueued.map(|(address, _)| plan.mapped_at(address)));
+    let mut unreported = None;
+    let opened = command.conclude(event).and_then(|(event, finding)| {
+        match finding {
+            Some(found @ Error::Found { .. }) if !bridge::throws() => unreported = Some(found),
+            Some(error) => return Err(error),
+            None => {}
+        }
         let (address, layout) = enqueued.expect("the map was enqueued");
         buffer_length(layout.extent())?;
         let unfinished = match &event {
@@ -43,13 +54,29 @@ unsafe fn open(
     if let Some((address, _)) = enqueued.filter(|_| opened.as_ref().is_err_and(was_mapped)) {
         // SAFETY: the address is a mapping of `mem` that no one else knows of.
         let _ = unsafe { transfer::unmap(command, mem, address, false) };
+        sanitize::undo_map(mem, address);
     }
     let ((buffer, view), event) = opened?;
     let mut words = [0; map_result::COUNT];
     words[map_result::EVENT] = command.hand_over(event)?;
     words[map_result::VIEW] = view.map_or(0, View::into_java);
     command.java.store_longs(results, &words);
-    Ok(buffer)
+    Ok((buffer, unreported))
+}
+
+/// A program that ignores a finding's status gets its mapping all the same.
+fn guard_map<'a>(
+    env: EnvUnowned<'a>,
+    function: &'static str,
+    errcode_ret: &JIntArray,
+    body: impl FnOnce(Java<'a>) -> Result<Opened>,
+) -> jobject {
+    let java = Java::of(&env);
+    let (buffer, finding) = guard_create(env, function, errcode_ret, body);
+    if let Some(finding) = finding {
+        bridge::fail_with_result(java, function, errcode_ret, finding);
+    }
+    buffer
 }
 
 #[unsafe(no_mangle)]
@@ -68,7 +95,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapBuffer(
     results: JLongArray,
     errcode_ret: JIntArray,
 ) -> jobject {
-    guard_create(env, "clEnqueueMapBuffer", &errcode_ret, |java| {
+    guard_map(env, "clEnqueueMapBuffer", &errcode_ret, |java| {
         let mut command = Command::on(java, "clEnqueueMapBuffer", Ref::resolve("command_queue", queue)?)?;
         command.take(Tail { wait_count, wait_list: &wait_list, wants_event })?;
         let (buffer, size) = (check::buffer(&command.queue, "buffer", buffer)?, check::size("cb", size)?);
@@ -78,22 +105,28 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapBuffer(
         let offset = check::buffer_range("buffer", &buffer, check::size("offset", offset)?, size)?.start;
         // SAFETY: the range lies within the pinned buffer.
         unsafe {
-            open(&command, ("buffer", &buffer), (blocking, flags as u64), &results, |at| {
-                Ok((
-                    create!(clEnqueueMapBuffer(
-                        at.queue,
-                        buffer.raw(),
-                        at.blocks.into(),
-                        flags as u64,
-                        offset,
-                        size,
-                        at.count,
-                        at.waits,
-                        at.event
-                    ))?,
-                    Layout::linear(size),
-                ))
-            })
+            open(
+                &command,
+                ("buffer", &buffer),
+                (blocking, flags as u64),
+                (&results, || Region::of_bytes(&buffer, offset, size)),
+                |at| {
+                    Ok((
+                        create!(clEnqueueMapBuffer(
+                            at.queue,
+                            buffer.raw(),
+                            at.blocks.into(),
+                            flags as u64,
+                            offset,
+                            size,
+                            at.count,
+                            at.waits,
+                            at.event
+                        ))?,
+                        Layout::linear(size),
+                    ))
+                },
+            )
         }
     })
 }
@@ -116,7 +149,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapImage(
     results: JLongArray,
     errcode_ret: JIntArray,
 ) -> jobject {
-    guard_create(env, "clEnqueueMapImage", &errcode_ret, |java| {
+    guard_map(env, "clEnqueueMapImage", &errcode_ret, |java| {
         let mut command = Command::on(java, "clEnqueueMapImage", Ref::resolve("command_queue", queue)?)?;
         command.take(Tail { wait_count, wait_list: &wait_list, wants_event })?;
         let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
@@ -125,22 +158,28 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMapImage(
             (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), 0, 0);
         // SAFETY: the box lies within the pinned image, and the driver's pitches give the mapping's length.
         let buffer = unsafe {
-            open(&command, ("image", &pixels.mem), (blocking, flags as u64), &results, |at| {
-                let address = create!(clEnqueueMapImage(
-                    at.queue,
-                    raw,
-                    at.blocks.into(),
-                    flags as u64,
-                    origin,
-                    region,
-                    &mut row,
-                    &mut slice,
-                    at.count,
-                    at.waits,
-                    at.event
-                ))?;
-                Ok((address, pixels.mapped_layout([row, slice])))
-            })
+            open(
+                &command,
+                ("image", &pixels.mem),
+                (blocking, flags as u64),
+                (&results, || Region::of_pixels(&pixels)),
+                |at| {
+                    let address = create!(clEnqueueMapImage(
+                        at.queue,
+                        raw,
+                        at.blocks.into(),
+                        flags as u64,
+                        origin,
+                        region,
+                        &mut row,
+                        &mut slice,
+                        at.count,
+                        at.waits,
+                        at.event
+                    ))?;
+                    Ok((address, pixels.mapped_layout([row, slice])))
+                },
+            )
         }?;
         java.store_longs(&row_pitch, &[row as jlong]);
         java.store_longs(&slice_pitch, &[slice as jlong]);
@@ -166,6 +205,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUnmap(
         // SAFETY: Java passes a `ByteBuffer` or null, and the address is an open mapping of the pinned object.
         let (mapping, event) = unsafe {
             Mappings::unmap(command.java, &mem, buffer.as_raw(), |mapping| {
+                command.plan(|plan| plan.unmaps(Region::of_bytes(&mem, 0, 1), mapping.address()));
                 transfer::unmap(command, &mem, mapping.address(), may_be_held_up && mapping.outlasts_enqueue())
             })
         }?;

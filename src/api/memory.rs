@@ -3,6 +3,7 @@
 use super::listing::Listing;
 use super::prelude::*;
 use crate::check::{ImageDescription, Pixels, Properties};
+use crate::driver::OwnedBuffer;
 use crate::handle::{Mem, Shape};
 use crate::protocol::ImageForm;
 use crate::transfer::{Contents, NewMemory};
@@ -60,10 +61,11 @@ pub unsafe fn enter(
 /// # Safety
 /// As for [`enter`], and the object must have been made with `memory`'s flags and address.
 unsafe fn enter_with(
-    raw: Raw,
+    java: Java,
+    (raw, padded): (Raw, Option<OwnedBuffer>),
     context: &Ref<Context>,
     parent: Option<&Ref<Mem>>,
-    flags: u64,
+    (flags, is_external): (u64, bool),
     memory: NewMemory,
 ) -> Result<Token> {
     // SAFETY: passed on to the caller. If the object cannot be entered it is released while `memory` still lives.
@@ -73,12 +75,17 @@ unsafe fn enter_with(
                 state.flags = Mem::with_host_flags(state.flags, flags);
             }
             if let Some(backing) = &memory.backing {
-                backing.outlive(raw)?;
+                backing.outlive(padded.as_ref().map_or(raw, OwnedBuffer::raw))?;
                 state.backing = Some(backing.clone());
             }
+            state.padded = padded;
             Ok(())
         })?;
-        memory.complete(&mem).inspect_err(|_| mem.abandon()).map(|()| mem.token())
+        let is_blank = flags & (cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR) == 0 && !is_external;
+        sanitize::new_memory(java, &mem, is_blank)
+            .and_then(|()| memory.complete(&mem))
+            .inspect_err(|_| mem.abandon())
+            .map(|()| mem.token())
     }
 }
 
@@ -121,7 +128,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
             let contents = host_memory(flags, host, size)?;
             // A property may say where the memory is.
             let own_way = if properties.is_empty() {
-                NewMemory::on_host(&context, flags, &contents, size)
+                NewMemory::on_host(java, &context, flags, &contents, size)
                     .or_else(|| NewMemory::filled_later(&context, flags, &contents))
             } else {
                 None
@@ -136,7 +143,13 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createBuffer(
                     create!(clCreateBuffer(raw, memory.flags, size, memory.address))
                 };
                 let made = made.diagnose(|| diagnose::buffer(context.token(), flags, size, &properties))?;
-                enter_with(made, &context, None, flags, memory)
+                let housing = memory.backing.as_ref().and_then(|backing| backing.housing());
+                let made = if properties.is_empty() {
+                    sanitize::pad(java, &context, (made, memory.flags, size), housing)
+                } else {
+                    (made, None)
+                };
+                enter_with(java, made, &context, None, (flags, !properties.is_empty()), memory)
             }
         },
     )
@@ -172,16 +185,19 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         if check::buffer_range("buffer", &buffer, origin, size)?.is_empty() {
             refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is 0");
         }
+        let (whole, region) =
+            (buffer.padded.as_ref().map_or(buffer.raw(), OwnedBuffer::raw), [buffer.padding() + origin, size]);
         // SAFETY: the buffer is pinned, the region lies within it, and the new object's reference is ours.
         unsafe {
             let raw = create!(clCreateSubBuffer(
-                buffer.raw(),
+                whole,
                 flags as u64,
                 cl::CL_BUFFER_CREATE_TYPE_REGION,
                 region.as_ptr().cast()
             ))
             .diagnose(|| diagnose::sub_buffer(&buffer, flags as u64, origin))?;
-            enter(raw, &buffer.context, Some(&buffer), |_| Ok(())).map(|mem| mem.token())
+            let mem = enter(raw, &buffer.context, Some(&buffer), |_| Ok(()))?;
+            sanitize::new_memory(java, &mem, false).inspect_err(|_| mem.abandon()).map(|()| mem.token())
         }
     })
 }
@@ -245,7 +261,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
         })?;
         let contents = host_memory(flags, host, image.host_size)?;
         let is_plain = properties.is_empty() && image.parent.is_none() && image.description.num_mip_levels == 0;
-        let own_way = if is_plain { NewMemory::on_host(&context, flags, &contents, image.host_size) } else { None };
+        let own_way =
+            if is_plain { NewMemory::on_host(java, &context, flags, &contents, image.host_size) } else { None };
         let memory = own_way.map_or_else(|| NewMemory::as_given(java, &context, flags, &contents), Ok)?;
         let (raw, format, it) = (context.raw(), &image.format, &image.description);
         let (told, address) = (memory.flags, memory.address);
@@ -278,7 +295,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
                 )),
             };
             let made = made.diagnose(|| diagnose::image(context.token(), flags, &image, &properties))?;
-            enter_with(made, &context, image.parent.as_ref(), flags, memory)
+            enter_with(java, (made, None), &context, image.parent.as_ref(), (flags, !properties.is_empty()), memory)
         }
     })
 }

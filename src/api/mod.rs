@@ -14,6 +14,7 @@ mod answer;
 mod argument;
 mod buffer;
 mod build;
+mod checking;
 mod command_buffer;
 mod context;
 mod device;
@@ -51,6 +52,7 @@ mod prelude {
     pub use crate::handle::{Context, Device, Lists, Parent, Ref, Token};
     pub(crate) use crate::kernel;
     pub use crate::pointer::Host;
+    pub(crate) use crate::sanitize::{self, Region};
     pub use crate::trace::Work;
     pub use std::ptr::null_mut;
 }

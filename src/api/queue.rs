@@ -33,6 +33,7 @@ unsafe fn new_queue(
     }
     // SAFETY: the queue is new, and its reference is ours.
     unsafe { Ref::register(raw, Ok(Queue::new(Parent::new(&context), Parent::new(&device), flags))) }
+        .inspect(sanitize::new_queue)
         .map(|queue| queue.token())
 }
 
@@ -146,10 +147,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_flush(env: EnvUnowned, _: JClas
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_finish(env: EnvUnowned, _: JClass, queue: jlong) -> jint {
-    guard(env, "clFinish", |_| {
+    guard(env, "clFinish", |java| {
         let queue = Ref::<Queue>::resolve("command_queue", queue)?;
         check::host_queue(&queue)?;
-        crate::command::finish(&queue)
+        sanitize::waited_for_queue(java, &queue, crate::command::finish(&queue))
     })
 }
 
@@ -166,6 +167,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMarkerOrBarrier(
     let function = if barrier { "clEnqueueBarrierWithWaitList" } else { "clEnqueueMarkerWithWaitList" };
     command(env, function, queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         command.queue.context.platform().require(Version::V1_2)?;
+        command.plan(|plan| plan.orders(barrier));
         // SAFETY: these have only the arguments in `at`.
         command.submit(|at| unsafe {
             if barrier {
@@ -193,6 +195,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMarker(
             if !wants_event {
                 refuse!(cl::CL_INVALID_VALUE, "event is null");
             }
+            command.plan(|plan| plan.orders(false));
             // SAFETY: it has only the arguments in `at`.
             command.submit(|at| unsafe { call!(clEnqueueMarker(at.queue, at.event)) })
         },
@@ -215,17 +218,18 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueOldBarrier(
             if waits { java.some_handles::<handle::Event>("event_list", count, &events)? } else { Default::default() };
         let mut command = Command::on(java, "clEnqueueBarrier", queue)?;
         command.wait_for("event_list", events)?;
-        let at = command.at();
+        command.plan(|plan| plan.orders(true));
         // SAFETY: these have only the arguments in `at`.
-        unsafe {
+        let enqueued = unsafe {
             if offers!(command.queue.context.platform(), V1_2, clEnqueueBarrierWithWaitList) {
                 // The successor of both does the same, and can give the event that Ochre may need.
-                command.submit(|at| enqueue!(at, clEnqueueBarrierWithWaitList())).map(drop)
+                command.submit(|at| enqueue!(at, clEnqueueBarrierWithWaitList()))
             } else if waits {
-                call!(clEnqueueWaitForEvents(at.queue, at.count, at.waits))
+                command.submit_without_event(|at| call!(clEnqueueWaitForEvents(at.queue, at.count, at.waits)))
             } else {
-                call!(clEnqueueBarrier(at.queue))
+                command.submit_without_event(|at| call!(clEnqueueBarrier(at.queue)))
             }
-        }
+        };
+        command.concluded(enqueued).map(drop)
     })
 }

@@ -416,7 +416,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_recordNdRangeKernel(
             let point = unsafe {
                 record!(it, true, clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_t(recorded, work_dim as u32, offset, global, local))
             };
-            Ok((point.diagnose(|| diagnose::launch(&kernel, &arguments, device.token(), size))?, keeps))
+            let point = point.diagnose(|| diagnose::launch(&kernel, &arguments, device.token(), size))?;
+            sanitize::record_launch(it.java, &it.buffer, &kernel, &arguments, &size).map(|()| (point, keeps))
         },
     )
 }

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::bridge::{self, Failure, vm};
-use crate::protocol::Logging;
+use crate::protocol::{Checks, Logging};
 use crate::{driver, host};
 
 fn text(java: Java, bytes: &JByteArray) -> Option<String> {
@@ -17,12 +17,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_initialize(
     staging_bytes: jlong,
     forces_staging: jboolean,
     guards_process: jboolean,
+    checks: jint,
 ) {
     guard_quiet(env, "initialize", |java| {
         vm::remember(java);
         driver::process::set_guarded(guards_process);
         driver::pin_own_library();
         text(java, &opencl_library).into_iter().for_each(driver::name_library);
+        sanitize::configure(Checks::from_java(checks));
         host::configure(staging_bytes as usize, forces_staging);
         Ok(())
     })

@@ -72,6 +72,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSemaphores(
                 command.java.longs("sema_payload_list", &payloads, semaphores.len())?
             };
             let keeps = semaphores.iter().map(|semaphore| Keep::Object(semaphore.pinned().clone())).collect();
+            command.plan(|plan| if signals { plan.signals() } else { plan.waits_unseen() });
             // SAFETY: the semaphores are kept until the command has ended, and have a payload each or none.
             command.submit_keeping(keeps, |at| unsafe {
                 enqueue!(at, function => (semaphores.count(), semaphores.as_ptr(), array_or_null(&payloads).cast()))
@@ -156,6 +157,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueExternalMemObjects(
                 extension!(device, NAME, clEnqueueReleaseExternalMemObjectsKHR: clEnqueueReleaseExternalMemObjectsKHR_t)?
             };
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
+            command.plan(|plan| if acquires { plan.waits_unseen() } else { plan.signals() });
             // SAFETY: `objects` keeps its handles valid.
             command.submit(|at| unsafe { enqueue!(at, function => (objects.count(), objects.as_ptr())) })
         },

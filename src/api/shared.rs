@@ -7,8 +7,10 @@ use crate::handle::{Keeps, View};
 use crate::pointer::Span;
 use crate::protocol::FreeForm;
 use crate::range::{self, Layout};
+use crate::sanitize::Placed;
 use crate::transfer::transfer;
 use smallvec::smallvec;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,8 +40,14 @@ impl Api {
 /// Enters a block that the driver has just allocated.
 ///
 /// # Safety
-/// `address` must be a new allocation of `size` bytes in `context`, of this flavor.
-pub unsafe fn enter(context: &Ref<Context>, (address, size): (Raw, usize), flavor: Flavor) -> Result<Token> {
+/// `placed` must be a new allocation of `size` bytes in `context`, of this flavor and with these SVM flags.
+pub unsafe fn enter(
+    java: Java,
+    context: &Ref<Context>,
+    (placed, size): (Placed, usize),
+    (flavor, flags): (Flavor, u64),
+) -> Result<Token> {
+    let Placed { address, padding, housing } = placed;
     let block = Shared {
         context: Parent::new(context),
         address: address as usize,
@@ -48,11 +56,14 @@ pub unsafe fn enter(context: &Ref<Context>, (address, size): (Raw, usize), flavo
         free: Default::default(),
         keeper: Default::default(),
         mapped: Default::default(),
+        padding,
+        housing: housing.map(Arc::new),
+        note: Default::default(),
     };
     // SAFETY: passed on to the caller.
-    let token = unsafe { Ref::register(address, Ok(block)) }?.token();
-    context.regions.insert(address as usize, size, token);
-    Ok(token)
+    let block = unsafe { Ref::register(address, Ok(block)) }?;
+    context.regions.insert(address as usize, size, block.token());
+    sanitize::new_shared(java, &block, flags).inspect_err(|_| block.abandon()).map(|()| block.token())
 }
 
 /// The block's token dies now. Its memory goes when the commands that use it have ended.
@@ -194,6 +205,16 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyShared(
                     None => enqueue!(at, clEnqueueSVMMemcpy(at.blocks.into(), to, from, layout.extent())),
                 }
             };
+            command.plan(|plan| {
+                let [to, from] =
+                    [&to, &from].map(|side| Region::of_shared(&command.queue, side.address()?, side.len()));
+                if to.is_some() {
+                    plan.reads(from)
+                } else {
+                    plan.reads_back(from)
+                }
+                plan.writes(to);
+            });
             let (source, _) = from.lend(context, Direction::FromHost, &layout, &mut keeps)?;
             if blocking {
                 return transfer(command, Direction::ToHost, true, &to, &layout, |at, target, _| {
@@ -266,6 +287,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillShared(
                 (target, size),
                 (Host::new(java, "pattern", pattern.as_raw(), pattern_offset, pattern_extent), pattern_size),
             )?;
+            command.plan(|plan| plan.writes(Region::of_shared(&command.queue, fill.address, fill.size)));
             // SAFETY: the range is kept until the command has ended, and the driver copies the pattern during the call.
             command.submit_keeping(keeps, |at| unsafe {
             match fill_usm {

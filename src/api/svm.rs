@@ -16,7 +16,7 @@ fn block_of(keep: &Keep) -> Option<Ref<Shared>> {
     if let Keep::Object(block) = keep { Ref::cast(block.clone()) } else { None }
 }
 
-fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<Token> {
+fn allocate(java: Java, context: Token, flags: u64, size: jlong, alignment: jint) -> Result<Token> {
     let context = Ref::<Context>::resolve("context", context)?;
     check::svm_in(&context)?;
     let (size, alignment) = (check::size("size", size)?, check::count("alignment", alignment)?);
@@ -30,7 +30,10 @@ fn allocate(context: Token, flags: u64, size: jlong, alignment: jint) -> Result<
         refuse!(ALLOCATION_FAILED, "{}", diagnose::svm_allocation(context, flags, size, alignment));
     }
     // SAFETY: the block is new, and has `size` bytes.
-    unsafe { shared::enter(&context, (address, size), Flavor::Svm) }
+    unsafe {
+        let placed = sanitize::new_block(java, &context, address, (flags, size, alignment));
+        shared::enter(java, &context, (placed, size), (Flavor::Svm, flags))
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -42,8 +45,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_svmAlloc(
     size: jlong,
     alignment: jint,
 ) -> jlong {
-    guard_quiet(env, "clSVMAlloc", |_| {
-        allocate(context, flags as u64, size, alignment).map_err(|error| error.with_status(ALLOCATION_FAILED))
+    guard_quiet(env, "clSVMAlloc", |java| {
+        allocate(java, context, flags as u64, size, alignment).map_err(|error| error.with_status(ALLOCATION_FAILED))
     })
 }
 
@@ -106,6 +109,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmFree(
         let callback = Registration::new(command.java, &upcall, || command.queue.pinned().about_live())?;
         let data = callback.as_ref().map_or(null_mut(), Registration::user_data);
         keeps.extend(callback.map(Keep::Callback));
+        if !frees {
+            command.plan(sanitize::Plan::signals);
+        }
         let list = if addresses.is_empty() { null_mut() } else { addresses.as_mut_ptr() };
         // Given a function, the driver frees nothing. Ochre does, once no command or view needs the block.
         // SAFETY: the list has that many addresses, which are kept, and `entry::svm_free` takes any user data.
@@ -135,7 +141,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
     command(env, "clEnqueueSVMMap", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         check::svm_on(&command.queue.device)?;
         let (java, size) = (command.java, check::size("size", size)?);
-        check::map_access(None, flags as u64)?;
+        let writes = check::map_access(None, flags as u64)?;
         let (address, keep) = check::shared_memory(
             &command.queue.context,
             Host::new(java, "svm_ptr", pointer.as_raw(), pointer_offset, pointer_extent),
@@ -145,6 +151,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMap(
         if size == 0 {
             refuse!(cl::CL_INVALID_VALUE, "size is 0");
         }
+        command.plan(|plan| {
+            plan.maps(Region::of_shared(&command.queue, address, size), writes);
+            plan.mapped_at(address);
+        });
         // SAFETY: the range is shared memory, kept until the command has ended.
         let enqueue = |at: At| unsafe { enqueue!(at, clEnqueueSVMMap(at.blocks.into(), flags as u64, address, size)) };
         let block = block_of(&keep).filter(|_| command.queue.device.platform.has(Defect::CrashesOnUnmappedSvm));
@@ -184,6 +194,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmUnmap(
             };
             mapped.swap_remove(index);
         }
+        command.plan(|plan| plan.unmaps(Region::of_shared(&command.queue, address, 1), address));
         // SAFETY: the address is shared memory, kept until the command has ended.
         command
             .submit_keeping(smallvec![keep], |at| unsafe { enqueue!(at, clEnqueueSVMUnmap(address)) })

@@ -58,9 +58,15 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
                 create!(allocate => (raw, device, list, size, alignment))
             };
             shared::enter(
+                java,
                 &context,
-                (address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, size),
-                if form == UsmForm::Device { Flavor::DeviceOnly } else { Flavor::Unified },
+                (
+                    sanitize::Placed::at(
+                        address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?,
+                    ),
+                    size,
+                ),
+                (if form == UsmForm::Device { Flavor::DeviceOnly } else { Flavor::Unified }, 0),
             )
         }
     })

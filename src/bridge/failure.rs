@@ -1,6 +1,6 @@
 //! A failed call as a message and as a Java exception.
 
-use super::Java;
+use super::{Java, Kept};
 use crate::driver::cl;
 use crate::error::{BuildLog, Error, Result};
 use crate::status;
@@ -42,6 +42,13 @@ fn build_message(status: i32, logs: &[BuildLog]) -> String {
     message
 }
 
+/// Whether the function can wait for kernels, and so be the first to hear that one has failed.
+fn is_wait(function: &str) -> bool {
+    ["clFinish", "clFlush", "clWaitForEvents", "clEnqueueRead", "clEnqueueWrite", "clEnqueueMap", "clEnqueueSVMM"]
+        .iter()
+        .any(|start| function.starts_with(start))
+}
+
 impl Failure {
     pub(super) fn remember(self) {
         let _ = LAST.try_with(|last| last.set(Some(self)));
@@ -59,6 +66,15 @@ impl Failure {
             (_, Some(status @ cl::CL_PLATFORM_NOT_FOUND_KHR)) => {
                 format!("{} in {function}: {error}; run `java -jar ochre.jar doctor` to see why", status::name(status))
             }
+            (Error::Found { message, .. }, _) => message.clone(),
+            (Error::Driver { .. }, Some(status))
+                if status::is_always_late(status) || status::may_be_late(status) && is_wait(function) =>
+            {
+                format!(
+                    "{} in {function}: {error}. An earlier kernel may have failed; run with -Dochre.check=true to learn which, and why",
+                    status::name(status)
+                )
+            }
             (_, Some(status)) => format!("{} in {function}: {error}", status::name(status)),
             (Error::Panic(_), _) => format!("Internal error in {function}: {error}"),
             _ => error.to_string(),
@@ -73,6 +89,16 @@ impl Failure {
                 return self.typed(java, *status, message, &[]);
             }
             Error::Build { status, logs, .. } => return self.typed(java, *status, message, logs),
+            Error::Found { exception, .. } => {
+                let exception = exception.downcast_ref::<Kept>().expect("a finding keeps its exception").get(java);
+                // It may have been made in an earlier call.
+                // SAFETY: the exception is a valid `Throwable`, and the method is looked up with its signature.
+                let thrown = unsafe {
+                    let here = java.method(exception, c"fillInStackTrace", c"()Ljava/lang/Throwable;")?;
+                    jni!(java.env, CallObjectMethodA(exception, here, std::ptr::null()))
+                };
+                return java.check().map(|()| thrown);
+            }
             Error::Unsupported(_) => c"java/lang/UnsupportedOperationException",
             Error::NoLibrary(_) => c"java/lang/UnsatisfiedLinkError",
             Error::IllegalArgument(_) => c"java/lang/IllegalArgumentException",

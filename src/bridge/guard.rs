@@ -29,6 +29,10 @@ pub fn set_exceptions(enabled: bool) {
     EXCEPTIONS.store(enabled, SeqCst);
 }
 
+pub fn throws() -> bool {
+    EXCEPTIONS.load(SeqCst)
+}
+
 pub fn set_logging(logging: Logging) {
     LOGS_FAILURES.store(logging != Logging::None, SeqCst);
     if logging == Logging::All {
@@ -170,6 +174,12 @@ pub fn guard_create<'a, T: Default>(
         java.store_ints(errcode_ret, &[status]);
     }
     conclude(java, function, outcome).unwrap_or_default()
+}
+
+/// Gives a call that has an `errcode_ret` a status, although it has a result too.
+pub fn fail_with_result(java: Java, function: &'static str, errcode_ret: &JIntArray, error: Error) {
+    java.store_ints(errcode_ret, error.status().as_slice());
+    fail(java, function, error);
 }
 
 /// Runs a native method that has no status of its own. A failure gives 0 or null.

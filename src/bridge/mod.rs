@@ -17,7 +17,10 @@ mod kept;
 pub mod vm;
 
 pub use failure::{Failure, take_last_failure, with_last_failure};
-pub use guard::{defer_exception, guard, guard_create, guard_quiet, guard_value, set_exceptions, set_logging};
+pub use guard::{
+    defer_exception, fail_with_result, guard, guard_create, guard_quiet, guard_value, set_exceptions, set_logging,
+    throws,
+};
 pub use java::{Java, count, size, sizes};
 pub use kept::Kept;
 

@@ -11,6 +11,7 @@ use crate::host::refresh_mapped_arrays;
 use jni::objects::JObject;
 use jni::sys::jvalue;
 use parking_lot::Mutex;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -39,6 +40,13 @@ struct Callback {
 }
 
 static WAITING: Mutex<BTreeMap<CallbackId, Arc<Callback>>> = Mutex::new(BTreeMap::new());
+
+thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+
+/// Whether this thread is inside a callback, where waiting for a command may never end.
+pub fn is_running() -> bool {
+    vm::is_foreign_thread() || DEPTH.get() > 0
+}
 
 /// A callback that may be fired, until this is dropped.
 pub struct Registration(CallbackId);
@@ -126,7 +134,9 @@ impl Callback {
         // SAFETY: the method is looked up with the signature of the arguments given.
         unsafe {
             let invoke = java.method(upcall, c"invoke", c"(JJILjava/lang/String;Z)Ljava/lang/Throwable;")?;
+            DEPTH.set(DEPTH.get() + 1);
             let for_caller = jni!(java.env, CallObjectMethodA(upcall, invoke, arguments.as_ptr()));
+            DEPTH.set(DEPTH.get() - 1);
             java.check()?;
             if !for_caller.is_null() {
                 bridge::defer_exception(Kept::new(java, for_caller)?);

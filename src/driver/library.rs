@@ -22,27 +22,32 @@ struct Opened {
     library: Library,
 }
 
-static NAMED: OnceLock<String> = OnceLock::new();
+/// The one library to open, or what to say in its place.
+static NAMED: OnceLock<std::result::Result<String, &str>> = OnceLock::new();
 static OPENED: OnceLock<std::result::Result<Opened, String>> = OnceLock::new();
 
 /// Names the one library to open. It has no effect once OpenCL is open.
 pub fn name_library(path: String) {
+    name_only_library(Ok(path));
+}
+
+pub(super) fn name_only_library(path: std::result::Result<String, &'static str>) {
     NAMED.get_or_init(|| path);
 }
 
-fn candidates() -> Vec<String> {
+fn candidates() -> std::result::Result<Vec<String>, String> {
     if let Some(named) = NAMED.get() {
-        return vec![named.clone()];
+        return Ok(vec![named.clone()?]);
     }
     let listed = env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
     let listed = listed.split(';').filter(|path| !path.is_empty());
-    listed.chain(SYSTEM.0.iter().copied()).map(str::to_owned).collect()
+    Ok(listed.chain(SYSTEM.0.iter().copied()).map(str::to_owned).collect())
 }
 
 #[cold]
 fn open() -> std::result::Result<Opened, String> {
     let mut report = String::from("No OpenCL library could be opened. Tried:");
-    for path in candidates() {
+    for path in candidates()? {
         let reason = match Library::open(&path) {
             Ok(library) => {
                 // SAFETY: a library that exports OpenCL's names gives them OpenCL's signatures, and

@@ -68,6 +68,7 @@ pub mod process;
 pub mod ptx;
 pub mod question;
 mod signals;
+pub mod simulator;
 mod table;
 
 pub use defects::{Defect, Defects};
@@ -78,6 +79,8 @@ pub use info::{Info, Plain, Subject};
 pub use library::{name_library, pin_own_library, symbol, table, try_library};
 pub use owned::{OwnedBuffer, OwnedQueue};
 pub use signals::keeping_handlers;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub use signals::{Displaced, intercept};
 
 use crate::error::{Error, Result};
 

@@ -34,7 +34,14 @@ impl OwnedBuffer {
     /// `context` must be valid.
     pub unsafe fn new(context: Raw, flags: u64, size: usize) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        unsafe { create!(clCreateBuffer(context, flags, size, null_mut())) }.map(|buffer| Self(buffer as usize))
+        unsafe { Self::over(context, flags, size, null_mut()) }
+    }
+
+    /// # Safety
+    /// `context` must be valid, and `host` what `flags` ask for, for as long as the driver has the buffer.
+    pub unsafe fn over(context: Raw, flags: u64, size: usize, host: Raw) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe { create!(clCreateBuffer(context, flags, size, host)) }.map(|buffer| Self(buffer as usize))
     }
 
     pub fn raw(&self) -> Raw {

@@ -11,7 +11,7 @@ pub fn set_guarded(is_guarded: bool) {
     IS_GUARDED.store(is_guarded, SeqCst);
 }
 
-pub(super) fn is_guarded() -> bool {
+pub fn is_guarded() -> bool {
     IS_GUARDED.load(SeqCst)
 }
 

@@ -9,7 +9,7 @@ pub fn keeping_handlers<R>(start_up: impl FnOnce() -> R) -> R {
 }
 
 #[cfg(target_os = "linux")]
-pub use linux::keeping_handlers;
+pub use linux::*;
 
 #[cfg(target_os = "linux")]
 mod linux {
@@ -18,7 +18,10 @@ mod linux {
     use parking_lot::Mutex;
     use std::ffi::CStr;
     use std::ptr::{null, null_mut};
+    use std::sync::OnceLock;
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
     /// The last action seen for each signal, from 1 on, that was not a driver's.
     static RIGHTFUL: Mutex<Vec<sigaction>> = Mutex::new(Vec::new());
@@ -47,13 +50,12 @@ mod linux {
     /// PoCL's handler is what lets a kernel divide by zero, so it gets the faults that are not Java's.
     extern "C" fn on_division(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
         type Jvm = extern "C" fn(c_int, *mut siginfo_t, *mut c_void, c_int) -> c_int;
-        type Driver = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
         // SAFETY: both addresses were stored before this was installed. HotSpot exports the first with
         // this type, for such chaining; the second was installed with `SA_SIGINFO`.
         let (jvm, driver) = unsafe {
             (
                 std::mem::transmute::<usize, Jvm>(JVM_HANDLER.load(SeqCst)),
-                std::mem::transmute::<usize, Driver>(DRIVER_HANDLER.load(SeqCst)),
+                std::mem::transmute::<usize, Handler>(DRIVER_HANDLER.load(SeqCst)),
             )
         };
         if jvm(signal, info, context, 0) == 0 {
@@ -75,8 +77,7 @@ mod linux {
     }
 
     /// Puts back each handler that a driver has replaced, and notes what anyone else has installed.
-    fn review() {
-        let mut rightful = RIGHTFUL.lock();
+    fn review(rightful: &mut Vec<sigaction>) {
         if rightful.is_empty() {
             *rightful = (1..=libc::SIGSYS).map(action_of).collect();
         }
@@ -95,14 +96,52 @@ mod linux {
         }
     }
 
+    /// The action that [`intercept`] replaced.
+    pub struct Displaced(sigaction);
+
+    impl Displaced {
+        /// # Safety
+        /// The arguments must be those of a running handler for the action's signal.
+        pub unsafe fn handle(&self, signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+            // SAFETY: the action's flags give its handler's type. A signal raised here is blocked until the return.
+            unsafe {
+                match self.0.sa_sigaction {
+                    SIG_DFL | libc::SIG_IGN => {
+                        sigaction(signal, &self.0, null_mut());
+                        libc::raise(signal);
+                    }
+                    handler if self.0.sa_flags & libc::SA_SIGINFO != 0 => {
+                        std::mem::transmute::<usize, Handler>(handler)(signal, info, context)
+                    }
+                    handler => std::mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
+                }
+            }
+        }
+    }
+
+    /// Puts `handler` in front of the JVM's, or of whatever else is rightfully there.
+    ///
+    /// # Safety
+    /// `handler` must give the signals that are not its own to `displaced`.
+    pub unsafe fn intercept(signal: c_int, handler: Handler, displaced: &OnceLock<Displaced>) {
+        let mut rightful = RIGHTFUL.lock();
+        review(&mut rightful);
+        let action = &mut rightful[signal as usize - 1];
+        displaced.get_or_init(|| Displaced(*action));
+        action.sa_sigaction = handler as usize;
+        action.sa_flags |= libc::SA_SIGINFO | libc::SA_RESTART;
+        // SAFETY: the handler has the type that the flags say, and this library is never unloaded.
+        unsafe { sigaction(signal, action, null_mut()) };
+    }
+
     /// Runs a call in which a driver may start up, and then undoes what it did to the handlers.
     pub fn keeping_handlers<R>(start_up: impl FnOnce() -> R) -> R {
         if !process::is_guarded() {
             return start_up();
         }
-        review();
+        review(&mut RIGHTFUL.lock());
         let result = start_up();
-        review();
+        review(&mut RIGHTFUL.lock());
         result
     }
 }

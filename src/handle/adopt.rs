@@ -132,6 +132,7 @@ impl Context {
             has_destructor: false.into(),
             has_indirect_access: false.into(),
             callback,
+            note: Default::default(),
         })
     }
 }

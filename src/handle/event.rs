@@ -35,6 +35,12 @@ impl Event {
     }
 }
 
+impl Ref<Event> {
+    pub fn has_ended(&self) -> bool {
+        self.info().value(cl::CL_EVENT_COMMAND_EXECUTION_STATUS).is_ok_and(|status: i32| status <= cl::CL_COMPLETE)
+    }
+}
+
 /// Follows a query that may have told the user that the event's command has ended.
 #[inline]
 pub fn after_event_query(event: Token) {

@@ -26,8 +26,13 @@ pub enum Argument {
     Local(usize),
     /// A memory object or a queue, which the driver keeps for a command.
     Object(Token),
-    /// A sampler or a shared block, which Ochre keeps for a command.
+    /// A sampler, which Ochre keeps for a command.
     Kept(Token),
+    /// A place in a shared block, which is kept likewise.
+    Shared {
+        block: Token,
+        offset: usize,
+    },
 }
 
 #[derive(Clone)]

@@ -1,9 +1,9 @@
 //! The states of memory objects and of shared (SVM and USM) blocks.
 
-use super::{Context, Mappings, Parent, UnfinishedMaps};
-use crate::driver::{Info, Raw, Subject, cl};
+use super::{Context, Mappings, Note, Parent, UnfinishedMaps};
+use crate::driver::{Info, OwnedBuffer, Raw, Subject, cl};
 use crate::error::Result;
-use crate::host::{Backing, Keeper};
+use crate::host::{Backing, Housing, Keeper, ZONE};
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
 
@@ -75,6 +75,9 @@ pub struct Mem {
     pub backing: Option<Arc<Backing>>,
     pub mappings: Mappings,
     pub unfinished_maps: UnfinishedMaps,
+    /// The buffer with guard zones, where the driver knows this one as the sub-buffer between them.
+    pub padded: Option<OwnedBuffer>,
+    pub note: Note,
 }
 
 impl Mem {
@@ -82,6 +85,10 @@ impl Mem {
     pub fn with_host_flags(flags: u64, given: u64) -> u64 {
         const HOST_FLAGS: u64 = cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR;
         flags & !HOST_FLAGS | given & HOST_FLAGS
+    }
+
+    pub fn padding(&self) -> usize {
+        if self.padded.is_some() { ZONE } else { 0 }
     }
 
     pub fn uses_host_ptr(&self) -> bool {
@@ -102,7 +109,11 @@ impl Mem {
         let is_sub_buffer = parent.is_some() && matches!(shape, Shape::Buffer);
         let flags = mem.value::<u64>(cl::CL_MEM_FLAGS)?;
         Ok(Self {
-            origin: if is_sub_buffer { mem.value(cl::CL_MEM_OFFSET)? } else { 0 },
+            origin: if is_sub_buffer {
+                mem.value::<usize>(cl::CL_MEM_OFFSET)? - parent.as_ref().map_or(0, |it| it.padding())
+            } else {
+                0
+            },
             size: mem.value(cl::CL_MEM_SIZE)?,
             flags: parent.as_ref().map_or(flags, |parent| Self::with_host_flags(flags, parent.flags)),
             backing: parent.as_ref().and_then(|parent| parent.backing.clone()),
@@ -112,12 +123,20 @@ impl Mem {
             is_from_gl: false,
             mappings: Mappings::default(),
             unfinished_maps: UnfinishedMaps::default(),
+            padded: None,
+            note: Note::default(),
         })
     }
 
     /// The answer to a query that the driver would answer by what Ochre gave it, not by what the user did.
     pub fn own_answer(&self, query: u32) -> Option<Vec<u8>> {
+        let is_in_padded =
+            matches!(self.shape, Shape::Buffer) && self.parent.as_ref().map_or(self, |it| it).padded.is_some();
         match query {
+            cl::CL_MEM_OFFSET if is_in_padded => Some(self.origin.to_ne_bytes().into()),
+            cl::CL_MEM_ASSOCIATED_MEMOBJECT if is_in_padded => {
+                Some(self.parent.as_ref().map_or(0, |parent| parent.raw() as usize).to_ne_bytes().into())
+            }
             cl::CL_MEM_FLAGS => Some(self.flags.to_ne_bytes().into()),
             cl::CL_MEM_HOST_PTR if !self.uses_host_ptr() => Some(0usize.to_ne_bytes().into()),
             _ => None,
@@ -151,6 +170,11 @@ pub struct Shared {
     pub keeper: Arc<Keeper>,
     /// The address of each `clEnqueueSVMMap` that has had no unmap.
     pub mapped: Mutex<Vec<usize>>,
+    /// The bytes that the driver allocated on each side, as guard zones.
+    pub padding: usize,
+    /// The memory, where it is Ochre's own and the driver allocated none.
+    pub housing: Option<Arc<Housing>>,
+    pub note: Note,
 }
 
 impl Shared {
@@ -158,11 +182,14 @@ impl Shared {
     pub(super) fn release(&self) -> Result<()> {
         self.context.regions.remove(self.address);
         let (context, address, unified) = (self.context.raw() as usize, self.address, self.free.get().copied());
+        let (start, housing) = (address - self.padding, self.housing.clone());
+        housing.iter().filter_map(|housing| housing.guard()).for_each(|guard| guard.retire());
         // SAFETY: the keeper runs this once, while the context is valid, and no command uses the block or it waits.
         let free = move || unsafe {
             match unified {
                 Some(UnifiedFree { function, .. }) => call!(function => (context as Raw, address as Raw)),
-                None => invoke!(clSVMFree(context as Raw, address as Raw)),
+                None if housing.is_some() => Ok(()),
+                None => invoke!(clSVMFree(context as Raw, start as Raw)),
             }
         };
         if unified.is_some_and(|unified| unified.waits) {

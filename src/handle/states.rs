@@ -1,6 +1,6 @@
 //! The states of the simpler kinds of object.
 
-use super::{Declaration, Keep, Parent, Pending, PendingList, Reach, Ref, Regions, Types};
+use super::{Declaration, Keep, Note, Parent, Pending, PendingList, Reach, Ref, Regions, Types};
 use crate::callback::Registration;
 use crate::driver::{Defect, Defects, DeviceFacts, OwnedEvent, Raw, Version, cl};
 use crate::error::Result;
@@ -91,6 +91,7 @@ pub struct Context {
     /// Whether a kernel may use unified memory that it was not given.
     pub has_indirect_access: AtomicBool,
     pub callback: Option<Registration>,
+    pub note: Note,
 }
 
 impl Context {
@@ -281,6 +282,7 @@ pub struct CommandBuffer {
     pub used: Mutex<Vec<Keep>>,
     pub sync_points: Mutex<HashSet<u32>>,
     pub is_finalized: AtomicBool,
+    pub note: Note,
 }
 
 impl CommandBuffer {

@@ -4,7 +4,8 @@
 //! mapping keep the addresses valid, so they stay harmless without holding up the object's deletion.
 
 use super::bytes::Element;
-use super::pages::{HeldBack, Pages};
+use super::housing::Housing;
+use super::pages::HeldBack;
 use crate::bridge::{Java, Kept, vm};
 use crate::driver::Raw;
 use crate::error::Result;
@@ -23,7 +24,7 @@ pub struct Original {
 }
 
 struct OwnPages {
-    pages: Pages,
+    housing: Housing,
     held_back: OnceLock<HeldBack>,
 }
 
@@ -53,15 +54,20 @@ impl Backing {
         Arc::new(Self { address: address as usize, length, owner: Owner::Block(block), original: None })
     }
 
-    /// Over the first `length` bytes of `pages`.
-    pub fn own(pages: Pages, length: usize, original: Option<Original>) -> Arc<Self> {
-        let address = pages.address() as usize;
-        let owner = Owner::Ochre(Arc::new(OwnPages { pages, held_back: OnceLock::new() }));
+    /// Over the first `length` bytes of `housing`.
+    pub fn own(housing: Housing, length: usize, original: Option<Original>) -> Arc<Self> {
+        let address = housing.address() as usize;
+        let owner = Owner::Ochre(Arc::new(OwnPages { housing, held_back: OnceLock::new() }));
         Arc::new(Self { address, length, owner, original })
     }
 
     pub fn address(&self) -> Raw {
         self.address as Raw
+    }
+
+    /// The memory, if it is Ochre's own.
+    pub fn housing(&self) -> Option<&Housing> {
+        if let Owner::Ochre(own) = &self.owner { Some(&own.housing) } else { None }
     }
 
     /// The place of `length` bytes at `address`, if they start in this memory.
@@ -110,8 +116,8 @@ impl Drop for Backing {
         if let Owner::Ochre(own) = &self.owner
             && Arc::strong_count(own) > 1
         {
-            // SAFETY: the pages are ours, and only stale views are left.
-            own.held_back.get_or_init(|| unsafe { HeldBack::discard(self.address, own.pages.size()) });
+            // SAFETY: only stale views are left.
+            own.held_back.get_or_init(|| unsafe { own.housing.discard() });
         }
     }
 }

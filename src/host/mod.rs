@@ -3,6 +3,8 @@
 mod backing;
 mod bytes;
 mod copy;
+mod guard;
+mod housing;
 mod keeper;
 mod mirror;
 mod pages;
@@ -11,6 +13,8 @@ pub mod staging;
 
 pub use backing::{Backing, Hold, Original};
 pub use bytes::{Bytes, Element, Memory};
+pub use guard::Reservation;
+pub use housing::{Housing, ZONE};
 pub use keeper::Keeper;
 pub use mirror::{MappedArray, awaited_copy_of, has_unfinished_maps, merge_waiting_unmaps, refresh_mapped_arrays};
 pub use pages::{Pages, held_back_bytes};

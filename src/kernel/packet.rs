@@ -92,7 +92,7 @@ fn put_back(kernel: &Ref<Kernel>, arguments: &Arguments, index: i32, earlier: Ar
         Argument::Local(size) => set(*size, Value::Null),
         Argument::Object(token) | Argument::Kept(token) => set(HANDLE_SIZE, Value::Handle(*token)),
         Argument::Null => set(HANDLE_SIZE, Value::Null),
-        Argument::Unset | Argument::Lost | Argument::Other => false,
+        Argument::Unset | Argument::Lost | Argument::Other | Argument::Shared { .. } => false,
     };
     if !is_back {
         arguments.set(index as usize, Argument::Lost);

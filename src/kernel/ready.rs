@@ -37,7 +37,7 @@ pub struct InUse {
 fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &mut InUse) -> Result<()> {
     for (index, argument) in arguments.iter().enumerate() {
         let token = match argument {
-            Argument::Object(token) | Argument::Kept(token) => token,
+            Argument::Object(token) | Argument::Kept(token) | Argument::Shared { block: token, .. } => token,
             Argument::Lost => {
                 let signature = kernel.signature.clone();
                 refuse!(
@@ -52,7 +52,7 @@ fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &m
             let signature = kernel.signature.clone();
             refuse!(cl::CL_INVALID_KERNEL_ARGS, "{} was released after it was set", signature.describe(index));
         };
-        if matches!(argument, Argument::Kept(_)) { keeps.push(Keep::Object(object)) } else { pinned.push(object) }
+        if !matches!(argument, Argument::Object(_)) { keeps.push(Keep::Object(object)) } else { pinned.push(object) }
     }
     // A listed block is one that the kernel may use, so it may also be freed if the kernel does not.
     for &(_, token) in arguments.indirect.borrow().iter() {

@@ -6,8 +6,9 @@ use crate::bridge::{Java, Kept, vm};
 use crate::driver::{Defect, Direction, Raw, Version, cl};
 use crate::error::Result;
 use crate::handle::{Context, Mem, Ref};
-use crate::host::{Backing, Original, Pages};
+use crate::host::{Backing, Housing, Original, Pages};
 use crate::pointer::Span;
+use crate::sanitize;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
@@ -34,8 +35,18 @@ fn copy_of(span: &Span) -> Result<Pages> {
     unsafe { span.copy(Direction::FromHost, copy.address()) }.map(|()| copy)
 }
 
+/// Memory of Ochre's own for an object, with a copy of `contents` if there are any.
+fn house(java: Java, context: &Context, size: usize, contents: Option<&Span>) -> Result<Housing> {
+    match (sanitize::housing(java, context, size)?, contents) {
+        // SAFETY: the housing has `size` bytes, which callers make the span's length.
+        (Some(housing), Some(span)) => unsafe { span.copy(Direction::FromHost, housing.address()) }.map(|()| housing),
+        (Some(housing), None) => Ok(housing),
+        (None, _) => contents.map_or_else(|| Pages::new(size), copy_of).map(Housing::Plain),
+    }
+}
+
 /// An array moves, and commands may write to read-only memory, so the driver gets a copy of those.
-fn users_backing(java: Java, span: &Span, is_read_only: bool) -> Result<Arc<Backing>> {
+fn users_backing(java: Java, context: &Context, span: &Span, is_read_only: bool) -> Result<Arc<Backing>> {
     if span.address().is_none() && span.array().is_none() {
         refuse!(
             cl::CL_INVALID_HOST_PTR,
@@ -55,7 +66,7 @@ fn users_backing(java: Java, span: &Span, is_read_only: bool) -> Result<Arc<Back
         }
         _ => None,
     };
-    Ok(Backing::own(copy_of(span)?, span.len(), original))
+    Ok(Backing::own(house(java, context, span.len(), Some(span))?, span.len(), original))
 }
 
 impl<'s, 'a> NewMemory<'s, 'a> {
@@ -76,7 +87,7 @@ impl<'s, 'a> NewMemory<'s, 'a> {
             Contents::Undefined => Ok(Self::at(flags, null_mut())),
             Contents::Used { span, is_read_only } => {
                 context.platform().require(Version::V1_1)?;
-                Ok(Self::backed(flags, users_backing(java, span, *is_read_only)?))
+                Ok(Self::backed(flags, users_backing(java, context, span, *is_read_only)?))
             }
             Contents::Copied(span) => match span.address() {
                 Some(address) => Ok(Self::at(flags, address)),
@@ -90,7 +101,7 @@ impl<'s, 'a> NewMemory<'s, 'a> {
     }
 
     /// On a CPU, an object of `size` bytes lives in Ochre's memory, which can outlast it for the sake of views.
-    pub fn on_host(context: &Context, flags: u64, contents: &Contents, size: usize) -> Option<Self> {
+    pub fn on_host(java: Java, context: &Context, flags: u64, contents: &Contents, size: usize) -> Option<Self> {
         let platform = context.platform();
         if !context.is_on_host()
             || platform.version < Version::V1_1
@@ -100,8 +111,8 @@ impl<'s, 'a> NewMemory<'s, 'a> {
             return None;
         }
         let pages = match contents {
-            Contents::Undefined => Pages::new(size),
-            Contents::Copied(span) => copy_of(span),
+            Contents::Undefined => house(java, context, size, None),
+            Contents::Copied(span) => house(java, context, span.len(), Some(span)),
             Contents::Used { .. } => return None,
         };
         // If that failed, the driver will say what is wrong.

@@ -2,6 +2,7 @@ package dev.ochre;
 
 import static org.jocl.CL.CL_MEM_READ_WRITE;
 
+import dev.ochre.internal.handle.Checks;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.pool.IdleBlocks;
@@ -57,6 +58,9 @@ public final class BufferPool implements AutoCloseable {
                 ? reused
                 : DeviceBuffer.allocate(context, CL_MEM_READ_WRITE, size, memory -> blocks.adopt(memory, size));
         try {
+            if (reused != null) {
+ Checks.renew(block.memory);
+}
             Lease.Release giveBack = end -> {
                 if (end == Lease.End.CLOSED) {
                     blocks.put(block);
@@ -100,6 +104,9 @@ public final class BufferPool implements AutoCloseable {
     private long blockSize(long bytes) {
         if (bytes > largestBlock) {
             return bytes;
+        }
+        if (Checks.areOn()) {
+            return Math.max(1, bytes); // so that the guards start where the buffer ends
         }
         long step = Math.max(SMALLEST_BLOCK, Long.highestOneBit(bytes) / 8);
         return Math.min(largestBlock, Math.max(1, (bytes + step - 1) / step) * step);

@@ -14,6 +14,7 @@ import dev.ochre.internal.event.Gate;
 import dev.ochre.internal.event.Transfer;
 import dev.ochre.internal.event.Transfers;
 import dev.ochre.internal.handle.Calls;
+import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;
@@ -511,6 +512,11 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     }
 
     private void enqueue(Command command, cl_event[] waits, @Nullable cl_event event) {
-        Reclaimer.retry(() -> check(command.enqueue(handle(), waits.length, waits.length == 0 ? null : waits, event)));
+        try {
+            Reclaimer.retry(() -> check(command.enqueue(handle(), waits.length, waits.length == 0 ? null : waits, event)));
+        } catch (CLException failure) {
+            Events.discard(event);
+            throw failure;
+        }
     }
 }

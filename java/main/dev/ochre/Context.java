@@ -12,6 +12,7 @@ import static org.jocl.CL.clCreateContext;
 
 import dev.ochre.internal.event.Transfers;
 import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Checks;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;
@@ -292,7 +293,9 @@ public final class Context extends Resource<cl_context> {
 
     /** A queue that never sees a pool's memory, so that pools need not wait for it. */
     CommandQueue newPrivateQueue() {
-        return CommandQueue.create(this, device(), new OpenQueues());
+        CommandQueue own = CommandQueue.create(this, device(), new OpenQueues());
+        Checks.markOwn(own.handle());
+        return own;
     }
 
     /** For preparing new memory without waiting behind the user's commands. */

@@ -12,6 +12,7 @@ import static org.jocl.CL.CL_SUCCESS;
 
 import dev.ochre.internal.Native;
 import dev.ochre.internal.handle.Calls;
+import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.lease.Reclaimer;
 import dev.ochre.internal.result.Tokens;
 import java.lang.ref.Reference;
@@ -196,7 +197,9 @@ public final class Launch {
             Reference.reachabilityFence(events);
         }
         if (Tokens.finishEnqueue(result, event) != CL_SUCCESS) {
-            throw Calls.lastFailure();
+            CLException failure = Calls.lastFailure();
+            Events.discard(event);
+            throw failure;
         }
     }
 

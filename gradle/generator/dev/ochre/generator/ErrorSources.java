@@ -33,8 +33,15 @@ final class ErrorSources {
                         default -> new org.jocl.CLException(message, status, function);
                     };
                 }
+
+                static Object create(int status, String message, String function, Finding finding) {
+                    return switch (status) {
+            %s
+                        default -> throw new IllegalArgumentException("no finding has the status " + status);
+                    };
+                }
             }
-            """.formatted(SourceTree.join(errors, ErrorSources::creation)));
+            """.formatted(SourceTree.join(errors, ErrorSources::creation), SourceTree.join(errors.stream().filter(StatusEntry::isFinding).toList(), error -> creation(error, ", finding"))));
         out.write("dev.ochre.error.StatusTable", """
             import java.util.List;
 
@@ -54,8 +61,25 @@ final class ErrorSources {
     }
 
     private static String creation(StatusEntry error) {
-        return "            case %s -> new %s(message, function%s);"
-                .formatted(error.code(), error.exceptionName(), hasLogs(error) ? ", logs" : "");
+        return creation(error, hasLogs(error) ? ", logs" : error.isFinding() ? ", Finding.UNKNOWN" : "");
+    }
+
+    private static String creation(StatusEntry error, String more) {
+        return "            case %s -> new %s(message, function%s);".formatted(error.code(), error.exceptionName(), more);
+    }
+
+    /** A base class, and the parameter that its constructor adds. */
+    private record Base(String name, String type, String parameter, String meaning) {
+        static Base of(StatusEntry error) {
+            if (hasLogs(error)) {
+                return new Base("ProgramFailureException", "java.util.List<BuildLog>", "logs", "the log of each device");
+            }
+            return error.isFinding() ? new Base("FindingException", "Finding", "finding", "where the mistake is") : new Base("StatusException", "", "", "");
+        }
+
+        String with(String text) {
+            return parameter.isEmpty() ? "" : text;
+        }
     }
 
     private static String row(StatusEntry status) {
@@ -71,7 +95,7 @@ final class ErrorSources {
     }
 
     private static String exception(StatusEntry error) {
-        boolean logs = hasLogs(error);
+        Base base = Base.of(error);
         return """
             import org.jspecify.annotations.Nullable;
 
@@ -105,10 +129,10 @@ final class ErrorSources {
                         error.names().stream().collect(Collectors.joining("}, also called {@code ", "{@code ", "}")),
                         error.code(),
                         error.exceptionName(),
-                        logs ? "ProgramFailureException" : "StatusException",
+                        base.name(),
                         error.get("name"),
-                        logs ? "\n     * @param logs the log of each device" : "",
-                        logs ? ", java.util.List<BuildLog> logs" : "",
-                        logs ? ", logs" : "");
+base.with("\n     * @param " + base.parameter() + " " + base.meaning()),
+base.with(", " + base.type() + " " + base.parameter()),
+base.with(", " + base.parameter()));
     }
 }

@@ -43,13 +43,18 @@ record StatusEntry(List<Table.Row> rows) {
                 .toList();
     }
 
+    /** Whether the status is one that {@code -Dochre.check} gives. */
+    boolean isFinding() {
+        return get("origin").equals("ochre");
+    }
+
     boolean hasException() {
         return code() < 0;
     }
 
     /** {@code CL_INVALID_GL_OBJECT} becomes {@code InvalidGlObjectException}. */
     String exceptionName() {
-        return Arrays.stream(get("name").split("_", -1))
+        return Arrays.stream(get("name").replace("_OCHRE", "").split("_", -1))
                 .skip(1)
                 .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining("", "", "Exception"));

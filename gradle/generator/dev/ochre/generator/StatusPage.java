@@ -46,6 +46,7 @@ final class StatusPage {
             case "extension" -> code(status.merged("extensions"), ", ");
             case "reserved" -> "Reserved in the registry";
             case "jocl" -> "JOCL";
+            case "ochre" -> "[Ochre's checks](checking.md)";
             case "de-facto" -> "Unofficial; the name is Ochre's";
             default -> throw new IllegalArgumentException("unknown origin " + status.get("origin"));
         };

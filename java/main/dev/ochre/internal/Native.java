@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ochre.internal.loading.Loader;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +18,18 @@ import org.jspecify.annotations.Nullable;
 public final class Native {
     private static final long DEFAULT_STAGING_BYTES = 64L << 20;
 
+    private static final int CHECKS = checks();
+
+    /** Whether {@code -Dochre.check} is on. */
+    public static final boolean IS_CHECKING = CHECKS != Protocol.Checks.OFF;
+
     static {
         Loader.load();
         initialize(
                 utf8(System.getProperty("ochre.opencl.library")),
                 stagingBytes(),
                 Boolean.getBoolean("ochre.staging.force"),
-                !"false".equalsIgnoreCase(System.getProperty("ochre.process.guards")));
+                !"false".equalsIgnoreCase(System.getProperty("ochre.process.guards")), CHECKS);
         String trace = System.getProperty("ochre.trace");
         if (trace != null) {
             NativeRecorder.startTrace(trace);
@@ -31,6 +37,16 @@ public final class Native {
     }
 
     private Native() {}
+
+    private static int checks() {
+        String text = System.getProperty("ochre.check", "false");
+        return switch (text.strip().toLowerCase(Locale.ROOT)) {
+            case "false" -> Protocol.Checks.OFF;
+            case "true", "" -> Protocol.Checks.ON;
+            case "oclgrind" -> Protocol.Checks.SIMULATED;
+            default -> throw new IllegalArgumentException("ochre.check must be true, false or oclgrind, not \"" + text + "\"");
+        };
+    }
 
     private static long stagingBytes() {
         String text = System.getProperty("ochre.staging.bytes");
@@ -139,6 +155,16 @@ public final class Native {
             int waitCount,
             long @Nullable [] waitList,
             boolean wantsEvent);
+
+    // src/api/checking.rs
+
+    public static native long takeEventOfFinding();
+
+    public static native long peekAtEvent(long event);
+
+    public static native void markOwnQueue(long queue);
+
+    public static native void renewBuffer(long buffer);
 
     // src/api/command_buffer.rs
 
@@ -689,7 +715,7 @@ public final class Native {
     // src/api/runtime.rs
 
     private static native void initialize(
-            byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging, boolean guardsProcess);
+            byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging, boolean guardsProcess, int checks);
 
     public static native void setExceptionsEnabled(boolean enabled);
 

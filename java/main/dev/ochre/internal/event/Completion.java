@@ -110,7 +110,10 @@ public final class Completion {
             return;
         }
         Transfers.catchUp(transfer);
-        CLException failure = transfer != null ? transfer.failure : Events.failureOf(event);
+        CLException failure = Events.findingOf(event);
+        if (failure == null) {
+            failure = transfer != null ? transfer.failure : Events.failureOf(event);
+        }
         isReleased = true;
         transfer = null;
         WATCHED.remove(this);

@@ -8,6 +8,10 @@ import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.clFlush;
 import static org.jocl.CL.clWaitForEvents;
 
+import dev.ochre.error.FindingException;
+import dev.ochre.internal.Native;
+import dev.ochre.internal.result.Failures;
+import dev.ochre.internal.result.Tokens;
 import java.util.List;
 import org.jocl.CLException;
 import org.jocl.cl_command_queue;
@@ -25,10 +29,39 @@ public final class Events {
         return Kind.EVENT.info(event).int32(CL_EVENT_COMMAND_EXECUTION_STATUS);
     }
 
+    /** The status for Ochre's own use, which {@code -Dochre.check} must not take for a wait by the program. */
+    private static int peek(cl_event event) {
+        if (!Native.IS_CHECKING) {
+            return status(event);
+        }
+        long answer = Native.peekAtEvent(Tokens.of(event));
+        check(Tokens.isMarked(answer) ? 0 : Failures.noted((int) answer));
+        return (int) Tokens.unmarked(answer);
+    }
+
+    /** What {@code -Dochre.check} found in a command that has ended, for a program that is waiting for it. */
+    public static @Nullable CLException findingOf(cl_event ended) {
+        try {
+            if (Native.IS_CHECKING) {
+                check(clWaitForEvents(1, new cl_event[] {ended}));
+            }
+            return null;
+        } catch (CLException failure) {
+            return failure instanceof FindingException ? failure : null;
+        }
+    }
+
+    /** Releases the event of a failed enqueue, which has one if the failure is a finding. */
+    public static void discard(@Nullable cl_event event) {
+        if (event != null && Tokens.of(event) != 0) {
+            Kind.EVENT.release(event);
+        }
+    }
+
     /** Whether the command has ended, well or badly. One that the driver no longer answers for has. */
     public static boolean hasEnded(cl_event event) {
         try {
-            return status(event) <= CL_COMPLETE;
+            return peek(event) <= CL_COMPLETE;
         } catch (CLException lost) {
             return true;
         }
@@ -37,12 +70,14 @@ public final class Events {
     /** Why a command that has ended failed, or null if it succeeded. */
     public static @Nullable CLException failureOf(cl_event ended) {
         try {
-            int status = status(ended);
+            int status = peek(ended);
             if (status < CL_COMPLETE) {
                 return failure(status);
             }
-            // A driver may call a failed command complete, and tell the truth only to a wait.
-            check(clWaitForEvents(1, new cl_event[] {ended}));
+            // A driver may call a failed command complete, and tell the truth only to a wait. Peeking includes one.
+            if (!Native.IS_CHECKING) {
+                check(clWaitForEvents(1, new cl_event[] {ended}));
+            }
             return null;
         } catch (CLException failure) {
             return failure;

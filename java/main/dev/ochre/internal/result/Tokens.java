@@ -1,5 +1,7 @@
 package dev.ochre.internal.result;
 
+import dev.ochre.internal.Findings;
+import dev.ochre.internal.Native;
 import dev.ochre.internal.Protocol.Word;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,12 @@ public final class Tokens {
         if (event != null && isMarked(result)) {
             access().bind(event, result);
             return 0;
+        }
+        if (Native.IS_CHECKING && event != null && result != 0 && Findings.isFinding((int) result)) {
+            long ofFinding = Native.takeEventOfFinding();
+            if (ofFinding != 0) {
+                access().bind(event, ofFinding);
+            }
         }
         return Failures.noted((int) result);
     }

@@ -17,6 +17,7 @@ import static org.jocl.CL.clSVMAlloc;
 import static org.jocl.CL.clSVMFree;
 
 import dev.ochre.internal.handle.Info;
+import dev.ochre.internal.handle.Checks;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
@@ -132,6 +133,7 @@ public final class HostBlocks {
         }
         if (queue == null) {
             queue = created(clCreateCommandQueue(context, devices.get(0), 0, null));
+            Checks.markOwn(queue);
         }
         return queue;
     }

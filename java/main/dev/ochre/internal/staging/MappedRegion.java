@@ -6,6 +6,7 @@ import static org.jocl.CL.clEnqueueMapBuffer;
 import static org.jocl.CL.clEnqueueUnmapMemObject;
 import static org.jocl.CL.clFlush;
 
+import dev.ochre.internal.handle.Calls;
 import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -56,9 +58,16 @@ public final class MappedRegion {
             Kind.MEMORY.addReference(memory);
             holdsMemory = true;
         }
+        int[] status = {0};
         bytes = size == 0
                 ? ByteBuffer.allocateDirect(0)
-                : created(clEnqueueMapBuffer(queue, memory, event == null, flags, offset, size, 0, null, event, null));
+                : created(clEnqueueMapBuffer(queue, memory, event == null, flags, offset, size, 0, null, event, status));
+        // A finding of -Dochre.check comes with the mapping, which the caller must still unmap.
+        if (status[0] != 0) {
+ CLException finding = Calls.lastFailure();
+ Events.discard(event);
+ throw finding;
+}
     }
 
     /** Runs {@code action} on the bytes, which cannot be unmapped meanwhile. */

@@ -1,0 +1,172 @@
+//! Which of a context's latest commands are ordered before which, and the collisions between those that are not.
+
+use super::finding::{Finding, Origin};
+use super::footprint::{Access, Touch};
+use crate::handle::Token;
+use crate::status;
+use std::collections::{HashMap, VecDeque};
+
+const WINDOW: usize = 1024;
+const WORDS: usize = WINDOW / 64;
+
+/// A set of commands, by serial number. Those that are more than a window older than its newest count as in it.
+#[derive(Clone, Copy, Default)]
+struct Past {
+    newest: u64,
+    /// Bit `n` stands for the command `newest - n`.
+    bits: [u64; WORDS],
+}
+
+impl Past {
+    fn only(serial: u64) -> Self {
+        Self { newest: serial, bits: std::array::from_fn(|word| u64::from(word == 0)) }
+    }
+
+    fn has(&self, serial: u64) -> bool {
+        let Some(age) = self.newest.checked_sub(serial) else { return false };
+        self.bits.get(age as usize / 64).is_none_or(|word| word >> (age % 64) & 1 != 0)
+    }
+
+    fn bits_from(&self, newest: u64) -> [u64; WORDS] {
+        let shift = (newest - self.newest) as usize;
+        let word = |index: usize, back| index.checked_sub(shift / 64 + back).map_or(0, |index| self.bits[index]);
+        std::array::from_fn(|index| {
+            word(index, 0) << (shift % 64) | word(index, 1).unbounded_shr(64 - shift as u32 % 64)
+        })
+    }
+
+    fn include(&mut self, other: &Self) {
+        let newest = self.newest.max(other.newest);
+        let (mine, theirs) = (self.bits_from(newest), other.bits_from(newest));
+        *self = Self { newest, bits: std::array::from_fn(|index| mine[index] | theirs[index]) };
+    }
+}
+
+#[derive(Default)]
+struct Lane {
+    all: Past,
+    /// What the queue's next command comes after.
+    floor: Past,
+}
+
+struct Entry {
+    /// It has the command itself as its newest.
+    past: Past,
+    event: usize,
+    origin: Origin,
+    touches: Vec<Touch>,
+    was_held: bool,
+}
+
+/// A command's event, as its address and its queue.
+pub type EventKey = (usize, Token);
+
+/// What orders a new command.
+pub struct Placement<'p> {
+    pub queue: Token,
+    pub waits: &'p [EventKey],
+    pub follows_queue: bool,
+    pub holds_queue: bool,
+}
+
+#[derive(Default)]
+pub struct Order {
+    latest: u64,
+    entries: VecDeque<Entry>,
+    lanes: HashMap<Token, Lane>,
+    /// What the host knows to have ended, on any of its threads.
+    seen: Past,
+    /// The same, at the last time that the host let a held command go.
+    seen_at_opening: Past,
+}
+
+impl Order {
+    fn index_of(&self, serial: u64) -> Option<usize> {
+        self.entries.len().checked_sub((self.latest - serial) as usize + 1)
+    }
+
+    /// An event that is not in the window may be another library's, so all of its queue counts.
+    fn past_of(&self, (event, queue): EventKey) -> Past {
+        let known = self.entries.iter().rev().find(|entry| entry.event == event).map(|entry| entry.past);
+        known.or_else(|| self.lanes.get(&queue).map(|lane| lane.all)).unwrap_or_default()
+    }
+
+    /// Gives the new command's serial number.
+    pub fn enter(&mut self, placement: &Placement, event: usize, origin: &Origin) -> u64 {
+        self.latest += 1;
+        let (mut past, latest) = (Past::only(self.latest), self.latest);
+        past.include(&self.seen);
+        placement.waits.iter().for_each(|&wait| past.include(&self.past_of(wait)));
+        let lane = self.lanes.entry(placement.queue).or_default();
+        past.include(if placement.follows_queue { &lane.all } else { &lane.floor });
+        lane.all.include(&past);
+        if placement.holds_queue {
+            lane.floor.include(&past);
+        }
+        if self.entries.len() == WINDOW {
+            self.entries.pop_front();
+        }
+        self.entries.push_back(Entry { past, event, origin: origin.clone(), touches: Vec::new(), was_held: false });
+        if latest.is_multiple_of(WINDOW as u64) {
+            self.lanes.retain(|_, lane| latest - lane.all.newest < WINDOW as u64);
+        }
+        latest
+    }
+
+    pub fn see_command(&mut self, serial: u64) {
+        if let Some(index) = self.index_of(serial) {
+            self.seen.include(&self.entries[index].past);
+        }
+    }
+
+    pub fn see_event(&mut self, event: EventKey) {
+        self.seen.include(&self.past_of(event));
+    }
+
+    pub fn see_queue(&mut self, queue: Token) {
+        self.lanes.get(&queue).iter().for_each(|lane| self.seen.include(&lane.all));
+    }
+
+    pub fn has_seen(&self, serial: u64) -> bool {
+        self.seen.has(serial) || self.index_of(serial).is_none()
+    }
+
+    pub fn gate_opens(&mut self) {
+        self.seen_at_opening = self.seen;
+    }
+
+    /// Notes what a command that has ended touched, and gives its first collision.
+    pub fn settle(&mut self, serial: u64, touches: Vec<Touch>, was_held: bool) -> Option<Finding> {
+        let index = self.index_of(serial).filter(|_| !touches.is_empty())?;
+        (self.entries[index].touches, self.entries[index].was_held) = (touches, was_held);
+        let this = &self.entries[index];
+        let follows = |later: &Entry, earlier: &Entry| {
+            later.past.has(earlier.past.newest) || later.was_held && self.seen_at_opening.has(earlier.past.newest)
+        };
+        let mut others = self.entries.iter().rev().filter(|other| !follows(this, other) && !follows(other, this));
+        others.find_map(|other| missing_wait(this, other))
+    }
+}
+
+fn missing_wait(this: &Entry, other: &Entry) -> Option<Finding> {
+    let mut pairs = this.touches.iter().flat_map(|mine| other.touches.iter().map(move |theirs| (mine, theirs)));
+    let (mine, theirs, bytes) = pairs.find_map(|(mine, theirs)| Some((mine, theirs, mine.collision(theirs)?)))?;
+    let verb = |touch: &Touch| if touch.access == Access::Write { "writes" } else { "reads" };
+    let message = format!(
+        "{} {} bytes {} to {} of {}, and {} {} them{}, but nothing orders the two commands",
+        this.origin.name(),
+        verb(mine),
+        bytes.start - mine.origin,
+        bytes.end - 1 - mine.origin,
+        mine.argument.map_or(mine.noun.to_owned(), |index| this.origin.argument(index)),
+        other.origin.name(),
+        verb(theirs),
+        theirs.argument.map_or(String::new(), |index| format!(" through {}", other.origin.argument(index))),
+    );
+    Some(Finding {
+        argument: mine.argument,
+        made: mine.made.clone(),
+        other: Some(other.origin.stack.clone()),
+        ..Finding::new(status::MISSING_WAIT, &this.origin, message)
+    })
+}

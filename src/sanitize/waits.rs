@@ -1,0 +1,70 @@
+//! The calls in which the program learns that commands have ended. They order what follows, and deliver findings.
+
+use super::finding::deliver;
+use super::ledger::{Ledger, device_failure};
+use super::mode::is_on;
+use super::order::{EventKey, Order};
+use crate::bridge::Java;
+use crate::error::{Error, Result};
+use crate::handle::{Context, Event, Queue, Ref};
+use crate::status;
+
+pub fn key_of(event: &Ref<Event>) -> Option<EventKey> {
+    let (Event::Command(queue) | Event::Unmap(queue)) = &**event else { return None };
+    Some((event.raw() as usize, queue.token()))
+}
+
+/// Puts a failure that a driver reports after the fact down to a launch.
+pub fn blame(java: Java, context: &Context, function: &'static str, error: Error) -> Error {
+    let Error::Driver { status, .. } = error else { return error };
+    let suspect = status::may_be_late(status).then(|| Ledger::of(context).book.lock().suspect()).flatten();
+    let report = suspect.and_then(|launch| device_failure(&launch, status, function).report(java).ok());
+    deliver(java, Vec::from_iter(report)).err().unwrap_or(error)
+}
+
+fn waited(
+    java: Java,
+    function: &'static str,
+    context: &Ref<Context>,
+    outcome: Result<()>,
+    see: impl FnOnce(&mut Order),
+) -> Result<()> {
+    let ledger = Ledger::of(context);
+    see(&mut ledger.book.lock().order);
+    ledger.settle(java, context, true)?;
+    let due = ledger.book.lock().take_due();
+    deliver(java, due)?;
+    outcome.map_err(|error| blame(java, context, function, error))
+}
+
+#[inline]
+pub fn waited_for_queue(java: Java, queue: &Ref<Queue>, outcome: Result<()>) -> Result<()> {
+    if !is_on() {
+        return outcome;
+    }
+    waited(java, "clFinish", &queue.context, outcome, |order| order.see_queue(queue.token()))
+}
+
+#[inline]
+pub fn waited_for_events(java: Java, events: &[Ref<Event>], outcome: Result<()>) -> Result<()> {
+    if !is_on() {
+        return outcome;
+    }
+    let see = |order: &mut Order| events.iter().filter_map(key_of).for_each(|event| order.see_event(event));
+    waited(java, "clWaitForEvents", events[0].context(), outcome, see)
+}
+
+/// Follows a query that showed the event's end, and the setting of a callback, which will.
+pub fn saw_event(java: Java, event: &Ref<Event>) -> Result<()> {
+    let Some(key) = key_of(event).filter(|_| is_on()) else { return Ok(()) };
+    let ledger = Ledger::of(event.context());
+    ledger.book.lock().order.see_event(key);
+    ledger.settle(java, event.context(), false)
+}
+
+/// Precedes the setting of a user event.
+pub fn gate_opens(context: &Context) {
+    if is_on() {
+        Ledger::of(context).book.lock().order.gate_opens();
+    }
+}
