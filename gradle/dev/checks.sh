@@ -47,6 +47,7 @@ run_tests() {
             --without | --jobs | --limit) options+=("$1" "$2") && shift ;;
             --long) long=true ;;
             --check-jni) run+=-jni rust=false options+=("$1") ;;
+            --checked) run+=-checked rust=false options+=("$1") ;;
             --update-skips) rust=false options+=("$1") ;;
             --require-skips) options+=("$1") ;;
             *) usage_error "test has no option \"$1\"" ;;

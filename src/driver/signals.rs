@@ -129,7 +129,7 @@ mod linux {
         let action = &mut rightful[signal as usize - 1];
         displaced.get_or_init(|| Displaced(*action));
         action.sa_sigaction = handler as usize;
-        action.sa_flags |= libc::SA_SIGINFO | libc::SA_RESTART;
+        action.sa_flags = action.sa_flags & !libc::SA_RESETHAND | libc::SA_SIGINFO | libc::SA_RESTART;
         // SAFETY: the handler has the type that the flags say, and this library is never unloaded.
         unsafe { sigaction(signal, action, null_mut()) };
     }

@@ -106,6 +106,9 @@ final class ClassRun {
             }
         }
         command.addAll(List.of("-D" + Recorder.JOURNAL + "=" + journal, "-Dochre.test.logs=" + folder));
+        if (options.checksKernels) {
+            command.add("-Dochre.check=true");
+        }
         if (options.isQuick) {
             command.add("-XX:TieredStopAtLevel=1");
         }

@@ -20,6 +20,7 @@ final class Options {
           --limit SECONDS     the time for one test; a class is not started again after twice that
           --logs FOLDER       where the logs go
           --check-jni         run under -Xcheck:jni, and fail on any warning
+          --checked           run with -Dochre.check=true
           --driver NAME       fail unless this is the driver that answers
           --skips FOLDER      the lists of expected skips, instead of tests/skips
           --require-skips     fail if the driver has no list
@@ -35,6 +36,7 @@ final class Options {
     Path skips = Path.of("tests", "skips");
     boolean isQuick;
     boolean checksJni;
+    boolean checksKernels;
     boolean requiresSkips;
     boolean updatesSkips;
     String driver;
@@ -55,6 +57,7 @@ final class Options {
                 case "--limit" -> limit = Duration.ofSeconds(number(argument, rest));
                 case "--logs" -> logs = Path.of(value(argument, rest));
                 case "--check-jni" -> checksJni = true;
+                case "--checked" -> checksKernels = true;
                 case "--driver" -> driver = value(argument, rest);
                 case "--skips" -> skips = Path.of(value(argument, rest));
                 case "--require-skips" -> requiresSkips = true;
