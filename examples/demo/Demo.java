@@ -9,7 +9,7 @@ import java.util.concurrent.Callable;
 import org.jocl.CL;
 import org.jocl.CLException;
 
-/** Finds the edges in a picture with OpenCL, checks them against plain Java, and shows how a failure is reported. */
+/** Finds the edges in a picture with OpenCL, checks them against plain Java, and shows how mistakes are reported. */
 public final class Demo {
     private Demo() {}
 
@@ -37,6 +37,7 @@ public final class Demo {
             result.write(output);
             report("Wrote", output);
             showFailure(filters);
+            showFinding();
         } catch (CLException | UnsatisfiedLinkError | IOException e) {
             throw fail(e.toString());
         }
@@ -66,6 +67,23 @@ public final class Demo {
             return;
         }
         throw fail("the mistake threw no exception");
+    }
+
+    /** In a JVM of its own, so that the times above are those without the checks. */
+    private static void showFinding() throws IOException, InterruptedException {
+        System.out.println("\nA kernel's mistake, under -Dochre.check=true: 1024 work-items for 1001 elements");
+        Process checked = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        OneTooMany.class.getName())
+                .redirectErrorStream(true)
+                .start();
+        checked.getInputStream().transferTo(System.out);
+        if (checked.waitFor() != 0) {
+            throw fail("the stray write was not found");
+        }
     }
 
     private static <T> T timed(String label, Callable<T> work) throws Exception {

@@ -106,12 +106,15 @@ impl Complaint {
             ["global", "constant"].iter().find_map(|space| words.split_once(&format!("{space} memory address 0x")));
         let line = after("At line ").and_then(|place| {
             let file = place.split_once(" of ")?.1.trim_end_matches(':');
-            Some(((file != "input.cl").then(|| file.to_owned()), place.split(' ').next()?.parse().ok()?))
+            Some((
+                (!["input.cl", "<source>"].contains(&file)).then(|| file.to_owned()),
+                place.split(' ').next()?.parse().ok()?,
+            ))
         });
         Some(Self {
             mistake,
             words: words.to_owned(),
-            kernel: after("Kernel: ")?.to_owned(),
+            kernel: after("Kernel:")?.trim().to_owned(),
             address: address.and_then(|(_, digits)| u64::from_str_radix(digits.trim(), 16).ok()),
             line,
         })

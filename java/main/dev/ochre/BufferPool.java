@@ -59,8 +59,8 @@ public final class BufferPool implements AutoCloseable {
                 : DeviceBuffer.allocate(context, CL_MEM_READ_WRITE, size, memory -> blocks.adopt(memory, size));
         try {
             if (reused != null) {
- Checks.renew(block.memory);
-}
+                Checks.renew(block.memory);
+            }
             Lease.Release giveBack = end -> {
                 if (end == Lease.End.CLOSED) {
                     blocks.put(block);

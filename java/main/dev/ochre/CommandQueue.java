@@ -513,7 +513,8 @@ public final class CommandQueue extends Resource<cl_command_queue> {
 
     private void enqueue(Command command, cl_event[] waits, @Nullable cl_event event) {
         try {
-            Reclaimer.retry(() -> check(command.enqueue(handle(), waits.length, waits.length == 0 ? null : waits, event)));
+            Reclaimer.retry(
+                    () -> check(command.enqueue(handle(), waits.length, waits.length == 0 ? null : waits, event)));
         } catch (CLException failure) {
             Events.discard(event);
             throw failure;

@@ -11,8 +11,8 @@ import static org.jocl.CL.CL_QUEUE_PROPERTIES;
 import static org.jocl.CL.clCreateContext;
 
 import dev.ochre.internal.event.Transfers;
-import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Checks;
+import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;

@@ -107,6 +107,20 @@ final class Contenders {
         return new Contender(name, command);
     }
 
+    /** The demo or an example, with one option for its JVM. */
+    Contender program(String name, String option, String mainClass, String... arguments) {
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        command.addAll(options.ochreProperties);
+        String classPath = Stream.concat(Stream.of(HOME.resolve("programs")), jars("ochre"))
+                .map(Path::toString)
+                .collect(Collectors.joining(File.pathSeparator));
+        command.addAll(List.of(
+                "--enable-native-access=ALL-UNNAMED", "-Djava.awt.headless=true", option, "-cp", classPath, mainClass));
+        command.addAll(List.of(arguments));
+        return new Contender(name, command);
+    }
+
     private Contender jmh(String name, String library, String classes, String... properties) {
         // A young generation of fixed size, touched beforehand, keeps page faults out of the samples.
         List<String> jvmOptions = new ArrayList<>(

@@ -17,6 +17,7 @@ enum Group {
     THREADS(CallGroups::threads),
     LIVE(CallGroups::live),
     FAILING(CallGroups::failing),
+    CHECKS(CheckGroups::checks),
     ALLOCATION(FootprintGroups::allocation),
     STARTUP(FootprintGroups::startup),
     SOAK(FootprintGroups::soak);

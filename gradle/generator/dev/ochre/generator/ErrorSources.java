@@ -41,7 +41,11 @@ final class ErrorSources {
                     };
                 }
             }
-            """.formatted(SourceTree.join(errors, ErrorSources::creation), SourceTree.join(errors.stream().filter(StatusEntry::isFinding).toList(), error -> creation(error, ", finding"))));
+            """.formatted(
+                        SourceTree.join(errors, ErrorSources::creation),
+                        SourceTree.join(
+                                errors.stream().filter(StatusEntry::isFinding).toList(),
+                                error -> creation(error, ", finding"))));
         out.write("dev.ochre.error.StatusTable", """
             import java.util.List;
 
@@ -65,16 +69,20 @@ final class ErrorSources {
     }
 
     private static String creation(StatusEntry error, String more) {
-        return "            case %s -> new %s(message, function%s);".formatted(error.code(), error.exceptionName(), more);
+        return "            case %s -> new %s(message, function%s);"
+                .formatted(error.code(), error.exceptionName(), more);
     }
 
     /** A base class, and the parameter that its constructor adds. */
     private record Base(String name, String type, String parameter, String meaning) {
         static Base of(StatusEntry error) {
             if (hasLogs(error)) {
-                return new Base("ProgramFailureException", "java.util.List<BuildLog>", "logs", "the log of each device");
+                return new Base(
+                        "ProgramFailureException", "java.util.List<BuildLog>", "logs", "the log of each device");
             }
-            return error.isFinding() ? new Base("FindingException", "Finding", "finding", "where the mistake is") : new Base("StatusException", "", "", "");
+            return error.isFinding()
+                    ? new Base("FindingException", "Finding", "finding", "where the mistake is")
+                    : new Base("StatusException", "", "", "");
         }
 
         String with(String text) {
@@ -131,8 +139,8 @@ final class ErrorSources {
                         error.exceptionName(),
                         base.name(),
                         error.get("name"),
-base.with("\n     * @param " + base.parameter() + " " + base.meaning()),
-base.with(", " + base.type() + " " + base.parameter()),
-base.with(", " + base.parameter()));
+                        base.with("\n     * @param " + base.parameter() + " " + base.meaning()),
+                        base.with(", " + base.type() + " " + base.parameter()),
+                        base.with(", " + base.parameter()));
     }
 }

@@ -29,7 +29,8 @@ public final class Native {
                 utf8(System.getProperty("ochre.opencl.library")),
                 stagingBytes(),
                 Boolean.getBoolean("ochre.staging.force"),
-                !"false".equalsIgnoreCase(System.getProperty("ochre.process.guards")), CHECKS);
+                !"false".equalsIgnoreCase(System.getProperty("ochre.process.guards")),
+                CHECKS);
         String trace = System.getProperty("ochre.trace");
         if (trace != null) {
             NativeRecorder.startTrace(trace);
@@ -44,7 +45,8 @@ public final class Native {
             case "false" -> Protocol.Checks.OFF;
             case "true", "" -> Protocol.Checks.ON;
             case "oclgrind" -> Protocol.Checks.SIMULATED;
-            default -> throw new IllegalArgumentException("ochre.check must be true, false or oclgrind, not \"" + text + "\"");
+            default ->
+                throw new IllegalArgumentException("ochre.check must be true, false or oclgrind, not \"" + text + "\"");
         };
     }
 
@@ -715,7 +717,11 @@ public final class Native {
     // src/api/runtime.rs
 
     private static native void initialize(
-            byte @Nullable [] openclLibrary, long stagingBytes, boolean forcesStaging, boolean guardsProcess, int checks);
+            byte @Nullable [] openclLibrary,
+            long stagingBytes,
+            boolean forcesStaging,
+            boolean guardsProcess,
+            int checks);
 
     public static native void setExceptionsEnabled(boolean enabled);
 

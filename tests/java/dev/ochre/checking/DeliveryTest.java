@@ -16,7 +16,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.jocl.Pointer;
+import org.jocl.cl_buffer_region;
 import org.jocl.cl_event;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
@@ -58,7 +58,8 @@ class DeliveryTest extends WithChecks {
             }
         });
 
-        assertThat(thrown).hasMessage("kernel \"poke\" wrote element 10 of argument 0 (global int* out), which has 10 elements");
+        assertThat(thrown)
+                .hasMessage("kernel \"poke\" wrote element 10 of argument 0 (global int* out), which has 10 elements");
         assertThat(methods(thrown.getFinding().enqueuedAt())).contains("launch");
         assertThat(clWaitForEvents(1, new cl_event[] {launched})).isZero();
     }
@@ -68,7 +69,8 @@ class DeliveryTest extends WithChecks {
         gate();
         Context context = context();
         UserEvent gate = context.userEvent();
-        Event launched = context.build(KERNELS).kernel("poke").over(1).after(gate).submit(context.buffer(new int[3]), 3);
+        Event launched =
+                context.build(KERNELS).kernel("poke").over(1).after(gate).submit(context.buffer(new int[3]), 3);
         var future = launched.future();
 
         gate.complete();
@@ -86,10 +88,16 @@ class DeliveryTest extends WithChecks {
             out.writeObject(thrown);
         }
 
-        var copy = (StrayWriteException) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+        var copy =
+                (StrayWriteException) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
 
         assertThat(copy.getFinding()).isEqualTo(thrown.getFinding());
-        assertThat(copy.getSuppressed()).filteredOn(StrayWriteException.class::isInstance).singleElement().extracting(Throwable::getMessage).asString().contains("element 2 of argument 1");
+        assertThat(copy.getSuppressed())
+                .filteredOn(StrayWriteException.class::isInstance)
+                .singleElement()
+                .extracting(Throwable::getMessage)
+                .asString()
+                .contains("element 2 of argument 1");
     }
 
     @Test
@@ -102,7 +110,10 @@ class DeliveryTest extends WithChecks {
             cl_kernel poke = device.own(clCreateKernel(program, "poke", null));
             for (int round = 0; round < 50; round++) {
                 device.launch(with(poke, buffer, 9), 1);
-                assertThat(found(StrayWriteException.class, () -> device.launch(with(poke, buffer, 10 + thread), 1)).getFinding().index()).isEqualTo(10 + thread);
+                assertThat(found(StrayWriteException.class, () -> device.launch(with(poke, buffer, 10 + thread), 1))
+                                .getFinding()
+                                .index())
+                        .isEqualTo(10 + thread);
             }
         });
     }
@@ -111,7 +122,8 @@ class DeliveryTest extends WithChecks {
     void queriesShowNoGuardZone() {
         int step = (int) device.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
         cl_mem buffer = blank(CL_MEM_READ_ONLY, 2L * step);
-        cl_mem part = device.own(clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, Pointer.to(new long[] {step, 4}), null));
+        cl_mem part = device.own(
+                clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, new cl_buffer_region(step, 4), null));
 
         assertThat(answers(buffer)).containsExactly(2L * step, 0, CL_MEM_READ_ONLY, 0, 0);
         assertThat(answers(part)).containsExactly(4, step, CL_MEM_READ_ONLY, buffer.getNativePointer(), 0);
@@ -119,20 +131,25 @@ class DeliveryTest extends WithChecks {
 
     private static long[] answers(cl_mem buffer) {
         return IntStream.of(CL_MEM_SIZE, CL_MEM_OFFSET, CL_MEM_FLAGS, CL_MEM_ASSOCIATED_MEMOBJECT, CL_MEM_HOST_PTR)
-                .mapToLong(name -> TestDevice.number((size, value, ret) -> clGetMemObjectInfo(buffer, name, size, value, ret)))
+                .mapToLong(name ->
+                        TestDevice.number((size, value, ret) -> clGetMemObjectInfo(buffer, name, size, value, ret)))
                 .toArray();
     }
 
     @Test
     void programThatIgnoresStatusesIsToldOnceOnStandardError() {
-        Fork.Result run = Fork.of(Careless.class).property("ochre.check", true).run().succeeded();
+        Fork.Result run =
+                Fork.of(Careless.class).property("ochre.check", true).run().succeeded();
 
-        assertThat(run.stderr()).containsOnlyOnce("ochre: kernel \"poke\" wrote element 10 of argument 0").contains("the memory was created", "Careless.main");
+        assertThat(run.stderr())
+                .containsOnlyOnce("ochre: kernel \"poke\" wrote element 10 of argument 0")
+                .contains("the memory was created", "Careless.main");
     }
 
     @Test
     void unknownValueOfThePropertyIsNamed() {
-        assertThat(Fork.of(Careless.class).property("ochre.check", "yes").run().stderr()).contains("ochre.check must be true, false or oclgrind, not \"yes\"");
+        assertThat(Fork.of(Careless.class).property("ochre.check", "yes").run().stderr())
+                .contains("ochre.check must be true, false or oclgrind, not \"yes\"");
     }
 
     static final class Careless {

@@ -52,7 +52,8 @@ class GuardPagesTest extends WithChecks {
 
         for (int time = 0; time < 10; time++) {
             assertThat(found(StrayReadException.class, () -> device.launch(increment, 1002)))
-                    .hasMessage("kernel \"increment\" read element 1001 of argument 0 (global int* in), which has 1001 elements");
+                    .hasMessage("kernel \"increment\" read element 1001 of argument 0 (global int* in), which has 1001"
+                            + " elements");
         }
         assertThat(Arrays.copyOf(device.readInts(out, 1002), 1001)).containsOnly(1);
     }
@@ -62,14 +63,18 @@ class GuardPagesTest extends WithChecks {
         String source = "kernel void scatter(global int* out) { out[get_global_id(0) * 2048] = 1; }";
         cl_kernel scatter = with(device.kernel(source, "scatter"), device.buffer(new int[100]));
 
-        assertThat(found(StrayWriteException.class, () -> device.launch(scatter, 70_000)).getFinding().index()).isEqualTo(2048);
+        assertThat(found(StrayWriteException.class, () -> device.launch(scatter, 70_000))
+                        .getFinding()
+                        .index())
+                .isEqualTo(2048);
         device.launch(scatter, 1);
     }
 
     @Test
     void jvmStillHandlesItsOwnFaults() {
         cl_kernel poke = kernel("poke", device.buffer(4), 1 << 30);
-        CompletableFuture<Long> caught = CompletableFuture.supplyAsync(() -> IntStream.range(0, 300_000).filter(GuardPagesTest::failsOnNull).count());
+        CompletableFuture<Long> caught = CompletableFuture.supplyAsync(() ->
+                IntStream.range(0, 300_000).filter(GuardPagesTest::failsOnNull).count());
 
         do {
             found(StrayWriteException.class, () -> device.launch(poke, 1));
@@ -100,10 +105,13 @@ class GuardPagesTest extends WithChecks {
     @ParameterizedTest
     @CsvSource({"true, 1100, have run short", "false, 1, ochre.process.guards=false"})
     void withoutGuardPagesThereAreZonesAndANotice(boolean guardsProcess, int buffers, String reason) {
-        Fork.Result run = Fork.of(ManyBuffers.class).property("ochre.check", true).property("ochre.process.guards", guardsProcess)
+        Fork.Result run = Fork.of(ManyBuffers.class)
+                .property("ochre.check", true)
+                .property("ochre.process.guards", guardsProcess)
                 // Without its guards, Ochre leaves this to the user.
                 .environment("CL_DISABLE_STACK_TRACE", 1)
-                .run(String.valueOf(buffers)).succeeded();
+                .run(String.valueOf(buffers))
+                .succeeded();
 
         assertThat(run.stderr()).containsOnlyOnce("has no guard pages").contains(reason);
         assertThat(run.stdout().strip()).isEqualTo(String.valueOf(CL_STRAY_WRITE_OCHRE));
@@ -114,7 +122,9 @@ class GuardPagesTest extends WithChecks {
 
         public static void main(String[] arguments) {
             TestDevice device = TestDevice.open();
-            cl_mem[] buffers = IntStream.range(0, Integer.parseInt(arguments[0])).mapToObj(i -> device.buffer(40)).toArray(cl_mem[]::new);
+            cl_mem[] buffers = IntStream.range(0, Integer.parseInt(arguments[0]))
+                    .mapToObj(i -> device.buffer(40))
+                    .toArray(cl_mem[]::new);
             setExceptionsEnabled(false);
             System.out.println(device.launch(with(device.kernel(KERNELS, "poke"), buffers[buffers.length - 1], -3), 1));
         }

@@ -42,7 +42,16 @@ class MissingWaitTest extends WithChecks {
 
     private cl_event fill(cl_command_queue queue, cl_mem buffer, int first, int count, cl_event... after) {
         cl_event event = new cl_event();
-        clEnqueueFillBuffer(queue, buffer, Pointer.to(new int[] {5}), 4, 4L * first, 4L * count, after.length, after.length == 0 ? null : after, event);
+        clEnqueueFillBuffer(
+                queue,
+                buffer,
+                Pointer.to(new int[] {5}),
+                4,
+                4L * first,
+                4L * count,
+                after.length,
+                after.length == 0 ? null : after,
+                event);
         return device.own(event);
     }
 
@@ -52,8 +61,9 @@ class MissingWaitTest extends WithChecks {
 
         MissingWaitException thrown = found(MissingWaitException.class, () -> device.readInts(out, 10));
 
-        assertThat(thrown).hasMessage("clEnqueueReadBuffer reads bytes 0 to 39 of a buffer, and kernel \"increment\" writes them through argument 1"
-                + " (global int* out), but nothing orders the two commands");
+        assertThat(thrown)
+                .hasMessage("clEnqueueReadBuffer reads bytes 0 to 39 of a buffer, and kernel \"increment\" writes them"
+                        + " through argument 1 (global int* out), but nothing orders the two commands");
         assertThat(methods(thrown.getFinding().enqueuedAt())).contains("readInts");
         assertThat(methods(thrown.getFinding().otherEnqueuedAt())).contains("launch");
     }
@@ -66,7 +76,8 @@ class MissingWaitTest extends WithChecks {
         launch(device.queue(), with(increment, in, device.buffer(new int[LENGTH])), LENGTH);
         assertThat(device.readInts(in, LENGTH)).containsOnly(0);
 
-        assertThat(found(MissingWaitException.class, () -> fill(device.queue(), in, 3, 1))).hasMessageContaining("kernel \"increment\" reads them");
+        assertThat(found(MissingWaitException.class, () -> fill(device.queue(), in, 3, 1)))
+                .hasMessageContaining("kernel \"increment\" reads them");
     }
 
     @Test
@@ -76,11 +87,13 @@ class MissingWaitTest extends WithChecks {
         launch(other, with(poke, out, 1), 1);
         launch(device.queue(), with(poke, out, 2), 1);
 
-        assertThat(found(MissingWaitException.class, () -> fill(device.queue(), out, 0, 2))).hasMessageContaining("bytes 4 to 7");
+        assertThat(found(MissingWaitException.class, () -> fill(device.queue(), out, 0, 2)))
+                .hasMessageContaining("bytes 4 to 7");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"wait list", "marker", "old barrier", "finish", "wait", "blocking call", "query", "callback"})
+    @ValueSource(
+            strings = {"wait list", "marker", "old barrier", "finish", "wait", "blocking call", "query", "callback"})
     void anyWayOfOrderingCounts(String way) {
         cl_event written = fill(other, in, 0, LENGTH);
         cl_event[] after = {};
@@ -90,8 +103,12 @@ class MissingWaitTest extends WithChecks {
             case "old barrier" -> oldBarrier(written);
             case "finish" -> clFinish(other);
             case "wait" -> clWaitForEvents(1, new cl_event[] {written});
-            case "blocking call" -> clEnqueueReadBuffer(other, device.buffer(4), true, 0, 4, Pointer.to(new int[1]), 0, null, null);
-            case "query" -> assertThat(TestDevice.number((size, value, ret) -> clGetEventInfo(written, CL_EVENT_COMMAND_EXECUTION_STATUS, size, value, ret))).isZero();
+            case "blocking call" ->
+                clEnqueueReadBuffer(other, device.buffer(4), true, 0, 4, Pointer.to(new int[1]), 0, null, null);
+            case "query" ->
+                assertThat(TestDevice.number((size, value, ret) ->
+                                clGetEventInfo(written, CL_EVENT_COMMAND_EXECUTION_STATUS, size, value, ret)))
+                        .isZero();
             default -> clSetEventCallback(written, CL_COMPLETE, (event, status, data) -> {}, null);
         }
 
@@ -164,7 +181,9 @@ class MissingWaitTest extends WithChecks {
         for (int serial = 0; serial < 1500; serial++) {
             int queue = random.nextInt(queues.length);
             int element = random.nextInt(LENGTH);
-            Fill awaited = serial > 0 && random.nextInt(8) == 0 ? fills.get(serial - 1 - random.nextInt(Math.min(serial, 200))) : null;
+            Fill awaited = serial > 0 && random.nextInt(8) == 0
+                    ? fills.get(serial - 1 - random.nextInt(Math.min(serial, 200)))
+                    : null;
             BitSet past = queued[queue];
             past.or(seen);
             past.or(awaited == null ? seen : awaited.past);
@@ -174,8 +193,16 @@ class MissingWaitTest extends WithChecks {
             }
             past.set(serial);
             cl_event event = new cl_event();
-            int status = clEnqueueFillBuffer(queues[queue], out, Pointer.to(new int[1]), 4, 4L * element, 4, awaited == null ? 0 : 1,
-                    awaited == null ? null : new cl_event[] {awaited.event}, event);
+            int status = clEnqueueFillBuffer(
+                    queues[queue],
+                    out,
+                    Pointer.to(new int[1]),
+                    4,
+                    4L * element,
+                    4,
+                    awaited == null ? 0 : 1,
+                    awaited == null ? null : new cl_event[] {awaited.event},
+                    event);
             fills.add(new Fill(device.own(event), element, (BitSet) past.clone()));
 
             assertThat(status).as("command %d", serial).isEqualTo(collides ? CL_MISSING_WAIT_OCHRE : CL_SUCCESS);
@@ -195,7 +222,9 @@ class MissingWaitTest extends WithChecks {
 
         MappedArgumentException thrown = found(MappedArgumentException.class, () -> device.launch(increment, LENGTH));
 
-        assertThat(thrown).hasMessage("kernel \"increment\" was launched while argument 0 (global int* in) is mapped for writing");
+        assertThat(thrown)
+                .hasMessage(
+                        "kernel \"increment\" was launched while argument 0 (global int* in) is mapped for writing");
         assertThat(methods(thrown.getFinding().otherEnqueuedAt())).contains("map");
         clEnqueueUnmapMemObject(device.queue(), in, mapped, 0, null, null);
         ByteBuffer forReading = map(CL_MAP_READ);

@@ -29,28 +29,47 @@ class OclgrindModeTest {
     @Test
     void itsFindingsBecomeTheSameExceptionsWithALine(@TempDir Path temporary) {
         Assumptions.assumeTrue(
-                Stream.of(System.getenv("PATH").split(File.pathSeparator)).anyMatch(folder -> Files.exists(Path.of(folder, "oclgrind"))),
+                Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                        .anyMatch(folder -> Files.exists(Path.of(folder, "oclgrind"))),
                 "Oclgrind is not installed");
 
-        Fork.Result run = Fork.of(Mistaken.class).property("ochre.check", "oclgrind").environment("TMPDIR", temporary).run().succeeded();
+        Fork.Result run = Fork.of(Mistaken.class)
+                .property("ochre.check", "oclgrind")
+                .environment("TMPDIR", temporary)
+                .run()
+                .succeeded();
 
         List<String> lines = run.stdout().lines().toList();
         assertThat(lines).hasSize(14);
-        assertThat(lines.subList(0, 7)).satisfiesExactly(
-                line -> assertThat(line).contains("Oclgrind"),
-                line -> assertThat(line).isEqualTo("StrayWriteException 1 kernel \"outside\" wrote element 9 of argument 0 (global int* data), which has 4 elements, at line 1"),
-                line -> assertThat(line).startsWith("StrayWriteException 2 kernel \"in_local\": invalid write of size 4 at local memory"),
-                line -> assertThat(line).startsWith("StrayReadException 3 kernel \"in_private\": invalid read of size 4 at private memory"),
-                line -> assertThat(line).startsWith("DataRaceException 4 kernel \"race\": write-write data race").contains("index 2 of argument 0"),
-                line -> assertThat(line).startsWith("BarrierDivergenceException 5 kernel \"diverge\""),
-                line -> assertThat(line).isEqualTo("sound"));
+        assertThat(lines.subList(0, 7))
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("Oclgrind"),
+                        line -> assertThat(line)
+                                .isEqualTo("StrayWriteException 1 kernel \"outside\" wrote element 9 of argument 0"
+                                        + " (global int* data), which has 4 elements, at line 1"),
+                        line -> assertThat(line)
+                                .startsWith(
+                                        "StrayWriteException 2 kernel \"in_local\": invalid write of size 4 at local"
+                                                + " memory"),
+                        line -> assertThat(line)
+                                .startsWith(
+                                        "StrayReadException 3 kernel \"in_private\": invalid read of size 4 at private"
+                                                + " memory"),
+                        line -> assertThat(line)
+                                .startsWith("DataRaceException 4 kernel \"race\": write-write data race")
+                                .contains("index 2 of argument 0"),
+                        line -> assertThat(line).startsWith("BarrierDivergenceException 5 kernel \"diverge\""),
+                        line -> assertThat(line).isEqualTo("sound"));
         assertThat(lines.subList(7, 14)).as("in a second context").isEqualTo(lines.subList(0, 7));
         assertThat(temporary).isEmptyDirectory();
     }
 
     @Test
     void withoutOclgrindItSaysWhatToInstall(@TempDir Path empty) {
-        Fork.Result run = Fork.of(Mistaken.class).property("ochre.check", "oclgrind").environment("PATH", empty).run();
+        Fork.Result run = Fork.of(Mistaken.class)
+                .property("ochre.check", "oclgrind")
+                .environment("PATH", empty)
+                .run();
 
         assertThat(run.exitCode()).isNotZero();
         assertThat(run.stderr()).contains("needs Oclgrind", "apt install oclgrind");
@@ -60,7 +79,8 @@ class OclgrindModeTest {
         private Mistaken() {}
 
         public static void main(String[] arguments) {
-            try (Context first = Context.create(); Context second = Context.create()) {
+            try (Context first = Context.create();
+                    Context second = Context.create()) {
                 List.of(first, second).forEach(Mistaken::launchAll);
             }
         }
@@ -75,7 +95,8 @@ class OclgrindModeTest {
                     program.kernel(name).over(items).local(items).run(data, 9);
                     System.out.println(name);
                 } catch (FindingException found) {
-                    System.out.println(found.getClass().getSimpleName() + " " + found.getFinding().line() + " " + found.getMessage());
+                    System.out.println(found.getClass().getSimpleName() + " "
+                            + found.getFinding().line() + " " + found.getMessage());
                 }
             }
         }

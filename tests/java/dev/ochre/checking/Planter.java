@@ -23,7 +23,12 @@ final class Planter {
     record Type(String name, int bytes) {}
 
     static final List<Type> TYPES = List.of(
-            new Type("uchar", 1), new Type("short", 2), new Type("float", 4), new Type("long", 8), new Type("int4", 16), new Type("long16", 128));
+            new Type("uchar", 1),
+            new Type("short", 2),
+            new Type("float", 4),
+            new Type("long", 8),
+            new Type("int4", 16),
+            new Type("long16", 128));
 
     private final TestDevice device;
     private final cl_program program;
@@ -32,10 +37,11 @@ final class Planter {
 
     Planter(TestDevice device) {
         this.device = device;
-        this.program = device.program(TYPES.stream().map(type -> """
-            kernel void write_T(global T* data, int at, global T* result) { data[at] = (T) (1); }
-            kernel void read_T(global T* data, int at, global T* result) { result[0] = data[at]; }
-            """.replace("T", type.name)).collect(Collectors.joining()));
+        this.program = device.program(
+                TYPES.stream().map(type -> """
+                    kernel void write_T(global T* data, int at, global T* result) { data[at] = (T) (1); }
+                    kernel void read_T(global T* data, int at, global T* result) { result[0] = data[at]; }
+                    """.replace("T", type.name)).collect(Collectors.joining()));
         this.result = device.buffer(128);
     }
 
@@ -71,7 +77,8 @@ final class Planter {
         assertThat(thrown)
                 .as(planted)
                 .isInstanceOf(writes ? StrayWriteException.class : StrayReadException.class)
-                .hasMessage("kernel \"%s\" %s element %d of argument 0 (global %s* data), which has %d element%s",
+                .hasMessage(
+                        "kernel \"%s\" %s element %d of argument 0 (global %s* data), which has %d element%s",
                         name, writes ? "wrote" : "read", index, type.name, length, length == 1 ? "" : "s");
         assertThat(((FindingException) thrown).getFinding().index()).isEqualTo(index);
     }

@@ -25,16 +25,24 @@ class StrayWriteTest extends WithChecks {
     @Test
     void findingNamesTheKernelTheArgumentTheIndexAndBothStacks() {
         Context context = context();
-        Kernel blur = context.build("kernel void blur(global const float* in, global float* out) { out[get_global_id(0)] = in[0]; }").kernel("blur");
+        Kernel blur = context.build(
+                        "kernel void blur(global const float* in, global float* out) { out[get_global_id(0)] = in[0];"
+                                + " }")
+                .kernel("blur");
         DeviceBuffer<float[]> in = context.buffer(new float[] {3});
         DeviceBuffer<float[]> out = makeOutput(context);
 
-        StrayWriteException thrown = found(StrayWriteException.class, () -> blur.over(1002).run(in, out));
+        StrayWriteException thrown =
+                found(StrayWriteException.class, () -> blur.over(1002).run(in, out));
 
-        assertThat(thrown).hasMessage("kernel \"blur\" wrote element 1001 of argument 1 (global float* out), which has 1001 elements");
+        assertThat(thrown)
+                .hasMessage("kernel \"blur\" wrote element 1001 of argument 1 (global float* out), which has 1001"
+                        + " elements");
         assertThat(thrown.getStatus()).isEqualTo(CL_STRAY_WRITE_OCHRE);
         Finding finding = thrown.getFinding();
-        assertThat(finding).extracting(Finding::kernel, Finding::argument, Finding::index).containsExactly("blur", 1, 1001L);
+        assertThat(finding)
+                .extracting(Finding::kernel, Finding::argument, Finding::index)
+                .containsExactly("blur", 1, 1001L);
         assertThat(methods(finding.createdAt())).contains("makeOutput");
         assertThat(methods(finding.enqueuedAt())).contains("run").doesNotContain("makeOutput");
         assertThat(out.read()).containsOnly(3);
@@ -59,14 +67,24 @@ class StrayWriteTest extends WithChecks {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {CL_MEM_WRITE_ONLY, CL_MEM_ALLOC_HOST_PTR, CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_USE_HOST_PTR})
+    @ValueSource(
+            longs = {
+                CL_MEM_WRITE_ONLY,
+                CL_MEM_ALLOC_HOST_PTR,
+                CL_MEM_HOST_NO_ACCESS,
+                CL_MEM_HOST_READ_ONLY,
+                CL_MEM_USE_HOST_PTR
+            })
     void buffersWithAnyFlagsAreGuarded(long flags) {
         Pointer array = flags == CL_MEM_USE_HOST_PTR ? Pointer.to(new int[10]) : null;
         cl_mem buffer = device.own(clCreateBuffer(device.context(), flags, 40, array, null));
         cl_kernel poke = kernel("poke");
 
         for (int index : new int[] {10, -1, 10}) {
-            assertThat(found(StrayWriteException.class, () -> device.launch(with(poke, buffer, index), 1)).getFinding().index()).isEqualTo(index);
+            assertThat(found(StrayWriteException.class, () -> device.launch(with(poke, buffer, index), 1))
+                            .getFinding()
+                            .index())
+                    .isEqualTo(index);
             device.launch(with(poke, buffer, 9), 1);
         }
     }
@@ -75,14 +93,18 @@ class StrayWriteTest extends WithChecks {
     void elementThatOnlyStartsInsideIsOutside() {
         cl_kernel poke = kernel("poke", device.buffer(11), 2);
 
-        assertThat(found(StrayWriteException.class, () -> device.launch(poke, 1))).hasMessageEndingWith("element 2 of argument 0 (global int* out), which has 2 elements");
+        assertThat(found(StrayWriteException.class, () -> device.launch(poke, 1)))
+                .hasMessageEndingWith("element 2 of argument 0 (global int* out), which has 2 elements");
     }
 
     @Test
     void untypedPointerCountsInBytes() {
-        cl_kernel raw = with(device.kernel("kernel void raw(global void* p) { ((global char*) p)[13] = 1; }", "raw"), device.buffer(13));
+        cl_kernel raw = with(
+                device.kernel("kernel void raw(global void* p) { ((global char*) p)[13] = 1; }", "raw"),
+                device.buffer(13));
 
-        assertThat(found(StrayWriteException.class, () -> device.launch(raw, 1))).hasMessageEndingWith("byte 13 of argument 0 (global void* p), which has 13 bytes");
+        assertThat(found(StrayWriteException.class, () -> device.launch(raw, 1)))
+                .hasMessageEndingWith("byte 13 of argument 0 (global void* p), which has 13 bytes");
     }
 
     @Test
@@ -109,7 +131,9 @@ class StrayWriteTest extends WithChecks {
         increment.over(step).run(whole.slice(0, step), whole.slice(step, step));
 
         assertThat(whole.slice(step, step).read()).containsOnly(1);
-        assertThat(found(StrayWriteException.class, () -> increment.over(step + 1).run(whole.slice(0, step), whole.slice(step, step))))
+        assertThat(found(
+                        StrayWriteException.class,
+                        () -> increment.over(step + 1).run(whole.slice(0, step), whole.slice(step, step))))
                 .hasMessageContaining("element %d of argument 1", step);
     }
 
@@ -122,7 +146,8 @@ class StrayWriteTest extends WithChecks {
         for (int use = 0; use < 2; use++) {
             try (DeviceBuffer<int[]> buffer = pool.buffer(ElementType.INT, 10)) {
                 assertThat(pool.idleBytes()).isZero();
-                assertThat(found(StrayWriteException.class, () -> poke.over(1).run(buffer, 10))).hasMessageEndingWith("element 10 of argument 0 (global int* out), which has 10 elements");
+                assertThat(found(StrayWriteException.class, () -> poke.over(1).run(buffer, 10)))
+                        .hasMessageEndingWith("element 10 of argument 0 (global int* out), which has 10 elements");
             }
             context.queue().finish();
             assertThat(pool.idleBytes()).isPositive();
@@ -136,7 +161,9 @@ class StrayWriteTest extends WithChecks {
 
         device.launch(with(poke, block.withByteOffset(40), -10), 1);
         for (int index : new int[] {90, -11}) {
-            assertThat(found(StrayWriteException.class, () -> device.launch(with(poke, block.withByteOffset(40), index), 1)))
+            assertThat(found(
+                            StrayWriteException.class,
+                            () -> device.launch(with(poke, block.withByteOffset(40), index), 1)))
                     .hasMessageEndingWith("element %d of argument 0 (global int* out), which has 90 elements", index);
         }
     }

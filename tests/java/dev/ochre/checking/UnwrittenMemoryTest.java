@@ -53,9 +53,12 @@ class UnwrittenMemoryTest extends WithChecks {
     void mappingForReadingIsAFindingThatLeavesNothingMapped() {
         cl_mem buffer = blank(CL_MEM_READ_WRITE, 40);
 
-        found(UnwrittenMemoryException.class, () -> clEnqueueMapBuffer(device.queue(), buffer, true, CL_MAP_READ, 0, 40, 0, null, null, null));
+        found(
+                UnwrittenMemoryException.class,
+                () -> clEnqueueMapBuffer(device.queue(), buffer, true, CL_MAP_READ, 0, 40, 0, null, null, null));
 
-        ByteBuffer mapped = clEnqueueMapBuffer(device.queue(), buffer, true, CL_MAP_READ | CL_MAP_WRITE, 0, 40, 0, null, null, null);
+        ByteBuffer mapped = clEnqueueMapBuffer(
+                device.queue(), buffer, true, CL_MAP_READ | CL_MAP_WRITE, 0, 40, 0, null, null, null);
         mapped.put(0, (byte) 5);
         clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 0, null, null);
         device.launch(kernel("poke", buffer, 1), 1);
@@ -72,13 +75,14 @@ class UnwrittenMemoryTest extends WithChecks {
 
         assertThat(status).containsExactly(CL_UNWRITTEN_MEMORY_OCHRE);
         assertThat(mapped.capacity()).isEqualTo(40);
-        assertThat(clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 0, null, null)).isZero();
+        assertThat(clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 0, null, null))
+                .isZero();
     }
 
     @Test
     void objectApiThrowsWhateverTheSwitchSays() {
         Context context = context();
-        DeviceBuffer<float[]> buffer = context.buffer(ElementType.FLOAT, 10);
+        DeviceBuffer<float[]> buffer = context.newPool(0).buffer(ElementType.FLOAT, 10);
         setExceptionsEnabled(false);
 
         found(UnwrittenMemoryException.class, buffer::read);
@@ -109,7 +113,9 @@ class UnwrittenMemoryTest extends WithChecks {
         Pointer block = device.svm(40);
         int[] copy = new int[10];
 
-        found(UnwrittenMemoryException.class, () -> clEnqueueSVMMemcpy(device.queue(), true, Pointer.to(copy), block, 40, 0, null, null));
+        found(
+                UnwrittenMemoryException.class,
+                () -> clEnqueueSVMMemcpy(device.queue(), true, Pointer.to(copy), block, 40, 0, null, null));
 
         device.launch(kernel("poke", block, 9), 1);
         clEnqueueSVMMemcpy(device.queue(), true, Pointer.to(copy), block, 40, 0, null, null);

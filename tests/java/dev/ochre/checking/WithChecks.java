@@ -58,7 +58,16 @@ abstract class WithChecks {
 
     cl_event launch(cl_command_queue queue, cl_kernel kernel, long items, cl_event... after) {
         cl_event event = new cl_event();
-        clEnqueueNDRangeKernel(queue, kernel, 1, null, new long[] {items}, null, after.length, after.length == 0 ? null : after, event);
+        clEnqueueNDRangeKernel(
+                queue,
+                kernel,
+                1,
+                null,
+                new long[] {items},
+                null,
+                after.length,
+                after.length == 0 ? null : after,
+                event);
         return device.own(event);
     }
 

@@ -24,7 +24,8 @@ class DemoTest {
 
         assertThat(result.stdout())
                 .contains("all 3015 pixels agree", "errcode_ret is -46, CL_INVALID_KERNEL_NAME")
-                .contains("InvalidKernelNameException: CL_INVALID_KERNEL_NAME in clCreateKernel");
+                .contains("InvalidKernelNameException: CL_INVALID_KERNEL_NAME in clCreateKernel")
+                .contains("kernel \"clear\" wrote element 1001 of argument 0 (global float* out), which has 1001");
         Raster edges =
                 ImageIO.read(folder.resolve("my photo-edges.png").toFile()).getRaster();
         assertThat(edges.getSample(32, 20, 0)).isEqualTo(255);

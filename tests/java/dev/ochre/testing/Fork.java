@@ -31,7 +31,8 @@ public final class Fork {
     private Fork(String mainClass) {
         this.mainClass = mainClass;
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.matches("-Xcheck:jni|-XX:.AllowUserSignalHandlers|--enable-native-access.*|-Dochre.check=.*"))
+                .filter(option -> option.matches(
+                        "-Xcheck:jni|-XX:.AllowUserSignalHandlers|--enable-native-access.*|-Dochre.check=.*"))
                 .forEach(options::add);
         // These programs are short, so the optimising compiler would only delay them.
         options.add("-XX:TieredStopAtLevel=1");

@@ -16,8 +16,8 @@ import static org.jocl.CL.clGetDeviceInfo;
 import static org.jocl.CL.clSVMAlloc;
 import static org.jocl.CL.clSVMFree;
 
-import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Checks;
+import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;

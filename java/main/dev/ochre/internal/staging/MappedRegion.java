@@ -61,13 +61,14 @@ public final class MappedRegion {
         int[] status = {0};
         bytes = size == 0
                 ? ByteBuffer.allocateDirect(0)
-                : created(clEnqueueMapBuffer(queue, memory, event == null, flags, offset, size, 0, null, event, status));
+                : created(
+                        clEnqueueMapBuffer(queue, memory, event == null, flags, offset, size, 0, null, event, status));
         // A finding of -Dochre.check comes with the mapping, which the caller must still unmap.
         if (status[0] != 0) {
- CLException finding = Calls.lastFailure();
- Events.discard(event);
- throw finding;
-}
+            CLException finding = Calls.lastFailure();
+            Events.discard(event);
+            throw finding;
+        }
     }
 
     /** Runs {@code action} on the bytes, which cannot be unmapped meanwhile. */
