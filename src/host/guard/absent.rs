@@ -35,5 +35,9 @@ impl Reservation {
         match *self {}
     }
 
+    pub fn unwatched<R>(&self, _: impl FnOnce() -> R) -> R {
+        match *self {}
+    }
+
     pub fn retire(&self) {}
 }

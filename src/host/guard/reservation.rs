@@ -83,12 +83,24 @@ impl Reservation {
 
     /// Ends that watch, and gives the steps that were left.
     pub fn open_last_page(&self) -> usize {
-        self.slot.lock().map_or(0, |slot| {
-            let left = slot.steps_left.swap(0, SeqCst);
-            slot.await_visitors();
-            slot.protect_last_page(self.start, OPEN);
-            left
-        })
+        self.slot.lock().map_or(0, |slot| self.stop_stepping(slot))
+    }
+
+    fn stop_stepping(&self, slot: &Slot) -> usize {
+        let left = slot.steps_left.swap(0, SeqCst);
+        slot.await_visitors();
+        slot.protect_last_page(self.start, OPEN);
+        left
+    }
+
+    /// Runs Ochre's own accesses to the slack, which another thread's launch must not take for its strays.
+    pub fn unwatched<R>(&self, body: impl FnOnce() -> R) -> R {
+        let held = self.slot.lock();
+        let Some(slot) = held.filter(|slot| slot.steps_left.load(SeqCst) > 0) else { return body() };
+        let (left, result) = (self.stop_stepping(slot), body());
+        slot.steps_left.store(left, SeqCst);
+        slot.protect_last_page(self.start, PROT_NONE);
+        result
     }
 
     /// Gives the margins back, for memory that no kernel will use again.

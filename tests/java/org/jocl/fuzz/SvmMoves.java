@@ -62,6 +62,10 @@ final class SvmMoves {
                 () -> clEnqueueSVMFree(c.queue, 1, new Pointer[] {pointer}, null, null, c.count, c.waits, c.event),
                 "free",
                 block)) {
+            if (!world.gates.isEmpty()) {
+                // While a user event is open, the block stays usable until the command has run.
+                world.finish();
+            }
             block.references = 0;
         }
     }
