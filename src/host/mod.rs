@@ -3,6 +3,10 @@
 mod backing;
 mod bytes;
 mod copy;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod guard;
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[path = "no_guard.rs"]
 mod guard;
 mod housing;
 mod keeper;

@@ -20,6 +20,9 @@ use std::sync::Arc;
 /// Further findings are printed, but not thrown.
 const MOST_PARKED: usize = 64;
 
+/// A command and its status.
+type Ended = (Arc<Watched>, i32);
+
 /// The commands of a queue that may be waiting for the program.
 pub struct Held {
     device: Token,
@@ -140,8 +143,8 @@ impl Ledger {
         findings.into_iter().map(|finding| finding.report(java)).collect()
     }
 
-    /// Takes a queue's held commands that have ended.
-    fn take_ended(&self, queue: Token, is_thorough: bool) -> Option<(Token, Vec<(Arc<Watched>, i32)>)> {
+    /// Takes a queue's held commands that have ended, and gives them with its device.
+    fn take_ended(&self, queue: Token, is_thorough: bool) -> Option<(Token, Vec<Ended>)> {
         let at = |place: usize| self.book.lock().held.get(&queue)?.commands.get(place).cloned();
         let (device, sweeps) =
             self.book.lock().held.get(&queue).map(|held| {

@@ -33,7 +33,9 @@ pub fn is_write(context: &ucontext_t) -> bool {
     loop {
         match *records {
             [SYNDROME, _, syndrome, ..] => return syndrome & WRITE_NOT_READ != 0,
-            [1.., bytes @ 4.., ..] => records = records.get(bytes as usize / 4..).unwrap_or_default(),
+            [kind, bytes, ..] if kind != 0 && bytes >= 4 => {
+                records = records.get(bytes as usize / 4..).unwrap_or_default()
+            }
             _ => return true,
         }
     }
