@@ -30,11 +30,4 @@ public record Finding(
         implements Serializable {
     /** For an exception that is made from its status alone. */
     public static final Finding UNKNOWN = new Finding(null, null, null, null, null, List.of(), List.of(), List.of());
-
-    /** Copies the stacks. */
-    public Finding {
-        enqueuedAt = List.copyOf(enqueuedAt);
-        createdAt = List.copyOf(createdAt);
-        otherEnqueuedAt = List.copyOf(otherEnqueuedAt);
-    }
 }

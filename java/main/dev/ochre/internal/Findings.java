@@ -74,7 +74,7 @@ public final class Findings {
         while (first < all.size() && isInternal(all.get(first))) {
             first++;
         }
-        return all.subList(first, all.size());
+        return List.copyOf(all.subList(first, all.size()));
     }
 
     private static boolean isInternal(StackTraceElement frame) {
