@@ -79,6 +79,7 @@ final class Blocks {
     private DeviceBuffer<long[]> allocate(long bytes) {
         // A result that is dropped without being closed is a few bytes to the collector, which would take its time.
         if (outgrowsBudget(bytes)) {
+            context.queue().finish(); // pending commands hold on to memory too
             System.gc();
         }
         return context.unfilledBuffer(ElementType.LONG, bytes / Long.BYTES);

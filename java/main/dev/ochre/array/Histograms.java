@@ -16,7 +16,11 @@ final class Histograms {
         long ownBins = bins <= room ? room : 0;
         Programs.Compiled program = engine.programs.get(
                 "histogram " + ownBins + fusion.shape(),
-                text -> fusion.writeTo(text).define("OWN_BINS", ownBins).include("histogram.cl"));
+                text -> fusion.writeTo(text)
+                        .define("OWN_BINS", ownBins)
+                        .define("UNSIGNED", values.type().bits)
+                        .define("IS_LOAD", values.node instanceof Node.Load)
+                        .include("histogram.cl"));
         Expression counts = Stores.stored(Views.constant(engine.context, Scalar.LONG, bins, 0));
         engine.launch(
                 program.kernel("histogram"),

@@ -32,18 +32,23 @@ KERNEL histogram(ulong n, ulong chunk, uint bins, global uint* counts PARAMETERS
     ulong tile = CHUNK_START, end = CHUNK_END;
     A a[ROUNDS][PACK];
     B b[PACK];
+#if GROUP == 1 && IS_LOAD
+    // With nothing to compute, a CPU would only lose time in packing the elements.
+    _Pragma("unroll 8")
+#else
     for (; tile + TILE <= end; tile += TILE) {
         EACH(r, ROUNDS) pack(PACK_AT(tile, r), a[r], b ARGUMENTS);
         EACH(r, ROUNDS) EACH(k, PACK) {
-            if ((ulong)a[r][k] < bins) {
-                COUNT(a[r][k]);
+            if ((UNSIGNED)a[r][k] < bins) {
+                COUNT((UNSIGNED)a[r][k]);
             }
         }
     }
+#endif
     for (ulong i = tile + ITEM; i < end; i += GROUP) {
         element(i, a[0], b ARGUMENTS);
-        if ((ulong)a[0][0] < bins) {
-            COUNT(a[0][0]);
+        if ((UNSIGNED)a[0][0] < bins) {
+            COUNT((UNSIGNED)a[0][0]);
         }
     }
 #if OWN_BINS
