@@ -33,3 +33,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_markOwnQueue(env: EnvUnowned, _
 pub extern "C" fn Java_dev_ochre_internal_Native_renewBuffer(env: EnvUnowned, _: JClass, buffer: jlong) {
     guard_quiet(env, "renewBuffer", |java| sanitize::renew(java, &Ref::resolve("buffer", buffer)?))
 }
+
+/// Gives a status, as a wait for the event would, but with no other command's findings.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_ownFindings(env: EnvUnowned, _: JClass, event: jlong) -> jint {
+    guard(env, "clWaitForEvents", |java| sanitize::own_findings(java, &Ref::resolve("event", event)?))
+}

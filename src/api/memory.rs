@@ -7,6 +7,7 @@ use crate::driver::OwnedBuffer;
 use crate::handle::{Mem, Shape};
 use crate::protocol::ImageForm;
 use crate::transfer::{Contents, NewMemory};
+use std::sync::Arc;
 
 /// The memory that `flags` ask for, which must have `length` bytes.
 fn host_memory<'a>(flags: u64, host: Host<'a>, length: usize) -> Result<Contents<'a>> {
@@ -78,7 +79,7 @@ unsafe fn enter_with(
                 backing.outlive(padded.as_ref().map_or(raw, OwnedBuffer::raw))?;
                 state.backing = Some(backing.clone());
             }
-            state.padded = padded;
+            state.padded = padded.map(Arc::new);
             Ok(())
         })?;
         let is_blank = flags & (cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR) == 0 && !is_external;
@@ -186,7 +187,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
             refuse!(cl::CL_INVALID_BUFFER_SIZE, "size is 0");
         }
         let (whole, region) =
-            (buffer.padded.as_ref().map_or(buffer.raw(), OwnedBuffer::raw), [buffer.padding() + origin, size]);
+            (buffer.padded.as_deref().map_or(buffer.raw(), OwnedBuffer::raw), [buffer.padding() + origin, size]);
         // SAFETY: the buffer is pinned, the region lies within it, and the new object's reference is ours.
         unsafe {
             let raw = create!(clCreateSubBuffer(

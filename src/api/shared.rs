@@ -7,10 +7,8 @@ use crate::handle::{Keeps, View};
 use crate::pointer::Span;
 use crate::protocol::FreeForm;
 use crate::range::{self, Layout};
-use crate::sanitize::Placed;
 use crate::transfer::transfer;
 use smallvec::smallvec;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,14 +38,13 @@ impl Api {
 /// Enters a block that the driver has just allocated.
 ///
 /// # Safety
-/// `placed` must be a new allocation of `size` bytes in `context`, of this flavor and with these SVM flags.
+/// `address` must be `padding` bytes into a new allocation with `size` bytes there, in `context`, of this flavor and with these SVM flags.
 pub unsafe fn enter(
     java: Java,
     context: &Ref<Context>,
-    (placed, size): (Placed, usize),
+    ((address, padding), size): ((Raw, usize), usize),
     (flavor, flags): (Flavor, u64),
 ) -> Result<Token> {
-    let Placed { address, padding, housing } = placed;
     let block = Shared {
         context: Parent::new(context),
         address: address as usize,
@@ -57,7 +54,6 @@ pub unsafe fn enter(
         keeper: Default::default(),
         mapped: Default::default(),
         padding,
-        housing: housing.map(Arc::new),
         note: Default::default(),
     };
     // SAFETY: passed on to the caller.

@@ -31,7 +31,7 @@ fn allocate(java: Java, context: Token, flags: u64, size: jlong, alignment: jint
     }
     // SAFETY: the block is new, and has `size` bytes.
     unsafe {
-        let placed = sanitize::new_block(java, &context, address, (flags, size, alignment));
+        let placed = sanitize::pad_block(&context, address, (flags, size, alignment));
         shared::enter(java, &context, (placed, size), (Flavor::Svm, flags))
     }
 }

@@ -60,12 +60,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_usmAlloc(
             shared::enter(
                 java,
                 &context,
-                (
-                    sanitize::Placed::at(
-                        address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?,
-                    ),
-                    size,
-                ),
+                ((address.diagnose(|| diagnose::usm_allocation(context.token(), size, &properties))?, 0), size),
                 (if form == UsmForm::Device { Flavor::DeviceOnly } else { Flavor::Unified }, 0),
             )
         }

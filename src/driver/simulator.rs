@@ -96,8 +96,8 @@ impl Complaint {
         let words = block.lines().next().filter(|first| !first.starts_with('\t'))?;
         let after = |label| block.lines().find_map(|line| line.trim().strip_prefix(label));
         let mistake = match words {
-            _ if words.starts_with("Invalid read") => Mistake::Read,
-            _ if words.starts_with("Invalid write") => Mistake::Write,
+            _ if words.starts_with("Invalid read of size") => Mistake::Read,
+            _ if words.starts_with("Invalid write of size") => Mistake::Write,
             _ if words.contains("data race") => Mistake::Race,
             _ if words.contains("divergence") => Mistake::Divergence,
             _ => Mistake::Other,

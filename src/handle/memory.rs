@@ -3,7 +3,7 @@
 use super::{Context, Mappings, Note, Parent, UnfinishedMaps};
 use crate::driver::{Info, OwnedBuffer, Raw, Subject, cl};
 use crate::error::Result;
-use crate::host::{Backing, Housing, Keeper, ZONE};
+use crate::host::{Backing, Keeper, ZONE};
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
 
@@ -76,7 +76,7 @@ pub struct Mem {
     pub mappings: Mappings,
     pub unfinished_maps: UnfinishedMaps,
     /// The buffer with guard zones, where the driver knows this one as the sub-buffer between them.
-    pub padded: Option<OwnedBuffer>,
+    pub padded: Option<Arc<OwnedBuffer>>,
     pub note: Note,
 }
 
@@ -128,6 +128,14 @@ impl Mem {
         })
     }
 
+    /// Drivers know a block by the address that they gave for it.
+    fn is_in_padded_block(&self) -> bool {
+        let address = self.backing.as_ref().map(|backing| backing.address());
+        let owner =
+            address.and_then(|address| self.context.regions.owner_of(address).filter(|block| block.raw() == address));
+        owner.is_some_and(|owner| owner.state::<Shared>().is_some_and(|block| block.padding > 0))
+    }
+
     /// The answer to a query that the driver would answer by what Ochre gave it, not by what the user did.
     pub fn own_answer(&self, query: u32) -> Option<Vec<u8>> {
         let is_in_padded =
@@ -137,6 +145,7 @@ impl Mem {
             cl::CL_MEM_ASSOCIATED_MEMOBJECT if is_in_padded => {
                 Some(self.parent.as_ref().map_or(0, |parent| parent.raw() as usize).to_ne_bytes().into())
             }
+            cl::CL_MEM_USES_SVM_POINTER if self.is_in_padded_block() => Some(cl::CL_TRUE.to_ne_bytes().into()),
             cl::CL_MEM_FLAGS => Some(self.flags.to_ne_bytes().into()),
             cl::CL_MEM_HOST_PTR if !self.uses_host_ptr() => Some(0usize.to_ne_bytes().into()),
             _ => None,
@@ -172,8 +181,6 @@ pub struct Shared {
     pub mapped: Mutex<Vec<usize>>,
     /// The bytes that the driver allocated on each side, as guard zones.
     pub padding: usize,
-    /// The memory, where it is Ochre's own and the driver allocated none.
-    pub housing: Option<Arc<Housing>>,
     pub note: Note,
 }
 
@@ -182,13 +189,11 @@ impl Shared {
     pub(super) fn release(&self) -> Result<()> {
         self.context.regions.remove(self.address);
         let (context, address, unified) = (self.context.raw() as usize, self.address, self.free.get().copied());
-        let (start, housing) = (address - self.padding, self.housing.clone());
-        housing.iter().filter_map(|housing| housing.guard()).for_each(|guard| guard.retire());
+        let start = address - self.padding;
         // SAFETY: the keeper runs this once, while the context is valid, and no command uses the block or it waits.
         let free = move || unsafe {
             match unified {
                 Some(UnifiedFree { function, .. }) => call!(function => (context as Raw, address as Raw)),
-                None if housing.is_some() => Ok(()),
                 None => invoke!(clSVMFree(context as Raw, start as Raw)),
             }
         };

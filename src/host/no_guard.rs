@@ -31,7 +31,9 @@ impl Reservation {
         match *self {}
     }
 
-    pub fn open_last_page(&self) -> usize {
+    pub fn open_last_page(&self) {}
+
+    pub fn end_watch(&self) -> usize {
         match *self {}
     }
 

@@ -4,23 +4,19 @@ use super::area::{Area, Part};
 use super::contents::{BLANK, Contents};
 use super::finding::{Stack, notice};
 use super::ledger::Ledger;
+use super::memory::works_in_place;
 use super::mode::{is_on, wants_guards};
 use crate::bridge::Java;
-use crate::driver::{Defect, OwnedBuffer, Raw, Version, cl};
+use crate::callback;
+use crate::driver::{OwnedBuffer, Raw, Version, cl};
 use crate::error::Result;
 use crate::handle::{Context, Flavor, Mem, Ref, Shape, Shared, Token};
 use crate::host::{Housing, Reservation, ZONE};
-use crate::{callback, check};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// Fewer bytes may hold the pattern by chance.
 const LEAST_BLANK: usize = 4;
-
-/// Whether kernels work on the very memory that Ochre gives the driver.
-fn works_in_place(context: &Context) -> bool {
-    context.is_on_host() && !context.platform().has(Defect::DistrustsHostMemory)
-}
 
 /// Fills came with OpenCL 1.2, and a callback must not wait for one.
 fn may_run_commands(context: &Context) -> bool {
@@ -90,48 +86,28 @@ pub unsafe fn pad(
     })
 }
 
-/// Where a shared block is, within what the driver allocated.
-pub struct Placed {
-    pub address: Raw,
-    pub padding: usize,
-    pub housing: Option<Housing>,
-}
-
-impl Placed {
-    pub fn at(address: Raw) -> Self {
-        Self { address, padding: 0, housing: None }
-    }
-}
-
-/// Replaces the new SVM block at `address` with one that has guards, where that can be done.
+/// Replaces the new SVM block at `address` with one between guard zones, where there is room. Gives the block's
+/// address, and the size of each zone.
 ///
 /// # Safety
 /// The block must have been allocated in `context` with these arguments, and must not be in use.
-pub unsafe fn new_block(
-    java: Java,
+pub unsafe fn pad_block(
     context: &Ref<Context>,
     address: Raw,
     (flags, size, alignment): (u64, usize, usize),
-) -> Placed {
-    const PAGE: usize = 4096;
-    let unchanged = Placed::at(address);
-    if !wants_guards() || alignment > PAGE {
-        return unchanged;
+) -> (Raw, usize) {
+    if !wants_guards() || alignment > ZONE {
+        return (address, 0);
     }
-    let may_be_own = works_in_place(context) && check::shares_system_memory(context);
     // SAFETY: passed on to the caller.
     unsafe {
-        let placed = match may_be_own.then(|| guard_pages(java, size).ok()).flatten().flatten() {
-            Some(housing) => Placed { address: housing.address().cast(), padding: 0, housing: Some(housing) },
-            None => match invoke!(clSVMAlloc(context.raw(), flags, size + 2 * ZONE, alignment as u32)) {
-                Ok(whole) if !whole.is_null() => {
-                    Placed { address: whole.wrapping_byte_add(ZONE), padding: ZONE, housing: None }
-                }
-                _ => return unchanged,
-            },
-        };
-        let _ = invoke!(clSVMFree(context.raw(), address));
-        placed
+        match invoke!(clSVMAlloc(context.raw(), flags, size + 2 * ZONE, alignment as u32)) {
+            Ok(whole) if !whole.is_null() => {
+                let _ = invoke!(clSVMFree(context.raw(), address));
+                (whole.wrapping_byte_add(ZONE), ZONE)
+            }
+            _ => (address, 0),
+        }
     }
 }
 
@@ -144,8 +120,8 @@ fn prepare(context: &Ref<Context>, owner: Token, area: &Area, is_blank: bool) {
     }
     let is_fenced = contents.zones().into_iter().all(|zone| contents.fill(zone, area.pattern).is_ok());
     area.is_fenced.store(is_fenced, SeqCst);
-    let is_blank = is_blank && contents.fill(0..contents.size as isize, BLANK).is_ok();
-    area.is_blank.store(is_blank && contents.size >= LEAST_BLANK, SeqCst);
+    let is_blank = is_blank && contents.fill(0..contents.memory.size as isize, BLANK).is_ok();
+    area.is_blank.store(is_blank && contents.memory.size >= LEAST_BLANK, SeqCst);
 }
 
 /// `is_blank` says that the program gave it no contents.
@@ -158,6 +134,7 @@ pub fn new_memory(java: Java, mem: &Ref<Mem>, is_blank: bool) -> Result<()> {
     match (mem.shape, &mem.parent) {
         (Shape::Buffer, None) => {
             area.has_alias.store(mem.backing.as_ref().is_some_and(|backing| backing.housing().is_none()), SeqCst);
+            area.is_host_allocated.store(mem.flags & cl::CL_MEM_ALLOC_HOST_PTR != 0, SeqCst);
             prepare(&mem.context, mem.token(), &area, is_blank);
         }
         (Shape::Image(_), Some(parent)) => {

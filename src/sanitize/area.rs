@@ -1,6 +1,7 @@
 //! What the checks remember of a buffer, an image or a shared block. None of it keeps the object alive.
 
 use super::finding::Stack;
+use super::pieces::Pieces;
 use crate::handle::{Mem, Note, Pinned, Ref, Shape, Shared, Token};
 use parking_lot::Mutex;
 use std::ops::Range;
@@ -11,7 +12,7 @@ static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 pub struct OpenMap {
     pub address: usize,
-    pub ranges: Vec<Range<usize>>,
+    pub pieces: Pieces,
     pub writes: bool,
     pub is_uncertain: bool,
     /// Where it was made, unless the map may not have run yet.
@@ -32,6 +33,9 @@ pub struct Area {
     pub is_fine_grained: AtomicBool,
     pub has_atomics: AtomicBool,
     pub maps: Mutex<Vec<OpenMap>>,
+    /// Whether it has `CL_MEM_ALLOC_HOST_PTR`, with which programs get page-locked memory.
+    pub is_host_allocated: AtomicBool,
+    pub maps_under_way: AtomicUsize,
     launches: AtomicUsize,
     writers: AtomicUsize,
     writers_ever: AtomicU64,
@@ -50,6 +54,8 @@ impl Area {
                 has_alias: false.into(),
                 is_fine_grained: false.into(),
                 has_atomics: false.into(),
+                is_host_allocated: false.into(),
+                maps_under_way: 0.into(),
                 launches: 0.into(),
                 maps: Mutex::default(),
                 writers: 0.into(),
@@ -65,6 +71,16 @@ impl Area {
     /// Whether the host or a command can reach it without Ochre's knowing.
     pub fn is_aliased(&self) -> bool {
         self.has_alias.load(SeqCst) || self.is_fine_grained.load(SeqCst)
+    }
+
+    pub fn is_open_to_host(&self) -> bool {
+        // In this order, since a map is listed before it stops being under way.
+        self.is_aliased() || self.maps_under_way.load(SeqCst) > 0 || !self.maps.lock().is_empty()
+    }
+
+    /// Whether a map of it may be meant only to get its address.
+    pub fn may_be_staging(&self) -> bool {
+        self.is_host_allocated.load(SeqCst) && self.writers_ever.load(SeqCst) == 0
     }
 
     pub fn has_rival_launches(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What a launch changed, by comparing memory with a copy from before it.
 
 use super::contents::{Contents, signed};
-use super::footprint::MOST_RANGES;
+use super::pieces::{MOST_RANGES, Pieces};
 use std::ops::Range;
 
 /// Equal blocks are passed over at the speed of `memcmp`.
@@ -25,21 +25,26 @@ impl Snapshot {
         Some([first, places.next_back().unwrap_or(first)].map(|index| self.range.start + index))
     }
 
-    /// The runs of scalars of `unit` bytes that have changed, or a sample of them from all over the range.
-    pub fn runs(&self, contents: &Contents, unit: usize) -> Option<Vec<Range<usize>>> {
+    /// The runs of scalars of `unit` bytes that have changed, each from its first changed byte to its last.
+    pub fn runs(&self, contents: &Contents, unit: usize) -> Option<Pieces> {
         let (now, length) = (contents.read(signed(&self.range)).ok()?, self.bytes.len());
-        let is_same =
-            |at: usize, count: usize| now[at..length.min(at + count)] == self.bytes[at..length.min(at + count)];
-        let is_changed = |at: usize| (at..length.min(at + unit)).any(|index| now[index] != self.bytes[index]);
-        let stride = length.div_ceil(MOST_RANGES / 2).next_multiple_of(unit);
-        let (mut runs, mut at) = (Vec::new(), 0);
+        let differs = |index: &usize| now[*index] != self.bytes[*index];
+        let is_changed = |at: usize| (at..length.min(at + unit)).any(|index| differs(&index));
+        let stride = length.div_ceil(MOST_RANGES / 2);
+        let (mut runs, mut at, mut next_sample) = (Pieces::default(), 0, 0);
         while at < length {
-            if at.is_multiple_of(BLOCK) && is_same(at, BLOCK) {
+            let block = at..length.min(at + BLOCK);
+            if at.is_multiple_of(BLOCK) && now[block.clone()] == self.bytes[block] {
                 at += BLOCK;
             } else if is_changed(at) {
                 let end = (at..length).step_by(unit).find(|&at| !is_changed(at)).unwrap_or(length);
-                runs.push(self.range.start + at..self.range.start + end);
-                at = if runs.len() < MOST_RANGES / 2 { end } else { end.next_multiple_of(stride) };
+                runs.bytes += end - at;
+                if runs.ranges.len() < MOST_RANGES / 2 || end > next_sample {
+                    let (first, last) = ((at..end).find(differs)?, (at..end).rfind(differs)?);
+                    runs.ranges.push(self.range.start + first..self.range.start + last + 1);
+                    next_sample = end.next_multiple_of(stride);
+                }
+                at = end;
             } else {
                 at += unit;
             }

@@ -3,11 +3,11 @@
 //! Positions count from the object's first byte, so those in the zone before it are negative.
 
 use super::area::Area;
+use super::memory::{Memory, Place};
 use super::side::Side;
 use crate::driver::{Direction, OwnedBuffer, Raw, cl};
 use crate::error::Result;
-use crate::handle::{Flavor, Mem, Pinned, Shape, Shared, Token};
-use crate::host::{Housing, Reservation, ZONE};
+use crate::handle::Token;
 use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -15,19 +15,13 @@ use std::sync::atomic::Ordering::SeqCst;
 pub const BLANK: [u8; 2] = [0xFA, 0x7F];
 const SCAN_STEP: usize = 1 << 20;
 
-#[derive(Clone, Copy)]
-enum Place {
-    Host(*mut u8),
-    Svm(*mut u8),
-    Buffer { raw: Raw, origin: usize, is_readable: bool },
+pub struct Contents<'s> {
+    pub memory: Memory,
+    side: Side<'s>,
 }
 
-pub struct Contents<'s> {
-    pub object: Pinned,
-    side: Side<'s>,
-    place: Place,
-    pub size: usize,
-    zones: [usize; 2],
+fn at_host(start: usize, position: isize) -> *mut u8 {
+    start.wrapping_add_signed(position) as *mut u8
 }
 
 pub fn signed(range: &Range<usize>) -> Range<isize> {
@@ -46,51 +40,18 @@ pub fn departures(bytes: &[u8], position: isize, pattern: [u8; 2]) -> Option<[is
     Some([first, places.next_back().unwrap_or(first)].map(|index| position + index as isize))
 }
 
-fn housing_of(object: &Pinned) -> Option<&Housing> {
-    match object.state::<Mem>() {
-        Some(mem) => mem.backing.as_ref()?.housing(),
-        None => object.state::<Shared>()?.housing.as_deref(),
-    }
-}
-
-pub fn guard_of(object: &Pinned) -> Option<&Reservation> {
-    housing_of(object)?.guard()
-}
-
 impl<'s> Contents<'s> {
-    /// `None` for an object that was released, and for one whose bytes the checks do not look at.
-    pub fn of(owner: Token, side: Side<'s>) -> Option<Self> {
-        let (object, is_on_host) = (Pinned::resolve(owner)?, side.context.is_on_host());
-        let own_zones = housing_of(&object).map_or([0; 2], Housing::zones);
-        let (place, size, zones) = if let Some(block) = object.state::<Shared>() {
-            let place = match block.flavor {
-                Flavor::Svm | Flavor::Unified if is_on_host => Place::Host,
-                Flavor::Svm => Place::Svm,
-                _ => return None,
-            };
-            let zones = if block.housing.is_some() { own_zones } else { [block.padding; 2] };
-            (place(block.address as *mut u8), block.size, zones)
-        } else {
-            let mem = object.state::<Mem>().filter(|mem| matches!(mem.shape, Shape::Buffer) && !mem.is_from_gl)?;
-            let is_readable = mem.flags & (cl::CL_MEM_HOST_NO_ACCESS | cl::CL_MEM_HOST_WRITE_ONLY) == 0;
-            match (&mem.padded, &mem.backing) {
-                (Some(padded), _) => {
-                    (Place::Buffer { raw: padded.raw(), origin: ZONE, is_readable }, mem.size, [ZONE; 2])
-                }
-                (None, Some(backing)) if is_on_host => (Place::Host(backing.address().cast()), mem.size, own_zones),
-                (None, _) => (Place::Buffer { raw: object.raw(), origin: 0, is_readable }, mem.size, [0; 2]),
-            }
-        };
-        Some(Self { object, side, place, size, zones })
+    pub fn new(memory: Memory, side: Side<'s>) -> Self {
+        Self { memory, side }
     }
 
-    pub fn guard(&self) -> Option<&Reservation> {
-        guard_of(&self.object)
+    pub fn of(owner: Token, side: Side<'s>) -> Option<Self> {
+        Memory::of(owner).map(|memory| Self::new(memory, side))
     }
 
     /// The zone before and the zone after.
     pub fn zones(&self) -> [Range<isize>; 2] {
-        [-(self.zones[0] as isize)..0, signed(&(self.size..self.size + self.zones[1]))]
+        [-(self.memory.zones[0] as isize)..0, signed(&(self.memory.size..self.memory.size + self.memory.zones[1]))]
     }
 
     fn require_within(&self, range: &Range<isize>) {
@@ -105,28 +66,27 @@ impl<'s> Contents<'s> {
             refuse!(cl::CL_OUT_OF_HOST_MEMORY, "no host memory for {length} bytes");
         }
         let target = bytes.as_mut_ptr();
-        // SAFETY: the range lies within the pinned object and its zones, and `target` has room for it. If the read
+        // SAFETY: the range lies within the memory and its zones, which are held, and `target` has room for it. If the read
         // may still be running, that room is never freed.
         unsafe {
             let read =
                 |raw, offset| self.side.run(|at| at.transfer(Direction::ToHost, raw, offset, length, target.cast()));
-            let outcome = match self.place {
+            let outcome = match self.memory.place {
                 _ if length == 0 => Ok(()),
                 Place::Host(start) => {
-                    target.copy_from_nonoverlapping(start.offset(range.start), length);
+                    target.copy_from_nonoverlapping(at_host(start, range.start), length);
                     Ok(())
                 }
                 Place::Svm(start) => self.side.run(|at| {
-                    enqueue!(
-                        at,
-                        clEnqueueSVMMemcpy(0, target.cast(), start.wrapping_offset(range.start).cast(), length)
-                    )
+                    enqueue!(at, clEnqueueSVMMemcpy(0, target.cast(), at_host(start, range.start).cast(), length))
                 }),
-                Place::Buffer { raw, origin, is_readable: true } => read(raw, origin.wrapping_add_signed(range.start)),
+                Place::Buffer { raw, origin, is_readable: true } => {
+                    read(raw as Raw, origin.wrapping_add_signed(range.start))
+                }
                 Place::Buffer { raw, origin, .. } => {
                     let copy = OwnedBuffer::new(self.side.context.raw(), cl::CL_MEM_READ_WRITE, length)?;
                     let offset = origin.wrapping_add_signed(range.start);
-                    self.side.run(|at| enqueue!(at, clEnqueueCopyBuffer(raw, copy.raw(), offset, 0, length)))?;
+                    self.side.run(|at| enqueue!(at, clEnqueueCopyBuffer(raw as Raw, copy.raw(), offset, 0, length)))?;
                     read(copy.raw(), 0)
                 }
             };
@@ -153,22 +113,25 @@ impl<'s> Contents<'s> {
         let (pattern, length) = (unit.as_ptr().cast(), range.len());
         // SAFETY: `fill` has checked the range, and aligned it to the unit, which a driver copies during the call.
         unsafe {
-            match (self.place, unit) {
+            match (self.memory.place, unit) {
                 _ if length == 0 => {}
                 (Place::Host(start), &[even, odd]) => {
-                    std::slice::from_raw_parts_mut(start.offset(range.start).cast(), length / 2).fill([even, odd])
+                    std::slice::from_raw_parts_mut(at_host(start, range.start).cast(), length / 2).fill([even, odd])
                 }
-                (Place::Host(start), _) => start.offset(range.start).write_bytes(unit[0], length),
+                (Place::Host(start), _) => at_host(start, range.start).write_bytes(unit[0], length),
                 (Place::Svm(start), _) => self.side.run(|at| {
-                    enqueue!(
-                        at,
-                        clEnqueueSVMMemFill(start.wrapping_offset(range.start).cast(), pattern, unit.len(), length)
-                    )
+                    enqueue!(at, clEnqueueSVMMemFill(at_host(start, range.start).cast(), pattern, unit.len(), length))
                 })?,
                 (Place::Buffer { raw, origin, .. }, _) => self.side.run(|at| {
                     enqueue!(
                         at,
-                        clEnqueueFillBuffer(raw, pattern, unit.len(), origin.wrapping_add_signed(range.start), length)
+                        clEnqueueFillBuffer(
+                            raw as Raw,
+                            pattern,
+                            unit.len(),
+                            origin.wrapping_add_signed(range.start),
+                            length
+                        )
                     )
                 })?,
             }
@@ -178,11 +141,11 @@ impl<'s> Contents<'s> {
 
     /// Whether nothing has been written to any of it. The search starts where something is most likely.
     pub fn is_blank(&self, area: &Area, likely: usize) -> Result<bool> {
-        for start in (likely..self.size).step_by(SCAN_STEP).chain((0..likely).step_by(SCAN_STEP)) {
+        for start in (likely..self.memory.size).step_by(SCAN_STEP).chain((0..likely).step_by(SCAN_STEP)) {
             if !area.is_blank.load(SeqCst) {
                 break;
             }
-            let step = signed(&(start..self.size.min(start + SCAN_STEP)));
+            let step = signed(&(start..self.memory.size.min(start + SCAN_STEP)));
             if departures(&self.read(step.clone())?, step.start, BLANK).is_some() {
                 area.is_blank.store(false, SeqCst);
             }

@@ -2,26 +2,23 @@
 
 use super::area::Part;
 use super::finding::Stack;
-use crate::range::{self, Layout};
+use super::pieces::{Pieces, intersection};
 use std::ops::Range;
-
-/// Of a touch in more pieces, a sample is kept. That can hide a collision, but never makes one up.
-pub const MOST_RANGES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
     Write,
-    /// A launch was given the range and did not change it, so it probably read some of it.
-    Given,
 }
 
 #[derive(Clone)]
 pub struct Touch {
     pub area: u64,
     pub access: Access,
-    /// In the memory's owner; in order, apart and not empty.
-    pub ranges: Vec<Range<usize>>,
+    /// A launch was given these bytes, and which of them it touched is not known.
+    pub is_guess: bool,
+    /// In the memory's owner.
+    pub pieces: Pieces,
     /// Where the object that the command named starts in its owner.
     pub origin: usize,
     pub noun: &'static str,
@@ -29,26 +26,14 @@ pub struct Touch {
     pub made: Option<Stack>,
 }
 
-pub fn rows(part: &Part, layout: &Layout) -> Vec<Range<usize>> {
-    let start = part.range.start + layout.start();
-    if layout.extent() == layout.packed_size() {
-        return std::iter::once(start..start + layout.extent()).filter(|range| !range.is_empty()).collect();
-    }
-    let step = (layout.packed_size() / layout.row_size()).div_ceil(MOST_RANGES);
-    layout.rows().step_by(step).map(|row| start + row..start + row + layout.row_size()).collect()
-}
-
-fn intersection(one: &Range<usize>, other: &Range<usize>) -> Range<usize> {
-    one.start.max(other.start)..one.end.min(other.end)
-}
-
 impl Touch {
-    pub fn new(part: &Part, access: Access, ranges: Vec<Range<usize>>) -> Self {
+    pub fn new(part: &Part, access: Access, pieces: Pieces) -> Self {
         let noun = if part.is_image { "an image" } else { "a buffer" };
         Self {
             area: part.area.id(),
             access,
-            ranges,
+            is_guess: false,
+            pieces,
             origin: part.range.start,
             noun,
             argument: None,
@@ -56,28 +41,29 @@ impl Touch {
         }
     }
 
-    fn span(&self) -> Option<Range<usize>> {
-        Some(self.ranges.first()?.start..self.ranges.last()?.end)
+    pub fn verb(&self) -> &'static str {
+        match (self.access, self.is_guess) {
+            (Access::Read, false) => "reads",
+            (Access::Read, true) => "may read",
+            (Access::Write, false) => "writes",
+            (Access::Write, true) => "may write",
+        }
+    }
+
+    /// A launch may keep to one part of a buffer while another is in use, as with a halo or two halves in turn.
+    fn is_mostly_covered_by(&self, other: &Self) -> bool {
+        let shared =
+            self.pieces.span().zip(other.pieces.span()).map_or(0, |(mine, theirs)| intersection(&mine, &theirs).len());
+        4 * shared.min(other.pieces.bytes) >= 3 * self.pieces.bytes
     }
 
     /// Some bytes that both touch, if one of them writes.
     pub fn collision(&self, other: &Self) -> Option<Range<usize>> {
-        if self.area != other.area || self.access != Access::Write && other.access != Access::Write {
+        let is_unlikely = |one: &Self, another| one.is_guess && !one.is_mostly_covered_by(another);
+        let is_read_only = self.access == Access::Read && other.access == Access::Read;
+        if self.area != other.area || is_read_only || is_unlikely(self, other) || is_unlikely(other, self) {
             return None;
         }
-        // A launch may keep to one part of a buffer while another part is written, as with two halves used in turn.
-        if let Some(given) = [self, other].into_iter().find(|touch| touch.access == Access::Given)
-            && intersection(&self.span()?, &other.span()?).len() < given.span()?.len().div_ceil(4) * 3
-        {
-            return None;
-        }
-        let (mut mine, mut theirs) = (&self.ranges[..], &other.ranges[..]);
-        loop {
-            match (mine.first()?, theirs.first()?) {
-                (one, another) if range::overlap(one, another) => return Some(intersection(one, another)),
-                (one, another) if one.end <= another.start => mine = &mine[1..],
-                _ => theirs = &theirs[1..],
-            }
-        }
+        self.pieces.first_overlap(&other.pieces)
     }
 }

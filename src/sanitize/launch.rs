@@ -3,13 +3,15 @@
 use super::area::Part;
 use super::finding::{Finding, Origin, Stack};
 use super::footprint::{Access, Touch};
+use super::memory::Memory;
 use super::mode::is_on;
+use super::pieces::Pieces;
 use super::strays::Stray;
 use crate::bridge::Java;
 use crate::check::WorkSize;
 use crate::driver::{Info, Subject, cl};
 use crate::error::Result;
-use crate::handle::{Argument, Arguments, CommandBuffer, Kernel, Mem, Parameter, Pinned, Ref, Shape, Token};
+use crate::handle::{Argument, Arguments, CommandBuffer, Kernel, Mem, Parameter, Pinned, Ref, Token};
 use crate::{range, status};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -20,9 +22,11 @@ pub struct Pointer {
     pub argument: Option<usize>,
     pub object: Token,
     pub part: Part,
+    /// Kept, since the program may release the object before the launch is examined.
+    pub memory: Option<Memory>,
     /// Where it points, in the memory's owner.
     pub start: usize,
-    /// What the launch does there, unless it is seen to change something.
+    /// What the launch is taken to do there, unless it is seen to change something.
     access: Option<Access>,
     pub may_write: bool,
 }
@@ -36,44 +40,51 @@ pub struct Launch {
 /// The launches in a command buffer.
 pub type Recorded = Mutex<Vec<Launch>>;
 
-/// A launch with about one work-item for each element reads them all.
-fn covers(items: usize, elements: usize) -> bool {
-    (elements..=elements.saturating_mul(4)).contains(&items)
-}
-
 impl Pointer {
-    fn new(kernel: &Ref<Kernel>, argument: Option<usize>, token: Token, offset: usize, items: usize) -> Option<Self> {
+    fn new(kernel: &Ref<Kernel>, argument: Option<usize>, token: Token, offset: usize) -> Option<Self> {
         let object = Pinned::resolve(token)?;
-        let (part, mem) = (Part::of(object.clone())?, object.state::<Mem>());
-        let (start, is_read_only) =
-            (part.range.start + offset, mem.is_some_and(|mem| mem.flags & cl::CL_MEM_READ_ONLY != 0));
-        let (mut access, mut element) =
-            (Access::Read, argument.and_then(|index| kernel.signature.parameters[index].element_bytes()));
-        if let (Some(index), Some(Mem { shape: Shape::Image(image), flags, .. })) = (argument, mem) {
-            // SAFETY: the kernel is pinned.
-            let info = unsafe { Info::new(Subject::Argument { kernel: kernel.raw(), index: index as u32 }) };
-            let qualifier = info.value::<u32>(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER).ok();
-            if qualifier == Some(cl::CL_KERNEL_ARG_ACCESS_WRITE_ONLY) || flags & cl::CL_MEM_WRITE_ONLY != 0 {
-                access = Access::Write;
-            }
-            element = Some(image.pixel_size);
-        }
-        let is_covered = element.is_some_and(|element| covers(items, (part.range.end - start) / element.max(1)));
-        let access = Some(if is_covered { access } else { Access::Given });
-        Some(Self { argument, object: token, may_write: !is_read_only && !part.is_image, part, start, access })
+        let (part, flags) = (Part::of(object.clone())?, object.state::<Mem>().map_or(0, |mem| mem.flags));
+        // SAFETY: the kernel is pinned.
+        let info =
+            argument.map(|index| unsafe { Info::new(Subject::Argument { kernel: kernel.raw(), index: index as u32 }) });
+        let qualifier = |name| info.and_then(|info| info.value::<u32>(name).ok());
+        let writes_pixels = part.is_image
+            && (flags & cl::CL_MEM_WRITE_ONLY != 0
+                || qualifier(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER) == Some(cl::CL_KERNEL_ARG_ACCESS_WRITE_ONLY));
+        let is_const = flags & cl::CL_MEM_READ_ONLY != 0
+            || qualifier(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER) == Some(cl::CL_KERNEL_ARG_ADDRESS_CONSTANT)
+            || info
+                .and_then(|info| info.value::<u64>(cl::CL_KERNEL_ARG_TYPE_QUALIFIER).ok())
+                .is_some_and(|bits| bits & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST) != 0);
+        Some(Self {
+            argument,
+            object: token,
+            memory: Memory::of(part.owner).filter(Memory::is_ochres),
+            start: part.range.start + offset,
+            access: Some(if writes_pixels { Access::Write } else { Access::Read }),
+            may_write: !is_const && !part.is_image,
+            part,
+        })
     }
 
-    /// `changes` are the ranges that the launch was seen to change.
-    pub fn touch(&self, changes: Vec<std::ops::Range<usize>>) -> Option<Touch> {
-        let touch = if changes.is_empty() {
-            Touch::new(&self.part, self.access?, Vec::from_iter(Some(self.start..self.part.range.end)))
+    /// `changes` are what the launch was seen to change.
+    pub fn touch(&self, changes: Pieces) -> Option<Touch> {
+        let touch = if changes.bytes == 0 {
+            Touch {
+                is_guess: true,
+                ..Touch::new(&self.part, self.access?, Pieces::whole(self.start..self.part.range.end))
+            }
         } else {
             Touch::new(&self.part, Access::Write, changes)
         };
         Some(Touch { argument: self.argument, ..touch })
     }
 
-    /// For a launch in a command buffer, which has an order of its own.
+    /// Orders the pointers into one owner by how likely a stray is theirs.
+    pub fn innocence(&self, stray: Stray) -> (bool, isize) {
+        (stray.is_write && !self.may_write, self.distance_to(stray.position))
+    }
+
     pub fn forget_access(&mut self) {
         self.access = None;
     }
@@ -91,7 +102,6 @@ impl Launch {
         arguments: &Arguments,
         size: &WorkSize,
     ) -> Result<Self> {
-        let items = size.global[..size.dimensions].iter().fold(1usize, |items, &side| items.saturating_mul(side));
         let given = arguments.iter().enumerate().filter_map(|(index, argument)| match argument {
             Argument::Object(token) => Some((Some(index), token, 0)),
             Argument::Shared { block, offset } => Some((Some(index), block, offset)),
@@ -99,11 +109,15 @@ impl Launch {
         });
         let listed = arguments.indirect.borrow();
         let all = given.chain(listed.iter().map(|&(_, block)| (None, block, 0)));
+        let mut pointers: Vec<_> =
+            all.filter_map(|(argument, token, offset)| Pointer::new(kernel, argument, token, offset)).collect();
+        // With an offset it works on a part. A sole pointer is its output, even if it stores what is there already.
+        if size.offset.is_some_and(|offset| offset != [0; 4]) || matches!(&pointers[..], [only] if only.may_write) {
+            pointers.iter_mut().for_each(Pointer::forget_access);
+        }
         Ok(Self {
             origin: Origin { function, kernel: Some(kernel.signature.clone()), stack: Stack::here(java)? },
-            pointers: all
-                .filter_map(|(argument, token, offset)| Pointer::new(kernel, argument, token, offset, items))
-                .collect(),
+            pointers,
         })
     }
 
@@ -136,9 +150,7 @@ impl Launch {
 
     /// Puts a stray down to the pointer that is nearest to it.
     pub fn stray_in(&self, owner: Token, stray: Stray) -> Option<Finding> {
-        let pointer = self
-            .pointers_into(owner)
-            .min_by_key(|pointer| (stray.is_write && !pointer.may_write, pointer.distance_to(stray.position)))?;
+        let pointer = self.pointers_into(owner).min_by_key(|pointer| pointer.innocence(stray))?;
         Some(self.stray(pointer, stray))
     }
 
@@ -158,8 +170,9 @@ impl Launch {
         self.pointers.iter().filter_map(|pointer| {
             let maps = pointer.part.area.maps.lock();
             let reach = pointer.start..pointer.part.range.end;
-            let mut open =
-                maps.iter().filter(|map| map.writes && map.ranges.iter().any(|range| range::overlap(range, &reach)));
+            let mut open = maps
+                .iter()
+                .filter(|map| map.writes && map.pieces.ranges.iter().any(|range| range::overlap(range, &reach)));
             let other = Some(open.find_map(|map| map.stack.clone())?);
             let words = format!("was launched while {} is mapped for writing", self.target(pointer));
             Some(Finding { other, ..self.finding(status::MAPPED_ARGUMENT, pointer, words) })

@@ -1,11 +1,13 @@
 //! What the checks remember of a context: its commands' order, the held commands, and findings that await a wait.
 
 use super::finding::{Finding, Origin, Report};
+use super::memory::works_in_place;
 use super::mode::is_on;
-use super::order::Order;
+use super::order::{Awaited, EventKey, Order};
 use super::side::{PATIENCE, Side, SideQueues};
 use super::simulated;
-use super::vigil::{Allowances, Seen};
+use super::stepping::Allowances;
+use super::vigil::Seen;
 use super::watched::Watched;
 use crate::bridge::Java;
 use crate::driver::cl;
@@ -13,12 +15,14 @@ use crate::driver::simulator::Log;
 use crate::error::Result;
 use crate::handle::{Context, Device, Queue, Ref, Token, is_alive};
 use crate::{callback, status};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-/// Further findings are printed, but not thrown.
-const MOST_PARKED: usize = 64;
+/// Older findings that no wait has taken are printed, but never thrown.
+const MOST_PARKED: usize = 256;
+/// A callback cannot examine a GPU's commands. With this many waiting, it lets go of those that have ended.
+const MOST_LEFT_BY_CALLBACKS: usize = 1024;
 
 /// A command and its status.
 type Ended = (Arc<Watched>, i32);
@@ -32,6 +36,12 @@ pub struct Held {
     sweep_at: usize,
 }
 
+struct Parked {
+    serial: u64,
+    event: EventKey,
+    report: Report,
+}
+
 /// No driver call is made under its lock, since a driver may run a callback that needs it.
 #[derive(Default)]
 pub struct Book {
@@ -40,7 +50,9 @@ pub struct Book {
     /// The queue of each enqueue that is under way.
     pub entering: Vec<Token>,
     pub last_launch: Option<Origin>,
-    parked: Vec<(u64, Report)>,
+    /// The areas of the launches that their calls are waiting for.
+    pub running: Vec<u64>,
+    parked: Vec<Parked>,
     /// The program's queues, and whether each is in order.
     queues: Vec<(Token, bool)>,
 }
@@ -48,7 +60,9 @@ pub struct Book {
 #[derive(Default)]
 pub struct Ledger {
     pub book: Mutex<Book>,
-    pub allowances: Arc<Allowances>,
+    pub allowances: Arc<Mutex<Allowances>>,
+    /// Told when a running launch has been examined.
+    pub turn: Condvar,
     settling: Mutex<()>,
     side_queues: SideQueues,
     log: Mutex<Option<Log>>,
@@ -78,20 +92,29 @@ impl Book {
         self.held.entry(queue.token()).or_insert_with(new).commands.push_back(Arc::new(command));
     }
 
-    pub fn park(&mut self, serial: u64, reports: Vec<Report>) {
-        let room = MOST_PARKED.saturating_sub(self.parked.len());
-        self.parked.extend(reports.into_iter().take(room).map(|report| (serial, report)));
+    fn park(&mut self, command: &Watched, reports: Vec<Report>) {
+        let (serial, event) = (command.serial, (command.event.raw() as usize, command.queue));
+        self.parked.extend(reports.into_iter().map(|report| Parked { serial, event, report }));
+        self.parked.drain(..self.parked.len().saturating_sub(MOST_PARKED));
     }
 
-    /// The parked findings of the commands that the host has waited for.
-    pub fn take_due(&mut self) -> Vec<Report> {
-        self.parked.extract_if(.., |(serial, _)| self.order.has_seen(*serial)).map(|(_, report)| report).collect()
+    /// The parked findings of the commands that a wait was for.
+    pub fn take_due(&mut self, awaited: &Awaited) -> Vec<Report> {
+        let due = self.parked.extract_if(.., |parked| self.order.covers(awaited, parked.serial, parked.event.1));
+        due.map(|parked| parked.report).collect()
+    }
+
+    pub fn take_own(&mut self, event: EventKey) -> Vec<Report> {
+        let is_own = |parked: &mut Parked| parked.event == event && self.order.is_latest_with(event.0, parked.serial);
+        self.parked.extract_if(.., is_own).map(|parked| parked.report).collect()
     }
 
     /// The launch that a failure of the device is most likely due to.
-    pub fn suspect(&self) -> Option<Origin> {
+    pub fn suspect(&self, may_have_completed: bool) -> Option<Origin> {
         let held = self.held.values().flat_map(|held| &held.commands).filter(|command| command.origin.kernel.is_some());
-        held.min_by_key(|command| command.serial).map(|command| command.origin.clone()).or(self.last_launch.clone())
+        held.min_by_key(|command| command.serial)
+            .map(|command| command.origin.clone())
+            .or(self.last_launch.clone().filter(|_| may_have_completed))
     }
 }
 
@@ -134,6 +157,10 @@ impl Ledger {
             }
             findings.extend(own);
             findings.sort_by_key(|finding| finding.status != status::STRAY_WRITE);
+            if command.origin.kernel.is_none() {
+                // The device has worked since.
+                self.book.lock().last_launch = None;
+            }
             if !command.is_opaque {
                 findings.extend(self.book.lock().order.settle(command.serial, touches, was_held));
             }
@@ -176,13 +203,17 @@ impl Ledger {
 
     /// Examines the held commands that have ended, and parks their findings.
     pub fn settle(&self, java: Java, context: &Ref<Context>, is_thorough: bool) -> Result<()> {
-        if callback::is_running() {
+        let are_few =
+            || self.book.lock().held.values().map(|held| held.commands.len()).sum::<usize>() < MOST_LEFT_BY_CALLBACKS;
+        if callback::is_running() && !works_in_place(context) && are_few() {
             return Ok(());
         }
         // A wait must not return while another thread is still examining what it waited for.
-        let Some(_settling) =
-            (if is_thorough { self.settling.try_lock_for(PATIENCE) } else { self.settling.try_lock() })
-        else {
+        let Some(_settling) = (if is_thorough && !callback::is_running() {
+            self.settling.try_lock_for(PATIENCE)
+        } else {
+            self.settling.try_lock()
+        }) else {
             return Ok(());
         };
         let queues: Vec<_> = self.book.lock().held.keys().copied().collect();
@@ -198,7 +229,7 @@ impl Ledger {
             let device = Ref::<Device>::find(device);
             let side = self.side(context, device.as_ref().unwrap_or(&context.devices[0]));
             let reports = self.examine(java, side, &command, status, None)?;
-            self.book.lock().park(command.serial, reports);
+            self.book.lock().park(&command, reports);
         }
         Ok(())
     }

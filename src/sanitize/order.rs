@@ -1,7 +1,7 @@
 //! Which of a context's latest commands are ordered before which, and the collisions between those that are not.
 
 use super::finding::{Finding, Origin};
-use super::footprint::{Access, Touch};
+use super::footprint::Touch;
 use crate::handle::Token;
 use crate::status;
 use std::collections::{HashMap, VecDeque};
@@ -42,16 +42,39 @@ impl Past {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct Ancestry {
+    /// What it comes after, for any reason.
+    past: Past,
+    /// What it comes after through queues and events alone. A wait for it delivers their findings.
+    causes: Past,
+}
+
+impl Ancestry {
+    fn include(&mut self, other: &Self) {
+        self.past.include(&other.past);
+        self.causes.include(&other.causes);
+    }
+}
+
+/// The commands that a wait was for.
+#[derive(Default)]
+pub struct Awaited {
+    causes: Past,
+    queues: Vec<Token>,
+}
+
 #[derive(Default)]
 struct Lane {
-    all: Past,
+    all: Ancestry,
     /// What the queue's next command comes after.
-    floor: Past,
+    floor: Ancestry,
 }
 
 struct Entry {
-    /// It has the command itself as its newest.
-    past: Past,
+    serial: u64,
+    ancestry: Ancestry,
+    queue: Token,
     event: usize,
     origin: Origin,
     touches: Vec<Touch>,
@@ -86,49 +109,63 @@ impl Order {
     }
 
     /// An event that is not in the window may be another library's, so all of its queue counts.
-    fn past_of(&self, (event, queue): EventKey) -> Past {
-        let known = self.entries.iter().rev().find(|entry| entry.event == event).map(|entry| entry.past);
+    fn ancestry_of(&self, (event, queue): EventKey) -> Ancestry {
+        let known = self.entries.iter().rev().find(|entry| entry.event == event).map(|entry| entry.ancestry);
         known.or_else(|| self.lanes.get(&queue).map(|lane| lane.all)).unwrap_or_default()
     }
 
     /// Gives the new command's serial number.
     pub fn enter(&mut self, placement: &Placement, event: usize, origin: &Origin) -> u64 {
         self.latest += 1;
-        let (mut past, latest) = (Past::only(self.latest), self.latest);
-        past.include(&self.seen);
-        placement.waits.iter().for_each(|&wait| past.include(&self.past_of(wait)));
-        let lane = self.lanes.entry(placement.queue).or_default();
-        past.include(if placement.follows_queue { &lane.all } else { &lane.floor });
-        lane.all.include(&past);
+        let (serial, queue) = (self.latest, placement.queue);
+        let mut ancestry = Ancestry { past: Past::only(serial), causes: Past::only(serial) };
+        ancestry.past.include(&self.seen);
+        placement.waits.iter().for_each(|&wait| ancestry.include(&self.ancestry_of(wait)));
+        let lane = self.lanes.entry(queue).or_default();
+        ancestry.include(if placement.follows_queue { &lane.all } else { &lane.floor });
+        lane.all.include(&ancestry);
         if placement.holds_queue {
-            lane.floor.include(&past);
+            lane.floor.include(&ancestry);
         }
         if self.entries.len() == WINDOW {
             self.entries.pop_front();
         }
-        self.entries.push_back(Entry { past, event, origin: origin.clone(), touches: Vec::new(), was_held: false });
-        if latest.is_multiple_of(WINDOW as u64) {
-            self.lanes.retain(|_, lane| latest - lane.all.newest < WINDOW as u64);
+        let origin = origin.clone();
+        self.entries.push_back(Entry { serial, ancestry, queue, event, origin, touches: Vec::new(), was_held: false });
+        if serial.is_multiple_of(WINDOW as u64) {
+            self.lanes.retain(|_, lane| serial - lane.all.past.newest < WINDOW as u64);
         }
-        latest
+        serial
     }
 
-    pub fn see_command(&mut self, serial: u64) {
+    fn see(&mut self, ancestry: Ancestry, queue: Token, awaited: &mut Awaited) {
+        self.seen.include(&ancestry.past);
+        awaited.causes.include(&ancestry.causes);
+        awaited.queues.push(queue);
+    }
+
+    pub fn see_command(&mut self, serial: u64, awaited: &mut Awaited) {
         if let Some(index) = self.index_of(serial) {
-            self.seen.include(&self.entries[index].past);
+            self.see(self.entries[index].ancestry, self.entries[index].queue, awaited);
         }
     }
 
-    pub fn see_event(&mut self, event: EventKey) {
-        self.seen.include(&self.past_of(event));
+    pub fn see_event(&mut self, event: EventKey, awaited: &mut Awaited) {
+        self.see(self.ancestry_of(event), event.1, awaited);
     }
 
-    pub fn see_queue(&mut self, queue: Token) {
-        self.lanes.get(&queue).iter().for_each(|lane| self.seen.include(&lane.all));
+    pub fn see_queue(&mut self, queue: Token, awaited: &mut Awaited) {
+        self.see(self.lanes.get(&queue).map(|lane| lane.all).unwrap_or_default(), queue, awaited);
     }
 
-    pub fn has_seen(&self, serial: u64) -> bool {
-        self.seen.has(serial) || self.index_of(serial).is_none()
+    /// A driver gives the address of a released event to a new one.
+    pub fn is_latest_with(&self, event: usize, serial: u64) -> bool {
+        self.entries.iter().rev().find(|entry| entry.event == event).is_none_or(|entry| entry.serial == serial)
+    }
+
+    /// Of a command that has left the window, only its queue is known.
+    pub fn covers(&self, awaited: &Awaited, serial: u64, queue: Token) -> bool {
+        if self.index_of(serial).is_some() { awaited.causes.has(serial) } else { awaited.queues.contains(&queue) }
     }
 
     pub fn gate_opens(&mut self) {
@@ -141,7 +178,7 @@ impl Order {
         (self.entries[index].touches, self.entries[index].was_held) = (touches, was_held);
         let this = &self.entries[index];
         let follows = |later: &Entry, earlier: &Entry| {
-            later.past.has(earlier.past.newest) || later.was_held && self.seen_at_opening.has(earlier.past.newest)
+            later.ancestry.past.has(earlier.serial) || later.was_held && self.seen_at_opening.has(earlier.serial)
         };
         let mut others = self.entries.iter().rev().filter(|other| !follows(this, other) && !follows(other, this));
         others.find_map(|other| missing_wait(this, other))
@@ -151,16 +188,15 @@ impl Order {
 fn missing_wait(this: &Entry, other: &Entry) -> Option<Finding> {
     let mut pairs = this.touches.iter().flat_map(|mine| other.touches.iter().map(move |theirs| (mine, theirs)));
     let (mine, theirs, bytes) = pairs.find_map(|(mine, theirs)| Some((mine, theirs, mine.collision(theirs)?)))?;
-    let verb = |touch: &Touch| if touch.access == Access::Write { "writes" } else { "reads" };
     let message = format!(
         "{} {} bytes {} to {} of {}, and {} {} them{}, but nothing orders the two commands",
         this.origin.name(),
-        verb(mine),
+        mine.verb(),
         bytes.start - mine.origin,
         bytes.end - 1 - mine.origin,
         mine.argument.map_or(mine.noun.to_owned(), |index| this.origin.argument(index)),
         other.origin.name(),
-        verb(theirs),
+        theirs.verb(),
         theirs.argument.map_or(String::new(), |index| format!(" through {}", other.origin.argument(index))),
     );
     Some(Finding {

@@ -1,9 +1,10 @@
 //! What an entry point tells the checks about its command.
 
-use super::area::{OpenMap, Part};
+use super::area::{Area, OpenMap, Part};
 use super::finding::Stack;
 use super::footprint::{Access, Touch};
 use super::launch::{Launch, Recorded};
+use super::memory::Memory;
 use super::mode::is_on;
 use super::region::Region;
 use crate::bridge::Java;
@@ -11,11 +12,29 @@ use crate::check::WorkSize;
 use crate::driver::Raw;
 use crate::error::Result;
 use crate::handle::{Arguments, CommandBuffer, Keep, Kernel, Mem, Ref};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 enum MapChange {
     Open { part: Part, map: OpenMap },
     Close { part: Part, address: usize },
+}
+
+/// Keeps launches on other threads from closing a page that the host is about to get.
+struct MapUnderWay(Arc<Area>);
+
+impl MapUnderWay {
+    fn new(part: &Part) -> Self {
+        part.area.maps_under_way.fetch_add(1, SeqCst);
+        Memory::of(part.owner).as_ref().and_then(Memory::guard).inspect(|guard| guard.open_last_page());
+        Self(part.area.clone())
+    }
+}
+
+impl Drop for MapUnderWay {
+    fn drop(&mut self) {
+        self.0.maps_under_way.fetch_sub(1, SeqCst);
+    }
 }
 
 #[derive(Default)]
@@ -26,6 +45,7 @@ pub struct Plan {
     pub(super) read_back: Option<(Part, usize)>,
     pub(super) launches: Vec<Launch>,
     map_change: Option<MapChange>,
+    mapping: Option<MapUnderWay>,
     pub(super) is_opaque: bool,
     pub(super) reaches_host: bool,
     pub(super) is_marker: bool,
@@ -34,19 +54,20 @@ pub struct Plan {
 
 impl Plan {
     pub fn reads(&mut self, region: Option<Region>) {
-        self.touches.extend(region.map(|Region(part, ranges)| Touch::new(&part, Access::Read, ranges)));
+        self.touches.extend(region.map(|Region(part, pieces)| Touch::new(&part, Access::Read, pieces)));
     }
 
     pub fn writes(&mut self, region: Option<Region>) {
-        if let Some(Region(part, ranges)) = region {
-            self.touches.push(Touch::new(&part, Access::Write, ranges));
+        if let Some(Region(part, pieces)) = region {
+            self.touches.push(Touch::new(&part, Access::Write, pieces));
             self.written.push(part);
         }
     }
 
     /// A read whose bytes go to the host.
     pub fn reads_back(&mut self, region: Option<Region>) {
-        self.read_back = region.as_ref().and_then(|Region(part, ranges)| Some((part.clone(), ranges.first()?.start)));
+        self.read_back =
+            region.as_ref().and_then(|Region(part, pieces)| Some((part.clone(), pieces.ranges.first()?.start)));
         self.reads(region);
     }
 
@@ -55,11 +76,15 @@ impl Plan {
     }
 
     pub fn maps(&mut self, region: Option<Region>, writes: bool) {
-        self.map_change = region.as_ref().map(|Region(part, ranges)| MapChange::Open {
+        self.map_change = region.as_ref().map(|Region(part, pieces)| MapChange::Open {
             part: part.clone(),
-            map: OpenMap { address: 0, ranges: ranges.clone(), writes, is_uncertain: false, stack: None },
+            map: OpenMap { address: 0, pieces: pieces.clone(), writes, is_uncertain: false, stack: None },
         });
-        self.transfers(region, !writes);
+        self.mapping = region.as_ref().map(|Region(part, _)| MapUnderWay::new(part));
+        match &region {
+            Some(Region(part, _)) if !writes && part.area.may_be_staging() => self.reads(region),
+            _ => self.transfers(region, !writes),
+        }
     }
 
     pub fn mapped_at(&mut self, address: Raw) {
@@ -74,7 +99,7 @@ impl Plan {
         // Of several mappings at one address, it is not known which one ends.
         let maps = part.area.maps.lock();
         let written = match maps.iter().filter(|map| map.address == address).collect::<Vec<_>>()[..] {
-            [only] if only.writes && !only.is_uncertain => Some(Region(part.clone(), only.ranges.clone())),
+            [only] if only.writes && !only.is_uncertain => Some(Region(part.clone(), only.pieces.clone())),
             _ => None,
         };
         drop(maps);
@@ -102,6 +127,7 @@ impl Plan {
 
     pub fn replays(&mut self, buffer: &CommandBuffer) {
         self.launches = buffer.note.get_or_init(Recorded::default).lock().clone();
+        // A command buffer has an order of its own.
         self.launches.iter_mut().flat_map(|launch| &mut launch.pointers).for_each(|pointer| pointer.forget_access());
         let used = buffer.used.lock();
         let objects =

@@ -1,20 +1,19 @@
 //! The bytes that a command names.
 
 use super::area::Part;
-use super::footprint::rows;
+use super::pieces::Pieces;
 use crate::check::ImageBox;
 use crate::driver::Raw;
 use crate::handle::{Mem, Queue, Ref, Shared, Token};
 use crate::range::Layout;
-use std::ops::Range;
 
 /// What a command touches, in the memory's owner.
-pub struct Region(pub(super) Part, pub(super) Vec<Range<usize>>);
+pub struct Region(pub(super) Part, pub(super) Pieces);
 
 impl Region {
     fn new(part: Part, layout: &Layout) -> Self {
-        let ranges = rows(&part, layout);
-        Self(part, ranges)
+        let pieces = Pieces::rows(part.range.start, layout);
+        Self(part, pieces)
     }
 
     pub fn of_rows(buffer: Token, layout: &Layout) -> Option<Self> {

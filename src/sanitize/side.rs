@@ -1,5 +1,6 @@
 //! Waiting without the risk of waiting for ever, and the queues on which the checks run commands of their own.
 
+use crate::callback;
 use crate::driver::{At, OwnedEvent, OwnedQueue, Raw, cl};
 use crate::error::Result;
 use crate::handle::{Context, Device, Ref};
@@ -46,6 +47,9 @@ pub struct Side<'s> {
 impl Side<'_> {
     /// Runs one command to its end. After a failure it may still be running.
     pub fn run(self, enqueue: impl FnOnce(At) -> Result<()>) -> Result<()> {
+        if callback::is_running() {
+            refuse!(cl::CL_INVALID_OPERATION, "a callback cannot wait for a command");
+        }
         let known = self.queues.0.lock().get(&(self.device.raw() as usize)).cloned();
         let queue = match known {
             Some(queue) => queue,

@@ -42,7 +42,9 @@ fn locate<'l>(launch: &'l Launch, complaint: &Complaint, side: Side) -> Option<(
         let buffer = Ref::<Mem>::find(pointer.object).filter(|_| !pointer.part.is_image)?;
         Some((pointer, pointer.start as isize + complaint.offset_from(address_of(side, &buffer).ok()?)? as isize))
     };
-    launch.pointers.iter().filter_map(position).min_by_key(|(pointer, position)| pointer.distance_to(*position))
+    launch.pointers.iter().filter_map(position).min_by_key(|(pointer, position)| {
+        pointer.innocence(Stray { position: *position, is_write: complaint.mistake != Mistake::Read })
+    })
 }
 
 fn finding(launch: &Launch, complaint: &Complaint, side: Side) -> Finding {

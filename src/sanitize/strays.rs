@@ -26,11 +26,11 @@ fn take_from_zones(contents: &Contents, area: &Area) -> Result<Vec<isize>> {
 
 /// The nearest stray write, or else the nearest stray read. The guards are then as good as new.
 pub fn take(contents: &Contents, area: &Area) -> Result<Option<Stray>> {
-    let [read, far_write] = contents.guard().map_or([None; 2], |guard| guard.take_strays());
+    let [read, far_write] = contents.memory.guard().map_or([None; 2], |guard| guard.take_strays());
     let in_zones = || take_from_zones(contents, area);
-    let mut writes = contents.guard().map_or_else(in_zones, |guard| guard.unwatched(in_zones))?;
+    let mut writes = contents.memory.guard().map_or_else(in_zones, |guard| guard.unwatched(in_zones))?;
     writes.extend(far_write);
-    let distance = |&position: &isize| if position < 0 { -position } else { position - contents.size as isize };
+    let distance = |&position: &isize| if position < 0 { -position } else { position - contents.memory.size as isize };
     let write = writes.into_iter().min_by_key(distance).map(|position| Stray { position, is_write: true });
     Ok(write.or(read.map(|position| Stray { position, is_write: false })))
 }

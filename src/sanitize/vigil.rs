@@ -2,12 +2,15 @@
 
 use super::area::Claim;
 use super::changes::Snapshot;
-use super::contents::{Contents, guard_of};
+use super::contents::Contents;
 use super::finding::Finding;
 use super::launch::{Launch, Pointer};
+use super::pieces::Pieces;
 use super::side::Side;
+use super::stepping::{Allowances, Stepping};
 use super::strays::Stray;
-use crate::handle::{Pinned, Token};
+use crate::handle::Token;
+use crate::host::Reservation;
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,35 +19,6 @@ use std::sync::Arc;
 /// How far to each side of a sub-buffer its neighbours are compared.
 const NEIGHBOURHOOD: usize = 256 << 10;
 const LARGEST_SNAPSHOT: usize = 512 << 20;
-/// Each look at an access to a last page costs two signals, so a kernel gets this many for an argument of one size.
-const STEPS: usize = 4096;
-const MOST_ALLOWANCES: usize = 4096;
-
-/// A kernel, an argument and a size.
-type Use = (String, Option<usize>, usize);
-
-/// The steps that are left.
-#[derive(Default)]
-pub struct Allowances(Mutex<HashMap<Use, usize>>);
-
-/// A last page that is closed, until this is dropped.
-struct Stepping {
-    owner: Pinned,
-    allowances: Arc<Allowances>,
-    usage: Use,
-}
-
-impl Drop for Stepping {
-    fn drop(&mut self) {
-        let Some(guard) = guard_of(&self.owner) else { return };
-        let (left, mut allowances) = (guard.open_last_page(), self.allowances.0.lock());
-        if allowances.len() >= MOST_ALLOWANCES {
-            allowances.clear();
-        }
-        // A mistake that was found once is found again.
-        allowances.insert(std::mem::take(&mut self.usage), if guard.has_strays() { STEPS } else { left });
-    }
-}
 
 #[derive(Default)]
 pub struct Vigil {
@@ -59,7 +33,7 @@ pub struct Vigil {
 pub struct Seen {
     pub findings: Vec<Finding>,
     /// By the place of the pointer.
-    pub changes: HashMap<usize, Vec<Range<usize>>>,
+    pub changes: HashMap<usize, Pieces>,
 }
 
 /// The ranges of an owner that are near the launch's parts of it, and in none of them.
@@ -90,7 +64,7 @@ impl Vigil {
         launch: &Launch,
         claims: &[Claim],
         side: Side,
-        allowances: &Arc<Allowances>,
+        allowances: &Arc<Mutex<Allowances>>,
         wants_changes: bool,
     ) -> Self {
         let mut vigil = Self::default();
@@ -98,7 +72,7 @@ impl Vigil {
             let (owner, area) = (first.part.owner, &first.part.area);
             let Some(contents) = Contents::of(owner, side) else { continue };
             if !area.is_aliased() {
-                let near = neighbourhood(launch, owner, contents.size).into_iter();
+                let near = neighbourhood(launch, owner, contents.memory.size).into_iter();
                 vigil.neighbours.extend(near.filter_map(|range| Some((owner, Snapshot::take(&contents, range)?))));
             }
             for (place, pointer) in launch.pointers.iter().enumerate().filter(|(_, it)| it.part.owner == owner) {
@@ -106,18 +80,10 @@ impl Vigil {
                     vigil.arguments.extend(Snapshot::take(&contents, pointer.part.range.clone()).map(|it| (place, it)));
                 }
             }
-            // A system call on a closed page would fail instead of faulting, so the host must have no way to it.
-            if let Some(guard) = contents.guard().filter(|_| !area.is_aliased() && area.maps.lock().is_empty()) {
-                let usage = (launch.origin.name(), first.argument, contents.size);
-                let steps = allowances.0.lock().get(&usage).copied().unwrap_or(STEPS);
-                if guard.watch_last_page(steps) {
-                    vigil.stepping.push(Stepping {
-                        owner: contents.object.clone(),
-                        allowances: allowances.clone(),
-                        usage,
-                    });
-                }
-            }
+            let usage = (launch.origin.name(), first.argument, contents.memory.size);
+            vigil.stepping.extend(Stepping::begin(&contents.memory, area, usage, allowances));
+            // What is there already came from a stray that went further than another buffer's guard pages.
+            contents.memory.guard().map(Reservation::take_strays);
         }
         vigil
     }

@@ -3,8 +3,9 @@
 use super::finding::deliver;
 use super::ledger::{Ledger, device_failure};
 use super::mode::is_on;
-use super::order::{EventKey, Order};
+use super::order::{Awaited, EventKey, Order};
 use crate::bridge::Java;
+use crate::driver::cl;
 use crate::error::{Error, Result};
 use crate::handle::{Context, Event, Queue, Ref};
 use crate::status;
@@ -17,7 +18,9 @@ pub fn key_of(event: &Ref<Event>) -> Option<EventKey> {
 /// Puts a failure that a driver reports after the fact down to a launch.
 pub fn blame(java: Java, context: &Context, function: &'static str, error: Error) -> Error {
     let Error::Driver { status, .. } = error else { return error };
-    let suspect = status::may_be_late(status).then(|| Ledger::of(context).book.lock().suspect()).flatten();
+    // From an enqueue, that status is also a plain shortage.
+    let is_telling = status != cl::CL_OUT_OF_RESOURCES || !function.starts_with("clEnqueue");
+    let suspect = status::may_be_late(status).then(|| Ledger::of(context).book.lock().suspect(is_telling)).flatten();
     let report = suspect.and_then(|launch| device_failure(&launch, status, function).report(java).ok());
     deliver(java, Vec::from_iter(report)).err().unwrap_or(error)
 }
@@ -27,12 +30,13 @@ fn waited(
     function: &'static str,
     context: &Ref<Context>,
     outcome: Result<()>,
-    see: impl FnOnce(&mut Order),
+    see: impl FnOnce(&mut Order, &mut Awaited),
 ) -> Result<()> {
     let ledger = Ledger::of(context);
-    see(&mut ledger.book.lock().order);
+    let mut awaited = Awaited::default();
+    see(&mut ledger.book.lock().order, &mut awaited);
     ledger.settle(java, context, true)?;
-    let due = ledger.book.lock().take_due();
+    let due = ledger.book.lock().take_due(&awaited);
     deliver(java, due)?;
     outcome.map_err(|error| blame(java, context, function, error))
 }
@@ -42,7 +46,7 @@ pub fn waited_for_queue(java: Java, queue: &Ref<Queue>, outcome: Result<()>) -> 
     if !is_on() {
         return outcome;
     }
-    waited(java, "clFinish", &queue.context, outcome, |order| order.see_queue(queue.token()))
+    waited(java, "clFinish", &queue.context, outcome, |order, awaited| order.see_queue(queue.token(), awaited))
 }
 
 #[inline]
@@ -50,7 +54,9 @@ pub fn waited_for_events(java: Java, events: &[Ref<Event>], outcome: Result<()>)
     if !is_on() {
         return outcome;
     }
-    let see = |order: &mut Order| events.iter().filter_map(key_of).for_each(|event| order.see_event(event));
+    let see = |order: &mut Order, awaited: &mut Awaited| {
+        events.iter().filter_map(key_of).for_each(|event| order.see_event(event, awaited))
+    };
     waited(java, "clWaitForEvents", events[0].context(), outcome, see)
 }
 
@@ -58,8 +64,18 @@ pub fn waited_for_events(java: Java, events: &[Ref<Event>], outcome: Result<()>)
 pub fn saw_event(java: Java, event: &Ref<Event>) -> Result<()> {
     let Some(key) = key_of(event).filter(|_| is_on()) else { return Ok(()) };
     let ledger = Ledger::of(event.context());
-    ledger.book.lock().order.see_event(key);
+    ledger.book.lock().order.see_event(key, &mut Awaited::default());
     ledger.settle(java, event.context(), false)
+}
+
+/// Fails with what was found in one command that has ended, and in no other.
+pub fn own_findings(java: Java, event: &Ref<Event>) -> Result<()> {
+    let Some(key) = key_of(event) else { return Ok(()) };
+    let ledger = Ledger::of(event.context());
+    ledger.book.lock().order.see_event(key, &mut Awaited::default());
+    ledger.settle(java, event.context(), true)?;
+    let own = ledger.book.lock().take_own(key);
+    deliver(java, own)
 }
 
 /// Precedes the setting of a user event.

@@ -2,10 +2,11 @@
 
 use super::area::Claim;
 use super::finding::{Finding, Origin, Report, Stack, deliver};
+use super::launch::Launch;
 use super::ledger::Ledger;
-use super::order::Placement;
+use super::order::{Awaited, Placement};
 use super::plan::Plan;
-use super::side::await_end;
+use super::side::{PATIENCE, await_end};
 use super::vigil::Vigil;
 use super::waits::{blame, key_of};
 use super::watched::Watched;
@@ -22,17 +23,27 @@ struct Entering {
     ledger: Arc<Ledger>,
     queue: Token,
     is_held: bool,
+    /// The areas that other launches must leave alone meanwhile, so that each stray has one author.
+    running: Vec<u64>,
     claims: Vec<Claim>,
     vigil: Option<Vigil>,
     findings: Vec<Finding>,
 }
 
+fn remove_one<T: PartialEq>(items: &mut Vec<T>, item: &T) {
+    if let Some(place) = items.iter().position(|listed| listed == item) {
+        items.swap_remove(place);
+    }
+}
+
 impl Drop for Entering {
     fn drop(&mut self) {
-        let entering = &mut self.ledger.book.lock().entering;
-        if let Some(place) = entering.iter().position(|&queue| queue == self.queue) {
-            entering.swap_remove(place);
-        }
+        // The next launch must find no trace of this one.
+        (self.vigil, self.claims) = (None, Vec::new());
+        let mut book = self.ledger.book.lock();
+        remove_one(&mut book.entering, &self.queue);
+        self.running.iter().for_each(|area| remove_one(&mut book.running, area));
+        self.ledger.turn.notify_all();
     }
 }
 
@@ -73,10 +84,22 @@ impl Watch {
         }
         let open: Vec<_> = waits.iter().filter(|event| !event.has_ended()).collect();
         self.plan.is_opaque |= callback::is_running() || open.iter().any(|event| matches!(***event, Event::Free(_)));
+        let mut running: Vec<_> =
+            self.plan.launches.iter().flat_map(Launch::owners).map(|it| it.part.area.id()).collect();
         let (is_held, wants_changes) = {
-            let mut book = ledger.book.lock();
+            let (mut book, is_blocked) = (ledger.book.lock(), self.plan.is_opaque || !open.is_empty());
+            if !is_blocked && !book.held.contains_key(&queue.token()) {
+                ledger.turn.wait_while_for(
+                    &mut book,
+                    |book| running.iter().any(|area| book.running.contains(area)),
+                    PATIENCE,
+                );
+            }
             book.entering.push(queue.token());
-            (self.plan.is_opaque || !open.is_empty() || book.may_hold_up(queue), book.is_concurrent())
+            let is_held = is_blocked || book.may_hold_up(queue);
+            running.retain(|_| !is_held);
+            book.running.extend(&running);
+            (is_held, book.is_concurrent())
         };
         let mut claims: Vec<Claim> = Vec::new();
         let launched =
@@ -97,7 +120,7 @@ impl Watch {
                 wants_changes,
             ));
         }
-        self.entering = Some(Entering { ledger, queue: queue.token(), is_held, claims, vigil, findings });
+        self.entering = Some(Entering { ledger, queue: queue.token(), is_held, running, claims, vigil, findings });
         Ok(())
     }
 
@@ -126,12 +149,13 @@ impl Watch {
             follows_queue: queue.is_in_order() || self.plan.is_marker && waits.is_empty(),
             holds_queue: self.plan.is_barrier,
         };
+        let mut awaited = Awaited::default();
         let serial = {
             let mut book = ledger.book.lock();
             let serial =
                 book.order.enter(&placement, self.event.as_ref().map_or(0, |event| event.raw() as usize), &origin);
             if self.is_blocking || self.plan.reaches_host {
-                book.order.see_command(serial);
+                book.order.see_command(serial, &mut awaited);
             }
             if origin.kernel.is_some() {
                 book.last_launch = Some(origin.clone());
@@ -141,17 +165,19 @@ impl Watch {
         let Some(event) = self.event else { return Ok(()) };
         let (claims, Plan { is_opaque, touches, read_back, launches, .. }) =
             (std::mem::take(&mut entering.claims), self.plan);
-        let mut command = Watched { serial, origin, event, is_opaque, claims, touches, read_back, launches };
+        let mut command =
+            Watched { serial, queue: queue.token(), origin, event, is_opaque, claims, touches, read_back, launches };
         let findings = std::mem::take(&mut entering.findings).into_iter();
         let mut reports: Vec<Report> = findings.map(|finding| finding.report(java)).collect::<Result<_>>()?;
 
         // SAFETY: the queue is the event's, and pinned.
         let end = || unsafe { await_end(queue.raw(), &command.event, || ledger.book.lock().may_hold_up(queue)) };
-        match if entering.is_held { None } else { end().map_err(|error| blame(java, context, function, error))? } {
+        match if entering.is_held { None } else { end().map_err(|error| blame(java, context, "clFlush", error))? } {
             Some(status) => {
                 let side = ledger.side(context, &queue.device);
                 let seen = entering.vigil.take().map(|vigil| vigil.end(&command.launches[0], &command.claims, side));
                 reports.extend(ledger.examine(java, side, &command, status, Some(seen.unwrap_or_default()))?);
+                drop(command);
             }
             None => {
                 command.is_opaque |= !entering.is_held;
@@ -161,7 +187,7 @@ impl Watch {
         drop(entering);
         if self.is_blocking {
             ledger.settle(java, context, true)?;
-            reports.splice(..0, ledger.book.lock().take_due());
+            reports.splice(..0, ledger.book.lock().take_due(&awaited));
         }
         deliver(java, reports)
     }

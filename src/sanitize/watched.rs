@@ -5,14 +5,17 @@ use super::contents::Contents;
 use super::finding::{Finding, Origin};
 use super::footprint::Touch;
 use super::launch::Launch;
+use super::memory::Memory;
 use super::side::Side;
 use super::strays;
 use super::vigil::Seen;
 use crate::driver::OwnedEvent;
+use crate::handle::Token;
 use crate::status;
 
 pub struct Watched {
     pub serial: u64,
+    pub queue: Token,
     pub origin: Origin,
     pub event: OwnedEvent,
     /// The program may hold it up in a way that Ochre cannot see, so nothing is known of its order.
@@ -31,7 +34,11 @@ impl Watched {
         for (place, launch) in self.launches.iter().enumerate() {
             for first in launch.owners() {
                 let (owner, area) = (first.part.owner, &first.part.area);
-                let stray = Contents::of(owner, side).and_then(|contents| strays::take(&contents, area).ok()?);
+                let stray = first
+                    .memory
+                    .clone()
+                    .or_else(|| Memory::of(owner))
+                    .and_then(|memory| strays::take(&Contents::new(memory, side), area).ok()?);
                 let Some(mut finding) = stray.and_then(|stray| launch.stray_in(owner, stray)) else { continue };
                 if area.has_rival_launches()
                     || self.launches[place + 1..].iter().any(|later| later.pointers_into(owner).next().is_some())

@@ -6,7 +6,7 @@ use crate::driver::process;
 use libc::{MAP_FAILED, PROT_NONE};
 use parking_lot::Mutex;
 use std::ptr::null_mut;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 const SHORT: &str = "address space or mappings have run short";
 /// No device takes more, and the arithmetic cannot overflow below it.
@@ -16,6 +16,7 @@ pub struct Reservation {
     start: usize,
     size: usize,
     paged_size: usize,
+    unspent: AtomicUsize,
     /// `None` once the margins are gone.
     slot: Mutex<Option<&'static Slot>>,
 }
@@ -38,7 +39,8 @@ impl Reservation {
             slot.is_taken.store(false, SeqCst);
             return Err(SHORT);
         }
-        let reservation = Self { start: low as usize + margin, size, paged_size, slot: Mutex::new(Some(slot)) };
+        let reservation =
+            Self { start: low as usize + margin, size, paged_size, unspent: 0.into(), slot: Mutex::new(Some(slot)) };
         slot.start.store(reservation.start, SeqCst);
         // SAFETY: the range is within the new mapping.
         let is_open = unsafe { libc::mprotect(reservation.start as *mut _, paged_size, OPEN) } == 0;
@@ -81,9 +83,16 @@ impl Reservation {
         })
     }
 
+    /// Stops that watch for the rest of the launch.
+    pub fn open_last_page(&self) {
+        let slot = self.slot.lock();
+        self.unspent.fetch_add(slot.map_or(0, |slot| self.stop_stepping(slot)), SeqCst);
+    }
+
     /// Ends that watch, and gives the steps that were left.
-    pub fn open_last_page(&self) -> usize {
-        self.slot.lock().map_or(0, |slot| self.stop_stepping(slot))
+    pub fn end_watch(&self) -> usize {
+        self.open_last_page();
+        self.unspent.swap(0, SeqCst)
     }
 
     fn stop_stepping(&self, slot: &Slot) -> usize {

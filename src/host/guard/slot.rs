@@ -3,12 +3,10 @@
 use libc::{MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE, c_int};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-/// The first slots reach as far as any `uint` index into OpenCL's largest type; the others, any `int` index into
-/// `double`. Together they take half of a 47-bit address space.
-const WIDE_SLOTS: usize = 32;
-const WIDE_MARGIN: usize = 512 << 30;
-const NARROW_SLOTS: usize = 1024;
-const NARROW_MARGIN: usize = 16 << 30;
+/// Counts of slots, and their margins. These reach as far as any `int` index into `long16`, into `float4` and into
+/// `float`. Together they take 80 of the 128 TiB in a 47-bit address space.
+const TIERS: [(usize, usize); 3] = [(64, 256 << 30), (512, 32 << 30), (1024, 8 << 30)];
+const COUNT: usize = TIERS[0].0 + TIERS[1].0 + TIERS[2].0;
 /// Each opened page is a mapping of its own, and a process may have only so many.
 const MOST_OPEN_PAGES: usize = 1024;
 const NO_STRAY: usize = usize::MAX;
@@ -17,10 +15,10 @@ pub const RESERVED: c_int = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 pub const OPEN: c_int = PROT_READ | PROT_WRITE;
 
 pub static PAGE: AtomicUsize = AtomicUsize::new(0);
-pub static SLOTS: [Slot; WIDE_SLOTS + NARROW_SLOTS] = [const { Slot::free() }; WIDE_SLOTS + NARROW_SLOTS];
+pub static SLOTS: [Slot; COUNT] = [const { Slot::free() }; COUNT];
 
 pub fn margin_of(slot: usize) -> usize {
-    if slot < WIDE_SLOTS { WIDE_MARGIN } else { NARROW_MARGIN }
+    TIERS[usize::from(slot >= TIERS[0].0) + usize::from(slot >= TIERS[0].0 + TIERS[1].0)].1
 }
 
 pub struct Slot {

@@ -15,6 +15,7 @@ import dev.ochre.internal.event.Relay;
 import dev.ochre.internal.event.Transfer;
 import dev.ochre.internal.event.Transfers;
 import dev.ochre.internal.handle.Calls;
+import dev.ochre.internal.handle.Checks;
 import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jocl.CLException;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +78,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
      */
     public final void await() {
         CLException failure =
-                Completion.isNeededToWait() && !isDone() ? flushedCompletion().await() : waitInDriver();
+                Completion.isNeededToWait() && !isDone() ? outcomeOf(flushedCompletion()) : waitInDriver();
         if (failure != null) {
             throw failure;
         }
@@ -100,7 +102,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
         if (!watched.await(timeout)) {
             return false;
         }
-        CLException failure = watched.await();
+        CLException failure = outcomeOf(watched);
         if (failure != null) {
             throw failure;
         }
@@ -134,7 +136,19 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
      * command.
      */
     public CompletableFuture<?> future() {
-        return completion().future(() -> this);
+        return futureOf(() -> this);
+    }
+
+    final <T> CompletableFuture<T> futureOf(Supplier<T> value) {
+        Completion watched = completion();
+        return watched.future(
+                value, Checks.areOn() && !isClosed() ? with(event -> Kind.EVENT.share(event, own -> own)) : null);
+    }
+
+    /** Waits through a {@link Completion}. The findings of {@code -Dochre.check} come from the driver's wait alone. */
+    private @Nullable CLException outcomeOf(Completion watched) {
+        CLException failure = watched.await();
+        return failure == null && Checks.areOn() && !isClosed() ? waitInDriver() : failure;
     }
 
     /**

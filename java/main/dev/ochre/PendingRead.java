@@ -40,6 +40,6 @@ public final class PendingRead<A> extends Event {
     /** {@return a future of the filled array} It behaves as {@link Event#future()} says. */
     @Override
     public CompletableFuture<A> future() {
-        return completion().future(() -> array);
+        return futureOf(() -> array);
     }
 }

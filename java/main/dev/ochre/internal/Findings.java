@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class Findings {
     private static final long ABSENT = Long.MIN_VALUE;
     private static final int MOST_PRINTED = 1000;
     private static final int FRAMES_PRINTED = 8;
+    private static final Pattern OCHRES = Pattern.compile("(org\\.jocl|dev\\.ochre(\\.array|\\.internal.*)?)\\.[^.]+");
     private static final Set<String> PRINTED = new HashSet<>();
 
     private Findings() {}
@@ -67,18 +69,15 @@ public final class Findings {
         return exception;
     }
 
-    /** The stack without the frames that took it. */
+    /** The stack from the program's call of Ochre on. */
     private static List<StackTraceElement> frames(@Nullable Throwable stack) {
         List<StackTraceElement> all = stack == null ? List.of() : Arrays.asList(stack.getStackTrace());
         int first = 0;
-        while (first < all.size() && isInternal(all.get(first))) {
+        while (first + 1 < all.size()
+                && OCHRES.matcher(all.get(first + 1).getClassName()).matches()) {
             first++;
         }
         return List.copyOf(all.subList(first, all.size()));
-    }
-
-    private static boolean isInternal(StackTraceElement frame) {
-        return frame.getClassName().startsWith("dev.ochre.internal.");
     }
 
     /** Has a stack shown wherever the exception is printed, and gives the start of it as text. */

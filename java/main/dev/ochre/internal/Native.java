@@ -164,6 +164,8 @@ public final class Native {
 
     public static native long peekAtEvent(long event);
 
+    public static native int ownFindings(long event);
+
     public static native void markOwnQueue(long queue);
 
     public static native void renewBuffer(long buffer);

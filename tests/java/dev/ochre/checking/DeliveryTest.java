@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.*;
 
 import dev.ochre.Context;
+import dev.ochre.ElementType;
 import dev.ochre.Event;
 import dev.ochre.UserEvent;
 import dev.ochre.error.StrayWriteException;
@@ -79,6 +80,52 @@ class DeliveryTest extends WithChecks {
     }
 
     @Test
+    void onlyAWaitThatCoversTheLaunchGetsItsFinding() throws Exception {
+        gate();
+        Context context = context();
+        UserEvent gate = context.userEvent();
+        var poke = context.build(KERNELS).kernel("poke").over(1).after(gate);
+        Event faulty = poke.submit(context.buffer(new int[3]), 3);
+        var sound = poke.submit(context.buffer(new int[3]), 2).future();
+        gate.complete();
+
+        sound.get(2, TimeUnit.MINUTES);
+        assertThat(faulty.isDone()).isTrue();
+        context.newQueue().readAsync(context.buffer(ElementType.INT, 5)).await();
+
+        found(StrayWriteException.class, faulty::await);
+    }
+
+    @Test
+    void findingStopsNoCommandOfAnotherContext() {
+        gate();
+        Context context = context();
+        UserEvent gate = context.userEvent();
+        Event faulty = context.build(KERNELS).kernel("poke").over(1).after(gate).submit(context.buffer(new int[3]), 3);
+        try (Context another = Context.create(context.device())) {
+            var target = another.buffer(new int[2]);
+            Event written = another.queue().writeAsync(target, new int[] {1, 2}, faulty);
+            gate.complete();
+
+            written.await();
+
+            assertThat(target.read()).containsExactly(1, 2);
+        }
+        found(StrayWriteException.class, faulty::await);
+    }
+
+    @Test
+    void bufferThatIsReleasedBeforeItsLaunchRunsIsStillExamined() {
+        cl_event gate = gate();
+        cl_mem buffer = clCreateBuffer(device.context(), CL_MEM_READ_WRITE, 40, null, null);
+        launch(device.queue(), kernel("poke", buffer, 10), 1, gate);
+        clReleaseMemObject(buffer);
+        clSetUserEventStatus(gate, CL_COMPLETE);
+
+        found(StrayWriteException.class, () -> clFinish(device.queue()));
+    }
+
+    @Test
     void furtherFindingsAreSuppressedAndAllOfItSerialises() throws Exception {
         String source = "kernel void both(global int* a, global int* b) { a[1] = 1; b[2] = 1; }";
         cl_kernel both = with(device.kernel(source, "both"), device.buffer(4), device.buffer(8));
@@ -101,12 +148,12 @@ class DeliveryTest extends WithChecks {
     }
 
     @Test
-    void threadsEachGetTheirOwnFindings() {
+    void threadsThatShareABufferEachGetTheirOwnFindings() {
         device.skipOnDefect("Oclgrind", "it is not thread-safe");
         var program = device.program(KERNELS);
+        cl_mem buffer = device.buffer(40);
 
         IntStream.range(0, 4).parallel().forEach(thread -> {
-            cl_mem buffer = device.buffer(40);
             cl_kernel poke = device.own(clCreateKernel(program, "poke", null));
             for (int round = 0; round < 50; round++) {
                 device.launch(with(poke, buffer, 9), 1);

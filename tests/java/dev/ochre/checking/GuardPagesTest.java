@@ -59,6 +59,23 @@ class GuardPagesTest extends WithChecks {
     }
 
     @Test
+    void readThatComesAfterManySoundOnesIsFound() {
+        String source = """
+            kernel void blur(global const float* in, global float* out) {
+                float sum = 0;
+                for (int tap = -4; tap <= 4; tap++) sum += in[clamp((int) get_global_id(0) + tap, 0, 1001)];
+                out[get_global_id(0)] = sum;
+            }\
+            """;
+        cl_kernel blur = with(device.kernel(source, "blur"), device.buffer(4004), device.buffer(4004));
+
+        assertThat(found(StrayReadException.class, () -> device.launch(blur, 1001))
+                        .getFinding()
+                        .index())
+                .isEqualTo(1001);
+    }
+
+    @Test
     void kernelThatScattersOverManyPagesEnds() {
         String source = "kernel void scatter(global int* out) { out[get_global_id(0) * 2048] = 1; }";
         cl_kernel scatter = with(device.kernel(source, "scatter"), device.buffer(new int[100]));
@@ -103,7 +120,7 @@ class GuardPagesTest extends WithChecks {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, 1100, have run short", "false, 1, ochre.process.guards=false"})
+    @CsvSource({"true, 1700, have run short", "false, 1, ochre.process.guards=false"})
     void withoutGuardPagesThereAreZonesAndANotice(boolean guardsProcess, int buffers, String reason) {
         Fork.Result run = Fork.of(ManyBuffers.class)
                 .property("ochre.check", true)

@@ -39,9 +39,8 @@ class LateFailureTest {
                                         + " CL_KERNEL_FAULT_NV (-9999)"),
                         line -> assertThat(line).startsWith("CL_OUT_OF_HOST_MEMORY in clFinish"),
                         line -> assertThat(line)
-                                .startsWith(
-                                        "launched: kernel \"first\" failed on the device: clEnqueueNDRangeKernel gave"
-                                                + " CL_KERNEL_FAULT_NV"));
+                                .startsWith("launched: kernel \"first\" failed on the device: clFlush gave"
+                                        + " CL_KERNEL_FAULT_NV"));
     }
 
     @Test

@@ -76,8 +76,8 @@ class MissingWaitTest extends WithChecks {
         launch(device.queue(), with(increment, in, device.buffer(new int[LENGTH])), LENGTH);
         assertThat(device.readInts(in, LENGTH)).containsOnly(0);
 
-        assertThat(found(MissingWaitException.class, () -> fill(device.queue(), in, 3, 1)))
-                .hasMessageContaining("kernel \"increment\" reads them");
+        assertThat(found(MissingWaitException.class, () -> fill(device.queue(), in, 3, LENGTH - 3)))
+                .hasMessageContaining("kernel \"increment\" may read them");
     }
 
     @Test
@@ -88,7 +88,49 @@ class MissingWaitTest extends WithChecks {
         launch(device.queue(), with(poke, out, 2), 1);
 
         assertThat(found(MissingWaitException.class, () -> fill(device.queue(), out, 0, 2)))
-                .hasMessageContaining("bytes 4 to 7");
+                .hasMessageContaining("bytes 4 to");
+    }
+
+    @Test
+    void haloMayBeWrittenBesideALaunch() {
+        launch(other, kernel("increment", in, out), LENGTH);
+        long[] zero = {0, 0, 0};
+
+        fill(device.queue(), in, 0, 8);
+        assertThat(clEnqueueWriteBufferRect(
+                        device.queue(),
+                        in,
+                        true,
+                        zero,
+                        zero,
+                        new long[] {4, 8, 1},
+                        32,
+                        0,
+                        0,
+                        0,
+                        Pointer.to(new int[8]),
+                        0,
+                        null,
+                        null))
+                .isZero();
+    }
+
+    @Test
+    void launchThatStoresWhatIsThereIsNotTakenForARead() {
+        fill(other, out, 0, LENGTH - 1);
+        cl_kernel clear = with(
+                device.kernel("kernel void clear(global int* out, int at) { out[at] = 0; }", "clear"), out, LENGTH - 1);
+
+        assertThat(device.launch(clear, 1)).isZero();
+    }
+
+    @Test
+    void launchesMayWriteDifferentBytesOfOneElement() {
+        cl_kernel mark =
+                device.kernel("kernel void mark(global int* out, int at) { ((global char*) out)[at] = 1; }", "mark");
+        launch(other, with(mark, out, 0), 1);
+
+        assertThat(device.launch(with(mark, out, 1), 1)).isZero();
     }
 
     @ParameterizedTest

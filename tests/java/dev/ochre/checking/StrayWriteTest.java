@@ -43,7 +43,7 @@ class StrayWriteTest extends WithChecks {
         assertThat(finding)
                 .extracting(Finding::kernel, Finding::argument, Finding::index)
                 .containsExactly("blur", 1, 1001L);
-        assertThat(methods(finding.createdAt())).contains("makeOutput");
+        assertThat(methods(finding.createdAt())).startsWith("buffer", "makeOutput");
         assertThat(methods(finding.enqueuedAt())).contains("run").doesNotContain("makeOutput");
         assertThat(out.read()).containsOnly(3);
         blur.over(1001).run(in, out);
@@ -95,6 +95,20 @@ class StrayWriteTest extends WithChecks {
 
         assertThat(found(StrayWriteException.class, () -> device.launch(poke, 1)))
                 .hasMessageEndingWith("element 2 of argument 0 (global int* out), which has 2 elements");
+    }
+
+    @Test
+    void writeIsNotPutDownToAConstPointer() {
+        cl_mem both = device.buffer(40);
+        cl_kernel copy = with(
+                device.kernel("kernel void copy(global const int* in, global int* out) { out[10] = in[0]; }", "copy"),
+                both,
+                both);
+
+        assertThat(found(StrayWriteException.class, () -> device.launch(copy, 1))
+                        .getFinding()
+                        .argument())
+                .isEqualTo(1);
     }
 
     @Test

@@ -80,6 +80,16 @@ class UnwrittenMemoryTest extends WithChecks {
     }
 
     @Test
+    void pageLockedMemoryMayBeMappedForItsAddress() {
+        cl_mem pinned = blank(CL_MEM_ALLOC_HOST_PTR, 40);
+
+        ByteBuffer mapped = clEnqueueMapBuffer(device.queue(), pinned, true, CL_MAP_READ, 0, 40, 0, null, null, null);
+
+        assertThat(clEnqueueUnmapMemObject(device.queue(), pinned, mapped, 0, null, null))
+                .isZero();
+    }
+
+    @Test
     void objectApiThrowsWhateverTheSwitchSays() {
         Context context = context();
         DeviceBuffer<float[]> buffer = context.newPool(0).buffer(ElementType.FLOAT, 10);

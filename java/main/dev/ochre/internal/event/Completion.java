@@ -110,10 +110,7 @@ public final class Completion {
             return;
         }
         Transfers.catchUp(transfer);
-        CLException failure = Events.findingOf(event);
-        if (failure == null) {
-            failure = transfer != null ? transfer.failure : Events.failureOf(event);
-        }
+        CLException failure = transfer != null ? transfer.failure : Events.failureOf(event);
         isReleased = true;
         transfer = null;
         WATCHED.remove(this);
@@ -132,12 +129,18 @@ public final class Completion {
         }
     }
 
-    /** A future of the caller's own, completed on one of {@link EventThreads}. */
+    /** A future of the caller's own, completed on one of {@link EventThreads}. With {@code checked}, a reference to the event that this takes over, it fails with the command's findings too. */
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the returned future.
-    public <T> CompletableFuture<T> future(Supplier<T> value) {
+    public <T> CompletableFuture<T> future(Supplier<T> value, @Nullable cl_event checked) {
         CompletableFuture<T> future = new CompletableFuture<>();
         ended.thenAcceptAsync(
-                failure -> {
+                ofCommand -> {
+                    CLException failure = ofCommand;
+                    if (checked != null) {
+                        CLException finding = Events.findingOf(checked);
+                        failure = finding != null ? finding : ofCommand;
+                        Kind.EVENT.release(checked);
+                    }
                     if (failure == null) {
                         future.complete(value.get());
                     } else {

@@ -42,9 +42,7 @@ public final class Events {
     /** What {@code -Dochre.check} found in a command that has ended, for a program that is waiting for it. */
     public static @Nullable CLException findingOf(cl_event ended) {
         try {
-            if (Native.IS_CHECKING) {
-                check(clWaitForEvents(1, new cl_event[] {ended}));
-            }
+            check(Failures.noted(Native.ownFindings(Tokens.of(ended))));
             return null;
         } catch (CLException failure) {
             return failure instanceof FindingException ? failure : null;
