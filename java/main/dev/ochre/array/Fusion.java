@@ -18,6 +18,9 @@ final class Fusion {
     /** The elements in a vector that a GPU loads or stores at once, and the words in a random block. */
     static final int VECTOR = 4;
 
+    /** Each round of a tile is a copy of the code. A larger expression has work enough in one, and compiles faster. */
+    private static final int MAX_NODES_FOR_ROUNDS = 24;
+
     private final Node a;
     private final Node b;
     private final List<Node> nodes;
@@ -91,6 +94,9 @@ final class Fusion {
             writer.write(node, String.valueOf(numbers.get(node)));
         }
         String results = "v" + numbers.get(a) + ", b[k] = v" + numbers.get(b) + ";\n";
+        if (nodes.size() > MAX_NODES_FOR_ROUNDS) {
+            text.line("#undef ROUNDS").define("ROUNDS", 1);
+        }
         if (nodes.stream().anyMatch(RandomBits.class::isInstance)) {
             text.include("random.cl");
         }

@@ -173,6 +173,17 @@ class ReductionTest extends WithArrays {
     }
 
     @Test
+    void largeExpressionIsScannedInSmallerTiles() {
+        var ones = DeviceInts.constant(context, many, 16);
+        for (int i = 0; i < 15; i++) {
+            ones = ones.minus(1);
+        }
+
+        assertThat(ones.prefixSum().read())
+                .isEqualTo(IntStream.rangeClosed(1, many).toArray());
+    }
+
+    @Test
     void filterCarriesBooleans() {
         var p = DeviceBooleans.of(context, new boolean[] {true, false, false, true, true});
         var q = DeviceBooleans.of(context, new boolean[] {true, true, false, false, true});
