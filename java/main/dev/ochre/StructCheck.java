@@ -11,13 +11,16 @@ import dev.ochre.internal.result.Failures;
 import dev.ochre.internal.result.Tokens;
 import dev.ochre.internal.source.CompilerInput;
 import dev.ochre.internal.source.TranslationUnit;
+import dev.ochre.internal.source.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,9 @@ final class StructCheck {
             int offset,
             int bytes,
             @Nullable ElementType<?> type) {}
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+    private static final Pattern HUMP = Pattern.compile("(?<=[a-z0-9])(?=[A-Z])");
 
     private final Context context;
     private final @Nullable TranslationUnit unit;
@@ -135,13 +141,29 @@ final class StructCheck {
         return Stream.of(member.javaPath + " " + difference);
     }
 
+    /** The path with {@code inverse_mass} for {@code inverseMass}, if the source has only the former. */
+    private static String spelled(String path, Words words) {
+        return NAME.matcher(path).replaceAll(name -> {
+            String snakeCase = HUMP.matcher(name.group()).replaceAll("_").toLowerCase(Locale.ROOT);
+            boolean isRespelled = snakeCase.length() > name.group().length()
+                    && words.isWritten(snakeCase)
+                    && !words.isWritten(name.group());
+            return isRespelled ? snakeCase : name.group();
+        });
+    }
+
     /** Has no answer for a member that the struct lacks, and none at all once the files are not the program's any more. */
-    private Map<String, TypeFacts> ask(TranslationUnit source, String struct, List<String> paths) {
+    private Map<String, TypeFacts> ask(TranslationUnit source, String struct, List<String> allPaths) {
+        // Some compilers print a count of their errors, so a member that cannot be there is not asked for.
+        Words words = source.words();
+        List<String> paths = allPaths.stream()
+                .filter(path -> NAME.matcher(spelled(path, words)).results().allMatch(it -> words.mayOccur(it.group())))
+                .toList();
         int[] facts = new int[paths.size() * MemberFact.COUNT];
         String[] meanings;
         try (CompilerInput input = source.open()) {
             byte[] options = input.options().getBytes(UTF_8);
-            byte[][] members = Binaries.utf8(paths.stream());
+            byte[][] members = Binaries.utf8(paths.stream().map(path -> spelled(path, words)));
             meanings = context.with(open -> {
                 Object answer = Native.describeMembers(
                         Tokens.of(open), input.code(), options, struct.getBytes(UTF_8), members, facts);

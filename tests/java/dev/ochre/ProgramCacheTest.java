@@ -126,6 +126,40 @@ class ProgramCacheTest extends WithContext {
     }
 
     @Test
+    void headerInTheSystemsFoldersIsNoticed() throws IOException {
+        // From /usr/include, which some drivers search, the name leads to a file that the test may write.
+        Path header = temporary.toRealPath().resolve("value.h");
+        Source source = Source.of("#if __has_include(<../..%s>)\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n%s"
+                .formatted(header, CODE));
+        context.build(source, cache);
+        Files.writeString(header, "");
+
+        assertThat(answerOf(context.build(source, cache)))
+                .isEqualTo(answerOf(context.build(source.define("ANOTHER_TEXT", 1))));
+    }
+
+    @Test
+    void headerThatTheHostSharesIsCached() {
+        Source source = Source.of("#ifndef __OPENCL_VERSION__\n#include <stdint.h>\n#include <math.h>\n#endif\n" + SET);
+        context.build(source, cache);
+
+        assertThat(context.build(source, cache).isFromCache()).isTrue();
+    }
+
+    @Test
+    void optionsInTheEnvironmentAreNotIgnored() {
+        Supplier<Fork> fork = () -> Fork.of(BuildCached.class).environment("XDG_CACHE_HOME", temporary);
+        fork.get().run().succeeded();
+
+        assertThat(fork.get()
+                        .environment("POCL_EXTRA_BUILD_FLAGS", "-DMORE")
+                        .run()
+                        .succeeded()
+                        .stdout())
+                .startsWith("7 false");
+    }
+
+    @Test
     void sourceWithUnknownInputIsCompiledEveryTime() throws IOException {
         Files.writeString(temporary.resolve("value.h"), "#define VALUE 1");
 

@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.jocl.CL.CL_INVALID_VALUE;
 
 import dev.ochre.testing.FakeDriver;
+import dev.ochre.testing.Fork;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +98,56 @@ class RecordArgumentTest extends WithContext {
 
         assertThat(out.read()).containsExactly(4);
         refuses(launch, "(global float* out) was given a buffer Particle[1]", context.buffer(PARTICLE, 1), SAMPLE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "struct B { int body_id; float inverse_mass; };",
+                "#define ID(of) of##Id\nstruct B { int ID(body); float weight; };"
+            })
+    void membersAreFoundInSnakeCaseAndWhenPasted(String struct) {
+        record Swapped(float inverseMass, int bodyId) {}
+        record Body(int bodyId, float inverseMass) {}
+        Launch launch = context.build(struct + "kernel void k(struct B body) {}")
+                .kernel("k")
+                .over(1);
+
+        launch.run(new Body(1, 2));
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> launch.run(new Swapped(1, 2)))
+                .withMessageContainingAll("Swapped.", "but in the kernel's struct at byte");
+    }
+
+    @Test
+    void membersOfOtherNamesPrintNoErrors() {
+        assertThat(Fork.of(PassATag.class).run().succeeded().stderr()).doesNotContain("error");
+    }
+
+    static final class PassATag {
+        public static void main(String[] args) {
+            try (Context context = Context.create()) {
+                context.build("struct T { short a, b; }; kernel void k(struct T t) {}")
+                        .kernel("k")
+                        .over(1)
+                        .run(new Tag((short) 1, (short) 2));
+            }
+        }
+    }
+
+    @Test
+    void archiveMayBeClosedAfterTheBuild() throws IOException {
+        Program program;
+        try (FileSystem zip = FileSystems.newFileSystem(folder.resolve("kernels.zip"), Map.of("create", "true"))) {
+            Files.writeString(zip.getPath("types.h"), OWN);
+            program = context.build(Files.writeString(zip.getPath("move.cl"), "#include \"types.h\"\n" + MOVE));
+        }
+        DeviceBuffer<Particle[]> all = context.buffer(PARTICLE, 2);
+
+        program.kernel("move").over(1).run(all, LocalMemory.of(PARTICLE, 1), SAMPLE, new float[3]);
+
+        assertThat(all.read()[1].id).isEqualTo(9);
     }
 
     @Test

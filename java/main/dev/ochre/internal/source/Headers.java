@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Headers {
     private static final int MAX_LISTED_BYTES = SourceFile.MAX_BYTES / 2;
+    /** Where compilers look unasked: the working directory, and some in the system's folders too. */
+    private static final List<Folder> IMPLICIT = Stream.of("", "/usr/local/include", "/usr/include")
+            .<Folder>map(folder -> new Directory(Path.of(folder)))
+            .toList();
 
     /** Those that are not on disk, which a compiler needs copies of. */
     final List<SourceFile> packed = new ArrayList<>();
@@ -52,14 +57,13 @@ final class Headers {
     /** {@code settings} are the defines and options, and {@code folders} those that the compiler is told to search. */
     Headers(SourceFile main, String settings, List<Folder> folders) {
         searched = new ArrayList<>(folders);
-        searched.add(new Directory(Path.of(""))); // drivers look in the working directory too
+        searched.addAll(IMPLICIT);
         unread.add(new Text(new Mentions(settings.getBytes(UTF_8)), main.folder()));
         add(main);
         followNames();
         if (hasComputedName) {
             guess(folders);
         }
-        read.clear();
         digest = HexFormat.of().formatHex(contents.digest());
     }
 
@@ -76,6 +80,11 @@ final class Headers {
     /** Of the names and contents of the main file and all that were found. */
     String digest() {
         return digest;
+    }
+
+    /** The settings, the main file and all that were found. */
+    List<String> texts() {
+        return read.stream().map(text -> text.mentions.text).toList();
     }
 
     private void followNames() {

@@ -39,7 +39,8 @@ final class Mentions {
     /** Whether a macro may give a name. */
     final boolean hasComputedName;
 
-    private final String text;
+    /** With continued lines joined. */
+    final String text;
 
     Mentions(byte[] code) {
         text = SPLICE.matcher(new String(code, UTF_8)).replaceAll("");

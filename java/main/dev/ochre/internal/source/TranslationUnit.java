@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.ClosedFileSystemException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -17,6 +18,10 @@ public final class TranslationUnit {
     /** Such as {@code -I}, {@code -include}, {@code -isystem} or a file of options. */
     private static final Pattern OPTION_WITH_PATH =
             Pattern.compile("(^|[\\s\"])(--?[Ii]|@|-s\\s|-Xclang|-Wp,|-fmodule)");
+    /** Drivers take further options, which may be paths, from variables with such names. */
+    private static final boolean HAS_OPTIONS_IN_ENVIRONMENT = System.getenv().entrySet().stream()
+            .anyMatch(variable -> !variable.getValue().isBlank()
+                    && variable.getKey().matches("\\w*CL\\w*_BUILD_(FLAGS|OPTIONS)(_APPEND)?"));
 
     final SourceFile main;
     /** Declarations and defines, in whole lines. */
@@ -74,6 +79,9 @@ public final class TranslationUnit {
 
     /** Bytes that differ whenever the compiler's input does, apart from the options; null if there are no such. */
     public byte @Nullable [] fingerprint() {
+        if (HAS_OPTIONS_IN_ENVIRONMENT) {
+            return null;
+        }
         if (headers == null) {
             return text();
         }
@@ -93,9 +101,19 @@ public final class TranslationUnit {
             SourceFile now =
                     main.folder() != null && main.canBeReread() ? main.folder().find(main.simpleName()) : main;
             return now != null && new Headers(now, settings(), folders).digest().equals(headers.digest());
-        } catch (UncheckedIOException | IllegalArgumentException unreadable) {
+        } catch (UncheckedIOException | IllegalArgumentException | ClosedFileSystemException unreadable) {
             return false;
         }
+    }
+
+    /** As they were when the source was read. */
+    public Words words() {
+        List<String> texts =
+                new ArrayList<>(headers != null ? headers.texts() : List.of(preamble, new Mentions(main.bytes()).text));
+        texts.add(options.replace("-D", " "));
+        boolean hasUnknownText =
+                HAS_OPTIONS_IN_ENVIRONMENT || hasOptionWithPath() || (headers != null && !headers.areAllKnown());
+        return new Words(texts, !hasUnknownText);
     }
 
     /** Makes what the compiler is given, which must be closed. */
