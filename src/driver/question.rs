@@ -38,7 +38,7 @@ impl Question<'_> {
         let is_made_of = |text: &str, signs: &str| {
             !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || signs.contains(letter))
         };
-        is_made_of(self.name(), "_ []") && self.member.is_none_or(|member| is_made_of(member, "_.[]"))
+        is_made_of(self.name(), "_$ []") && self.member.is_none_or(|member| is_made_of(member, "_.[]"))
     }
 
     fn name(&self) -> &str {
@@ -89,6 +89,10 @@ fn kernel_name(index: usize) -> String {
 /// Defines `OCHRE_NUMBER_OF(T)`: 1 more than the type's index in [`built_in_types`], or else 0.
 fn preamble() -> String {
     let mut text = String::from("\n\n");
+    // Code that is shared with the host defines some of these away.
+    for word in ["__attribute__", "__kernel", "__typeof__", "void"] {
+        let _ = writeln!(text, "#undef {word}");
+    }
     for extension in ["cl_khr_fp64", "cl_khr_fp16"] {
         let _ = writeln!(text, "#ifdef {extension}\n#pragma OPENCL EXTENSION {extension} : enable\n#endif");
     }

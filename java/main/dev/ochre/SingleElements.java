@@ -99,11 +99,17 @@ final class SingleElements {
         if (value instanceof Float real && box == Double.class) {
             return (E) Double.valueOf(real.doubleValue());
         }
-        if (type.isIntegral() && type != ElementType.BOOLEAN && (box == Long.class || box == Integer.class)) {
-            long integer = Array.getLong(array, 0);
-            if (type.bytes() < Long.BYTES) {
-                long mask = UNSIGNED.contains(type) ? (1L << (type.bytes() * Byte.SIZE)) - 1 : -1;
-                return (E) (box == Long.class ? (Object) (integer & mask) : (Object) (int) (integer & mask));
+        if (type.isIntegral() && type != ElementType.BOOLEAN && type.bytes() < Long.BYTES) {
+            long mask = UNSIGNED.contains(type) ? (1L << (type.bytes() * Byte.SIZE)) - 1 : -1;
+            long integer = Array.getLong(array, 0) & mask;
+            if (box == Long.class) {
+                return (E) Long.valueOf(integer);
+            }
+            if (box == Integer.class) {
+                return (E) Integer.valueOf((int) integer);
+            }
+            if (box == Double.class) {
+                return (E) Double.valueOf((double) integer);
             }
         }
         throw new IllegalArgumentException(

@@ -90,6 +90,15 @@ class SignatureTest extends WithContext {
         refuses(twice, "(global real* out) was given a buffer double[1]; real is float", context.buffer(DOUBLE, 1), 2f);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"__attribute__(x)", "__kernel", "void int", "float double", "real int"})
+    void laterMacrosDoNotHideATypedef(String macro) {
+        Kernel kernel = context.build("typedef float real; kernel void k(real r) {}\n#define " + macro)
+                .kernel("k");
+
+        assertThat(kernel.parameters().get(0).elementType()).contains(FLOAT);
+    }
+
     @Test
     void integerIsTakenForAFloatWhenItIsExact() {
         device.assumeExtension("cl_khr_fp64");

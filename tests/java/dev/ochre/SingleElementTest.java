@@ -98,6 +98,8 @@ class SingleElementTest extends WithContext {
 
         assertThat(bits.get(0, long.class)).isEqualTo(-1);
         assertThat(bits.viewAs(UINT).get(0, long.class)).isEqualTo(0xffff_ffffL);
+        assertThat(bits.viewAs(UINT).get(0, double.class)).isEqualTo(4294967295.0);
+        assertThat(bits.get(0, double.class)).isEqualTo(-1.0);
         assertThat(bits.viewAs(UCHAR).get(3, int.class)).isEqualTo(255);
         assertThat(context.buffer(new float[] {0.1f}).get(0, double.class)).isEqualTo((double) 0.1f);
         assertThatIllegalArgumentException()
