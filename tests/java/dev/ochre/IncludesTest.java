@@ -114,6 +114,20 @@ class IncludesTest extends WithContext {
 
     @ParameterizedTest
     @EnumSource
+    void namesMayHaveBackslashes(Place place) throws Exception {
+        Source source = sourceIn(
+                place,
+                Map.of(
+                        "k/main.cl", "#include \"parts\\a.h\"\r\n#include \"parts/a.h\"\r\n" + ANSWER,
+                        "k/parts/a.h", "#pragma once\n#include \"..\\..\\common\\b.h\"\nenum { VALUE = B + C };\n",
+                        "common/b.h", "#include \"c.h\"\n#define B 10\n",
+                        "common/c.h", "#define C 2\n"));
+
+        assertThat(answerOf(context.build(source))).isEqualTo(12);
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void diagnosticsNameTheUsersFiles(Place place) throws Exception {
         Source source = sourceIn(
                 place,

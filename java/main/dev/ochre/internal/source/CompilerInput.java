@@ -8,7 +8,12 @@ import dev.ochre.error.Diagnostic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +29,7 @@ public final class CompilerInput implements AutoCloseable {
     private static final String INCLUDED_FROM = "In file included from ";
     private static final Pattern NOT_IN_A_HEADER_NAME = Pattern.compile("[\"\\\\\\p{Cntrl}]|\\?\\?");
     private static final int LABEL_LENGTH = 16;
+    private static final int MAX_NAME_BYTES = 255;
 
     private final TranslationUnit unit;
     private final SearchPaths paths;
@@ -43,7 +49,7 @@ public final class CompilerInput implements AutoCloseable {
         try {
             paths.copy(headers.packed);
             code = codeWith(headers);
-            options = optionsWithFolders();
+            options = optionsWithFolders(headers);
         } catch (IOException | InvalidPathException failure) {
             paths.close();
             throw new UncheckedIOException(
@@ -60,18 +66,14 @@ public final class CompilerInput implements AutoCloseable {
         return options;
     }
 
-    private static boolean canBeIncluded(SourceFile main) {
-        return main.canBeReread()
-                && !NOT_IN_A_HEADER_NAME.matcher(main.simpleName()).find()
-                && !new String(main.bytes(), ISO_8859_1).contains("__INCLUDE_LEVEL__");
+    private static boolean canBeIncluded(SourceFile file) {
+        return file.canBeReread()
+                && !NOT_IN_A_HEADER_NAME.matcher(file.simpleName()).find()
+                && !new String(file.bytes(), ISO_8859_1).contains("__INCLUDE_LEVEL__");
     }
 
     private byte[] codeWith(Headers headers) throws IOException {
-        Folder home = unit.main.folder();
-        byte[] text = includesMain && home != null
-                ? (unit.preamble + "#include \"" + paths.pathOf(home) + "/" + unit.main.simpleName() + "\"\n")
-                        .getBytes(UTF_8)
-                : unit.text();
+        byte[] text = includesMain ? (unit.preamble + directive(unit.main)).getBytes(UTF_8) : unit.text();
         // Some drivers keep binaries by this text alone, and would miss a change to a header.
         String version =
                 headers.areAllKnown() ? headers.digest() : System.currentTimeMillis() + " " + System.nanoTime();
@@ -79,13 +81,40 @@ public final class CompilerInput implements AutoCloseable {
     }
 
     /** The folders come first, where an unfinished option of the user's cannot swallow them. */
-    private String optionsWithFolders() throws IOException {
-        StringJoiner words = new StringJoiner(" ");
+    private String optionsWithFolders(Headers headers) throws IOException {
+        List<String> searched = new ArrayList<>();
         for (Folder folder : unit.folders) {
-            String path = paths.pathOf(folder);
+            searched.add(paths.pathOf(folder));
+        }
+        Map<String, String> forwards = forwards(headers);
+        if (!forwards.isEmpty()) {
+            searched.add(paths.folderWith(forwards));
+        }
+        StringJoiner words = new StringJoiner(" ");
+        for (String path : searched) {
             words.add("-I").add(ScratchFolder.isPlain(path) ? path : '"' + path + '"');
         }
         return words.add(unit.options()).toString().strip();
+    }
+
+    /** For each name as Windows writes it, the text of a header of that name, which includes the file that is meant. */
+    private Map<String, String> forwards(Headers headers) throws IOException {
+        Map<String, String> forwards = new HashMap<>();
+        for (Map.Entry<String, Optional<SourceFile>> meant : headers.backslashed.entrySet()) {
+            SourceFile file = meant.getValue().orElse(null);
+            if (file != null && canBeIncluded(file) && isFileName(meant.getKey())) {
+                forwards.put(meant.getKey(), directive(file));
+            }
+        }
+        return forwards;
+    }
+
+    private static boolean isFileName(String name) {
+        return !name.contains("/") && name.getBytes(UTF_8).length <= MAX_NAME_BYTES;
+    }
+
+    private String directive(SourceFile file) throws IOException {
+        return "#include \"" + paths.pathOf(Objects.requireNonNull(file.folder())) + "/" + file.simpleName() + "\"\n";
     }
 
     /** A compiler's log, with the files and lines that the user wrote. */

@@ -13,11 +13,13 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +38,13 @@ final class Headers {
     /** Those that are not on disk, which a compiler needs copies of. */
     final List<SourceFile> packed = new ArrayList<>();
 
+    /** What each name with backslashes means where they do not separate folders; empty if it means several files. */
+    final Map<String, Optional<SourceFile>> backslashed = new HashMap<>();
+
     private final List<Folder> searched;
     private final MessageDigest contents = sha256();
-    private final Set<Lookup> tried = new HashSet<>();
-    private final Set<Identity> found = new HashSet<>();
+    private final Map<Lookup, @Nullable SourceFile> tried = new HashMap<>();
+    private final Map<Identity, SourceFile> found = new HashMap<>();
     private final Deque<Text> unread = new ArrayDeque<>();
     private final List<Text> read = new ArrayList<>();
     private final String digest;
@@ -64,6 +69,8 @@ final class Headers {
         if (hasComputedName) {
             guess(folders);
         }
+        tried.clear();
+        found.clear();
         digest = HexFormat.of().formatHex(contents.digest());
     }
 
@@ -138,7 +145,20 @@ final class Headers {
             places.stream()
                     .filter(place -> !isAbsolute || place.container() == null)
                     .forEach(place -> lookIn(place, name));
+            if (File.separatorChar == '/' && name.contains("\\")) {
+                noteBackslashed(name, beside);
+            }
         }
+    }
+
+    private void noteBackslashed(String name, @Nullable Folder beside) {
+        Stream.concat(Stream.ofNullable(beside), searched.stream())
+                .flatMap(place -> Stream.ofNullable(tried.get(new Lookup(place, name.replace('\\', '/')))))
+                .findFirst()
+                .ifPresent(file -> backslashed.merge(
+                        name,
+                        Optional.of(file),
+                        (first, next) -> first.filter(it -> it.name().equals(file.name()))));
     }
 
     private void lookIn(Folder folder, String name) {
@@ -148,11 +168,16 @@ final class Headers {
             return;
         }
         try {
-            SourceFile file = tried.add(new Lookup(folder, name)) ? folder.find(name) : null;
+            Lookup lookup = new Lookup(folder, name);
+            if (tried.containsKey(lookup)) {
+                return;
+            }
+            SourceFile file = folder.find(name);
+            tried.put(lookup, null);
             if (file != null) {
                 // A link may lead elsewhere next time, to a file that is found anyway.
                 contents.update((folder.path() + '\0' + name + '\0' + file.name() + '\0').getBytes(UTF_8));
-                add(file);
+                tried.put(lookup, add(file));
             }
         } catch (UncheckedIOException | IllegalArgumentException unreadable) {
             if (!isOnDisk) {
@@ -162,10 +187,12 @@ final class Headers {
         }
     }
 
-    private void add(SourceFile file) {
+    /** Gives the first that was found, if the same file has been found before. */
+    private SourceFile add(SourceFile file) {
         Object container = file.folder() == null ? null : file.folder().container();
-        if (!found.add(new Identity(container, file.name()))) {
-            return;
+        SourceFile earlier = found.putIfAbsent(new Identity(container, file.name()), file);
+        if (earlier != null) {
+            return earlier;
         }
         bytes += file.bytes().length;
         if (container != null) {
@@ -179,6 +206,7 @@ final class Headers {
         contents.update((file.name() + '\0' + file.bytes().length + '\0').getBytes(UTF_8));
         contents.update(file.bytes());
         unread.add(new Text(new Mentions(file.bytes()), file.folder()));
+        return file;
     }
 
     private static MessageDigest sha256() {

@@ -49,8 +49,8 @@ final class Mentions {
         for (Matcher found = LOOKUP.matcher(text); found.find(); ) {
             String name = found.group("quoted") != null ? found.group("quoted") : found.group("angled");
             if (name != null) {
-                names.add(name);
                 names.add(name.replace('\\', '/'));
+                names.add(name);
                 // Bytes that are not UTF-8 name a file that Java cannot name.
                 computed |= name.indexOf('\uFFFD') >= 0;
             } else {

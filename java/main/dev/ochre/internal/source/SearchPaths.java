@@ -56,6 +56,15 @@ final class SearchPaths implements AutoCloseable {
         return path;
     }
 
+    /** A new folder with these texts, by their files' names. */
+    String folderWith(Map<String, String> texts) throws IOException {
+        Path folder = Files.createDirectory(nextEntry("<includes>"));
+        for (Map.Entry<String, String> text : texts.entrySet()) {
+            Files.writeString(folder.resolve(text.getKey()), text.getValue());
+        }
+        return forCompiler(folder.toString());
+    }
+
     /** A text of the compiler's, with the paths that the user knows. */
     String withRealNames(String text) {
         String result = text;
