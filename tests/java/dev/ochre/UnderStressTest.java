@@ -148,6 +148,8 @@ class UnderStressTest extends WithContext {
     /** Fills the heap, and frees ever more of it, so that each allocation of a piece of work fails in turn. */
     static final class RunOutOfHeap {
         private static final int STEP_BYTES = 256;
+        private static final int MAX_ROUNDS = 5;
+        private static final int MIN_FAILURES = 3;
         private static Object[] ballast;
 
         public static void main(String[] args) throws InterruptedException {
@@ -159,19 +161,9 @@ class UnderStressTest extends WithContext {
                     work(context, program);
                 }
                 startEventThreads(context);
-                fillHeap();
-                for (int successes = 0; successes < 3 && ballast != null; ballast = (Object[]) ballast[0]) {
-                    try {
-                        work(context, program);
-                        successes++;
-                    } catch (OutOfMemoryError expected) {
-                        failures++;
-                    } catch (IllegalArgumentException failure) {
-                        // The JVM reuses one error, so try-with-resources may be made to suppress it with itself.
-                        if (!(failure.getCause() instanceof OutOfMemoryError)) {
-                            throw failure;
-                        }
-                    }
+                // The work needs only a few KiB, and other threads may free as much just after the heap was filled.
+                for (int round = 0; round < MAX_ROUNDS && failures < MIN_FAILURES; round++) {
+                    failures = failuresInAFullHeap(context, program);
                 }
                 ballast = null;
             } finally {
@@ -179,6 +171,25 @@ class UnderStressTest extends WithContext {
             }
             System.out.println("ran out: " + (failures > 0) + ", left: "
                     + LiveObjects.snapshot().count());
+        }
+
+        private static int failuresInAFullHeap(Context context, Program program) {
+            int failures = 0;
+            fillHeap();
+            for (int successes = 0; successes < 3 && ballast != null; ballast = (Object[]) ballast[0]) {
+                try {
+                    work(context, program);
+                    successes++;
+                } catch (OutOfMemoryError expected) {
+                    failures++;
+                } catch (IllegalArgumentException failure) {
+                    // The JVM reuses one error, so try-with-resources may be made to suppress it with itself.
+                    if (!(failure.getCause() instanceof OutOfMemoryError)) {
+                        throw failure;
+                    }
+                }
+            }
+            return failures;
         }
 
         /** A class that fails to initialise stays unusable, so none may be met first in a full heap. */
