@@ -73,7 +73,18 @@ final class ArgumentRule {
             // A typedef that the compiler has not explained may be a sampler.
             return struct(argument, packet) || (parameter.bytes == 0 && sampler(argument, packet));
         }
+        if (!parameter.standsFor.isEmpty() && isInBytes(element, argument)) {
+            // Release 21868de took a typedef's value in no other form if it was a vector of three.
+            return struct(argument, packet);
+        }
         return element.width() == 1 ? scalar(element, argument, packet) : vector(element, argument, packet);
+    }
+
+    /** Whether it is a value of the type as the device stores it, with any padding. */
+    private static boolean isInBytes(ElementType<?> type, Object argument) {
+        ElementType<?> arrayType = ElementType.ofArray(argument);
+        return (argument instanceof ByteBuffer || (arrayType != null && hasScalarsOf(type, arrayType)))
+                && bytesOf(argument) == type.bytes();
     }
 
     private boolean scalar(ElementType<?> type, Object argument, Packet packet) {
@@ -320,7 +331,11 @@ final class ArgumentRule {
         if (kind == Kind.LOCAL && !(argument instanceof LocalMemory)) {
             return "; use LocalMemory.of";
         }
-        if (element == null) {
+        if (element == null
+                || (kind == Kind.VALUE
+                        && argument instanceof ByteBuffer
+                        && isInBytes(element, argument)
+                        && !parameter.standsFor.isEmpty())) {
             return reasonOfStruct(argument);
         }
         if (kind != Kind.VALUE || element.width() > 1 || integerBytes(argument) == 0) {

@@ -100,6 +100,21 @@ class SignatureTest extends WithContext {
     }
 
     @Test
+    void typedefAlsoTakesItsBytes() {
+        Launch launch = context.build("typedef float3 V; kernel void k(global float* out, V v) { *out = v.z; }")
+                .kernel("k")
+                .over(1);
+        DeviceBuffer<float[]> out = context.buffer(FLOAT, 1);
+
+        launch.run(out, new float[] {1, 2, 3, 0});
+        assertThat(out.read()).containsExactly(3);
+        launch.run(out, ByteBuffer.allocate(16).order(ByteOrder.nativeOrder()).putFloat(8, 5));
+        assertThat(out.read()).containsExactly(5);
+        refuses(launch, "an int[4]; V is float3", out, new int[4]);
+        refuses(launch, "before filling it; V is float3", out, ByteBuffer.allocate(16));
+    }
+
+    @Test
     void integerIsTakenForAFloatWhenItIsExact() {
         device.assumeExtension("cl_khr_fp64");
         Launch both = context.build("kernel void k(global double* out, float f, double d) { out[0] = f; out[1] = d; }")
