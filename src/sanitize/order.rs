@@ -77,6 +77,7 @@ struct Entry {
     queue: Token,
     event: usize,
     origin: Origin,
+    follows_queue: bool,
     touches: Vec<Touch>,
     was_held: bool,
 }
@@ -90,6 +91,8 @@ pub struct Placement<'p> {
     pub waits: &'p [EventKey],
     pub follows_queue: bool,
     pub holds_queue: bool,
+    /// For a blocking call, the latest command when it began.
+    pub blocked_since: Option<u64>,
 }
 
 #[derive(Default)]
@@ -114,15 +117,29 @@ impl Order {
         known.or_else(|| self.lanes.get(&queue).map(|lane| lane.all)).unwrap_or_default()
     }
 
+    pub fn latest(&self) -> u64 {
+        self.latest
+    }
+
+    /// A blocking command is entered only when it has ended. These came meanwhile, and may have waited for it.
+    fn overtakers(&self, queue: Token, since: u64) -> impl Iterator<Item = u64> {
+        let meanwhile = self.entries.iter().rev().take_while(move |entry| entry.serial > since);
+        let first = meanwhile.clone().filter(|entry| entry.queue == queue && entry.follows_queue).last();
+        meanwhile.filter(move |it| first.is_some_and(|first| it.ancestry.past.has(first.serial))).map(|it| it.serial)
+    }
+
     /// Gives the new command's serial number.
     pub fn enter(&mut self, placement: &Placement, event: usize, origin: &Origin) -> u64 {
         self.latest += 1;
-        let (serial, queue) = (self.latest, placement.queue);
+        let (serial, &Placement { queue, follows_queue, .. }) = (self.latest, placement);
         let mut ancestry = Ancestry { past: Past::only(serial), causes: Past::only(serial) };
         ancestry.past.include(&self.seen);
         placement.waits.iter().for_each(|&wait| ancestry.include(&self.ancestry_of(wait)));
+        if let Some(since) = placement.blocked_since {
+            self.overtakers(queue, since).for_each(|overtaker| ancestry.past.include(&Past::only(overtaker)));
+        }
         let lane = self.lanes.entry(queue).or_default();
-        ancestry.include(if placement.follows_queue { &lane.all } else { &lane.floor });
+        ancestry.include(if follows_queue { &lane.all } else { &lane.floor });
         lane.all.include(&ancestry);
         if placement.holds_queue {
             lane.floor.include(&ancestry);
@@ -130,8 +147,17 @@ impl Order {
         if self.entries.len() == WINDOW {
             self.entries.pop_front();
         }
-        let origin = origin.clone();
-        self.entries.push_back(Entry { serial, ancestry, queue, event, origin, touches: Vec::new(), was_held: false });
+        let (origin, touches) = (origin.clone(), Vec::new());
+        self.entries.push_back(Entry {
+            serial,
+            ancestry,
+            queue,
+            event,
+            origin,
+            follows_queue,
+            touches,
+            was_held: false,
+        });
         if serial.is_multiple_of(WINDOW as u64) {
             self.lanes.retain(|_, lane| serial - lane.all.past.newest < WINDOW as u64);
         }

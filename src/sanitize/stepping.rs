@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Each look at an access costs two signals, so a kernel gets this many for an argument of one size.
-const STEPS: usize = 65_536;
+const STEPS: usize = 16_384;
 /// The same, once a context has spent [`PLENTY`], as one with ever new sizes does.
-const FEWER_STEPS: usize = 4096;
+const FEWER_STEPS: usize = 1024;
 const PLENTY: usize = 16 * STEPS;
 const MOST_ALLOWANCES: usize = 4096;
 

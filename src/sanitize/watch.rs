@@ -22,6 +22,8 @@ use std::sync::atomic::Ordering::SeqCst;
 struct Entering {
     ledger: Arc<Ledger>,
     queue: Token,
+    /// The context's latest command at that time.
+    since: u64,
     is_held: bool,
     /// The areas that other launches must leave alone meanwhile, so that each stray has one author.
     running: Vec<u64>,
@@ -86,7 +88,7 @@ impl Watch {
         self.plan.is_opaque |= callback::is_running() || open.iter().any(|event| matches!(***event, Event::Free(_)));
         let mut running: Vec<_> =
             self.plan.launches.iter().flat_map(Launch::owners).map(|it| it.part.area.id()).collect();
-        let (is_held, wants_changes) = {
+        let (since, is_held, wants_changes) = {
             let (mut book, is_blocked) = (ledger.book.lock(), self.plan.is_opaque || !open.is_empty());
             if !is_blocked && !book.held.contains_key(&queue.token()) {
                 ledger.turn.wait_while_for(
@@ -99,7 +101,7 @@ impl Watch {
             let is_held = is_blocked || book.may_hold_up(queue);
             running.retain(|_| !is_held);
             book.running.extend(&running);
-            (is_held, book.is_concurrent())
+            (book.order.latest(), is_held, book.is_concurrent())
         };
         let mut claims: Vec<Claim> = Vec::new();
         let launched =
@@ -120,7 +122,8 @@ impl Watch {
                 wants_changes,
             ));
         }
-        self.entering = Some(Entering { ledger, queue: queue.token(), is_held, running, claims, vigil, findings });
+        self.entering =
+            Some(Entering { ledger, queue: queue.token(), since, is_held, running, claims, vigil, findings });
         Ok(())
     }
 
@@ -148,6 +151,7 @@ impl Watch {
             waits: &keys,
             follows_queue: queue.is_in_order() || self.plan.is_marker && waits.is_empty(),
             holds_queue: self.plan.is_barrier,
+            blocked_since: self.is_blocking.then_some(entering.since),
         };
         let mut awaited = Awaited::default();
         let serial = {

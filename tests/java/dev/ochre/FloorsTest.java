@@ -47,9 +47,10 @@ class FloorsTest {
 
     private static final Pattern VENDOR =
             Pattern.compile("(?i)pocl|nvidia|oclgrind|rusticl|\\b(intel|amd)\\b|(?-i:(Intel|Amd)(?![a-z]))");
-    /** Installation advice, the APIs that bear a vendor's name, and the formats of compilers' logs. */
+    /** Installation advice, the APIs and settings that bear a vendor's name, and the formats of compilers' logs. */
     private static final Set<String> MAY_NAME_VENDORS = Set.of(
             "cli/DoctorCommand.java",
+            "internal/Native.java",
             "jocl/SharedMemory.java",
             "jnpp/package-info.java",
             "error/LogParser.java",

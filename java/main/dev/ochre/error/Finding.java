@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param argument the argument's index
  * @param index the element that was accessed, counted in the parameter's own type; in bytes if its size is unknown
  * @param file the file that has the line, or {@link Diagnostic#SOURCE}
- * @param line the line of OpenCL C, which only Oclgrind tells
+ * @param line the line of OpenCL C, which only a simulator tells
  * @param enqueuedAt the stack of the command's enqueue
  * @param createdAt the stack that made the buffer
  * @param otherEnqueuedAt the stack of the second command, for a missing wait, or of the map, for a mapped argument

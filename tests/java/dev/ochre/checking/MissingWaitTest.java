@@ -21,6 +21,7 @@ import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
+import org.jocl.transfer.Checklist;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -191,6 +192,27 @@ class MissingWaitTest extends WithChecks {
         fill(device.queue(), out, 0, 4);
         clSetUserEventStatus(second, CL_COMPLETE);
         found(MissingWaitException.class, () -> clFinish(other));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE})
+    void whatFollowsABarrierFollowsAnotherThreadsBlockedWrite(long properties) {
+        cl_command_queue queue = device.newQueue(properties);
+        cl_event[] gate = {gate()};
+        Pointer source = Pointer.to(new int[LENGTH]);
+        var write = Checklist.blockedCall(
+                () -> clEnqueueWriteBuffer(queue, in, true, 0, 4L * LENGTH, source, 1, gate, null));
+        cl_event barrier = new cl_event();
+        clEnqueueBarrierWithWaitList(queue, 0, null, barrier);
+        fill(queue, in, 0, 4);
+        fill(other, in, 4, 4, device.own(barrier));
+
+        clSetUserEventStatus(gate[0], CL_COMPLETE);
+
+        assertThat(write.join()).isZero();
+        clFinish(queue);
+        clFinish(other);
+        assertThat(device.readInts(in, 9)).containsExactly(5, 5, 5, 5, 5, 5, 5, 5, 0);
     }
 
     @Test

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Runs named methods of a class in a JVM of their own, since a failure there may be a crash or a hang. */
-final class Checklist {
+public final class Checklist {
     static final String SHARES_CONTEXT = "checks.shareContext";
 
     private static final long QUIET_NANOS = 50_000_000;
@@ -68,7 +68,7 @@ final class Checklist {
     }
 
     /** Starts a call that will block in the driver, and returns once its thread has gone to sleep there. */
-    static <T> CompletableFuture<T> blockedCall(Supplier<T> call) {
+    public static <T> CompletableFuture<T> blockedCall(Supplier<T> call) {
         Thread[] thread = new Thread[1];
         CompletableFuture<T> result = CompletableFuture.supplyAsync(call, task -> {
             thread[0] = daemon(task);
