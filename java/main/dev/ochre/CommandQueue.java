@@ -182,7 +182,7 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      */
     public Event writeAsync(DeviceMemory<?> target, HostMemory source, Event... after) {
         source.requireSourceOf(target);
-        return submit(target.writeCommand(false, source.fixedPointer()), after);
+        return source.lend(host -> submit(target.writeCommand(false, host), after));
     }
 
     /**
@@ -244,7 +244,7 @@ public final class CommandQueue extends Resource<cl_command_queue> {
      */
     public Event readIntoAsync(DeviceMemory<?> source, HostMemory target, Event... after) {
         target.requireTargetOf(source);
-        return submit(source.readCommand(false, target.fixedPointer()), after);
+        return target.lend(host -> submit(source.readCommand(false, host), after));
     }
 
     /**

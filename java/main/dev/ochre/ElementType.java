@@ -358,12 +358,6 @@ public final class ElementType<A> {
         return primitive != null && width == 1 && javaType != float.class && javaType != double.class;
     }
 
-    /** Whether memory of one type can be copied to memory of the other: they differ at most in sign, or in Java. */
-    boolean isStoredLike(ElementType<?> other) {
-        return width == other.width
-                && (scalar == other.scalar || (scalar.isIntegral() && scalar.primitive == other.scalar.primitive));
-    }
-
     /** Whether the same array has the same bytes as either type, as it does for {@code int} and {@code uint4}. */
     boolean hasArraysLike(ElementType<?> other) {
         return this == other

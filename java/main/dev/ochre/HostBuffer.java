@@ -270,8 +270,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
             throw new IllegalArgumentException("cannot transfer between " + type() + "s and " + other);
         }
         other.requireLength(other.type().elementsIn(buffer.bytes()));
-        return with(open -> region.lend(
-                transfer, event -> event.seenFrom(buffer.context.queue()).openHandle()));
+        return with(open -> region.lend(transfer, Event::shareWith));
     }
 
     void requireWritable() {

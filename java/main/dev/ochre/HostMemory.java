@@ -3,10 +3,12 @@ package dev.ochre;
 import dev.ochre.internal.foreign.ForeignMemory;
 import dev.ochre.internal.layout.NioBuffers;
 import dev.ochre.internal.layout.Primitive;
+import dev.ochre.internal.staging.MappedRegion;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jocl.Interop;
 import org.jocl.Pointer;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class HostMemory {
     /** The user's own, since a mapping's view keeps it from being collected, and is emptied when it is closed. */
     private final @Nullable Buffer original;
+
+    /** Set if the original is a view of a {@link HostBuffer}. */
+    private final @Nullable MappedRegion mapping;
 
     private final int limit;
     /** The part of the original that is transferred; null for a segment. */
@@ -38,6 +43,7 @@ public final class HostMemory {
         int width = NioBuffers.elementOf(slice).bytes;
         Object closable = slice.isDirect() ? ForeignMemory.closableSegmentOf(slice) : null;
         this.original = original;
+        this.mapping = MappedRegion.behind(original);
         this.limit = original.limit();
         this.buffer = slice;
         this.segment = closable == null ? null : ForeignMemory.of(closable);
@@ -59,6 +65,7 @@ public final class HostMemory {
 
     private HostMemory(ForeignMemory segment, Pointer pointer) {
         this.original = null;
+        this.mapping = null;
         this.limit = 0;
         this.buffer = null;
         this.segment = segment;
@@ -70,9 +77,9 @@ public final class HostMemory {
     }
 
     /**
-     * {@return the part of a buffer from its present position to its limit} Transfers change neither, and the limit must not be lowered before them. A {@link ByteBuffer}
-     * holds any type, and must be in native order unless that type has only bytes. Any other buffer holds scalars and
-     * vectors of its own type, in either order.
+     * {@return the part of a buffer from its present position to its limit} Transfers change neither, and the limit must
+     * not be lowered before them. A {@link ByteBuffer} holds any type, and must be in native order unless that type has
+     * only bytes. Any other buffer holds scalars and vectors of its own type, in either order.
      *
      * @param buffer a direct or heap buffer, or a mapped file
      */
@@ -117,14 +124,15 @@ public final class HostMemory {
         requireSourceOf(source);
     }
 
-    /** For a command that outlasts its call. */
-    Pointer fixedPointer() {
+    /** Starts a command that outlasts its call. A mapping stays until that has ended. */
+    Event lend(Function<Pointer, Event> transfer) {
         if (!isFixed) {
             throw new IllegalArgumentException("an asynchronous transfer needs memory that can neither move nor be"
                     + " closed: a direct buffer in native order, or a segment of an automatic or the global arena;"
                     + " use a blocking transfer for this one");
         }
-        return Objects.requireNonNull(pointer);
+        Pointer start = Objects.requireNonNull(pointer);
+        return mapping == null ? transfer.apply(start) : mapping.lend(whole -> transfer.apply(start), Event::shareWith);
     }
 
     /** Copies everything to {@code staging}, which is in native order. */

@@ -172,6 +172,27 @@ class NioTransferTest extends WithContext {
         assertThat(target).isEqualTo(IntBuffer.wrap(new int[] {6, 0}));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void closingAMappingDoesNotTakeItsViewFromAPendingTransfer(boolean isOfAnotherContext) {
+        int[] values = new Random(14).ints(1 << 18).toArray();
+        DeviceBuffer<int[]> source = context.buffer(values);
+        UserEvent gate = gate();
+        try (Context other = Context.create(context.device())) {
+            Context owner = isOfAnotherContext ? other : context;
+            DeviceBuffer<int[]> target = owner.buffer(INT, values.length + 1);
+            try (HostBuffer<int[]> mapped = target.map()) {
+                context.newQueue()
+                        .readIntoAsync(source, HostMemory.of(mapped.ints().position(1)), gate);
+            }
+            PendingRead<int[]> read = target.slice(1, values.length).readAsync();
+            assertThat(read.isDone()).isFalse();
+            gate.complete();
+
+            assertThat(read.get()).isEqualTo(values);
+        }
+    }
+
     @Test
     void memoryThatDoesNotFitIsRefused() {
         DeviceBuffer<int[]> buffer = context.buffer(new int[] {1, 2});

@@ -16,8 +16,10 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jocl.CLException;
 import org.jocl.Pointer;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #map} on, whether that fails or not, it must be {@linkplain #unmap unmapped}.
  */
 public final class MappedRegion {
+    private static final Map<View, MappedRegion> BY_VIEW = new ConcurrentHashMap<>();
+
     private final cl_command_queue queue;
     private final cl_mem memory;
     /** Each view handed out, watched so that it keeps the mapping's handle reachable as long as it is itself. */
@@ -46,6 +50,11 @@ public final class MappedRegion {
     public MappedRegion(cl_command_queue queue, cl_mem memory) {
         this.queue = Tokens.copy(queue);
         this.memory = Tokens.copy(memory);
+    }
+
+    /** The region that handed out this very buffer, if one did and is still mapped. */
+    public static @Nullable MappedRegion behind(Buffer buffer) {
+        return BY_VIEW.get(new View(buffer, null));
     }
 
     /** Takes references to the queue and the buffer, and maps. Given an event to fill, it does not wait. */
@@ -81,20 +90,29 @@ public final class MappedRegion {
 
     public synchronized <V extends Buffer> V newView(cl_mem keptAlive, Function<ByteBuffer, V> make) {
         V buffer = use(make);
-        View view = new View(new WeakReference<>(buffer), keptAlive);
+        View view = new View(buffer, keptAlive);
+        Lease.CLEANER.register(buffer, () -> {
+            views.remove(view);
+            BY_VIEW.remove(view);
+        });
         views.add(view);
-        Lease.CLEANER.register(buffer, () -> views.remove(view));
+        BY_VIEW.put(view, this);
         return buffer;
     }
 
+    /** Gives {@code owner} a reference to an event that a queue can wait for, whatever the context of {@code end}. */
+    public interface Sharing<E> {
+        void share(E end, cl_command_queue waiting, Consumer<cl_event> owner);
+    }
+
     /** Starts a transfer that uses the bytes. The unmap will wait for its event. */
-    public synchronized <E> E lend(Function<Pointer, E> transfer, Function<E, cl_event> eventOf) {
+    public synchronized <E> E lend(Function<Pointer, E> transfer, Sharing<E> sharing) {
         if (transfers.size() >= transfersAtNextSweep) {
             Events.dropEnded(transfers);
             transfersAtNextSweep = 2 * transfers.size() + 1;
         }
         E started = use(mapped -> transfer.apply(Pointer.to(mapped)));
-        Kind.EVENT.share(eventOf.apply(started), transfers::add);
+        sharing.share(started, queue, transfers::add);
         return started;
     }
 
@@ -124,6 +142,7 @@ public final class MappedRegion {
 
     private void emptyViews() {
         for (View view : views) {
+            BY_VIEW.remove(view);
             Buffer buffer = view.buffer.get();
             if (buffer != null) {
                 buffer.limit(0);
@@ -141,6 +160,24 @@ public final class MappedRegion {
         }
     }
 
-    /** Compared by identity of the reference, since buffers compare by their contents. */
-    private record View(WeakReference<Buffer> buffer, cl_mem keptAlive) {}
+    /** Compared by the identity of its buffer, since buffers compare by their contents. */
+    private record View(
+            WeakReference<Buffer> buffer,
+            int hash,
+            @Nullable cl_mem keptAlive) {
+        View(Buffer buffer, @Nullable cl_mem keptAlive) {
+            this(new WeakReference<>(buffer), System.identityHashCode(buffer), keptAlive);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            Buffer own = buffer.get();
+            return other == this || (own != null && other instanceof View view && view.buffer.refersTo(own));
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+    }
 }
