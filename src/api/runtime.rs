@@ -97,6 +97,28 @@ pub extern "C" fn Java_dev_ochre_internal_Native_directAddress(env: EnvUnowned, 
     })
 }
 
+/// Copies between an array and the start of a direct buffer. False if the range is not in the array.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_copyArray(
+    env: EnvUnowned,
+    _: JClass,
+    array: JObject,
+    offset: jlong,
+    extent: jlong,
+    direct: JObject,
+    length: jint,
+    to_array: jboolean,
+) -> jboolean {
+    guard_quiet(env, "copyArray", |java| {
+        let direction = if to_array { Direction::ToHost } else { Direction::FromHost };
+        let array = Host::new(java, "array", array.as_raw(), offset, extent);
+        let Ok(span) = array.span(direction, length as usize, "the copy") else { return Ok(false) };
+        // SAFETY: Java passes a direct buffer of at least `length` bytes, writable if it is the destination.
+        unsafe { span.copy(direction, jni!(java.env, v1_4.GetDirectBufferAddress(direct.as_raw())).cast()) }?;
+        Ok(true)
+    })
+}
+
 /// The allocations of this library so far, or -1 if it was built without counting them.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_allocationCount(env: EnvUnowned, _: JClass) -> jlong {

@@ -322,12 +322,16 @@ public final class ElementType<A> {
 
     /** Fills {@code target} up to its limit, from {@code array[from]} on. */
     void put(ByteBuffer target, A array, int from) {
-        codec.put(target, 0, array, from, target.limit() / bytes);
+        if (!isVerbatim() || !LargeCopies.tryCopy(primitive, array, from, target, false)) {
+            codec.put(target, 0, array, from, target.limit() / bytes);
+        }
     }
 
     /** The reverse of {@link #put}. */
     void get(ByteBuffer source, A array, int from) {
-        codec.get(source, 0, array, from, source.limit() / bytes);
+        if (!isVerbatim() || !LargeCopies.tryCopy(primitive, array, from, source, true)) {
+            codec.get(source, 0, array, from, source.limit() / bytes);
+        }
     }
 
     /** The number of elements in all of an array. */

@@ -739,6 +739,9 @@ public final class Native {
 
     public static native long directAddress(Buffer buffer);
 
+    public static native boolean copyArray(
+            Object array, long offset, long extent, ByteBuffer direct, int length, boolean toArray);
+
     public static native long allocationCount();
 
     public static native void panicForTest();
