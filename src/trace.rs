@@ -25,7 +25,8 @@ static BACKLOG: Mutex<Backlog> = Mutex::new(Backlog { commands: Vec::new(), cloc
 pub enum Work {
     #[default]
     Unknown,
-    Kernel(Token),
+    /// A launch, and whether its range leaves the driver only tiny work-groups.
+    Kernel(Token, bool),
     Bytes(usize),
 }
 
@@ -34,6 +35,7 @@ struct Traced {
     track: Arc<Track>,
     function: &'static str,
     kernel: Option<String>,
+    has_tiny_groups: bool,
     bytes: usize,
     enqueued: i64,
 }
@@ -69,6 +71,18 @@ pub fn now() -> i64 {
     EPOCH.elapsed().as_nanos() as i64
 }
 
+/// Whether a range is large, yet no work-group of a useful size divides it.
+#[cold]
+pub fn forces_tiny_groups(global: &[usize]) -> bool {
+    const USEFUL: usize = 16;
+    const LARGEST: usize = 1024;
+    let best_along = |&items: &usize| {
+        (USEFUL..=LARGEST).chain((1..USEFUL).rev()).find(|&size| items.is_multiple_of(size)).unwrap_or(1)
+    };
+    global.iter().fold(1, |all: usize, &items| all.saturating_mul(items)) > LARGEST
+        && global.iter().map(best_along).product::<usize>() < USEFUL
+}
+
 /// Notes a command whose enqueue began at `enqueued`.
 #[cold]
 pub fn record(queue: &Queue, function: &'static str, work: Work, enqueued: i64, event: &OwnedEvent) {
@@ -86,18 +100,20 @@ pub fn record(queue: &Queue, function: &'static str, work: Work, enqueued: i64, 
         Arc::new(Track { number: QUEUES.fetch_add(1, Relaxed) + 1, device, device_name })
     });
     let (kernel, bytes) = match work {
-        Work::Kernel(token) => (Ref::<Kernel>::resolve("kernel", token).ok().map(|it| it.signature.name.clone()), 0),
+        Work::Kernel(token, _) => (Ref::<Kernel>::resolve("kernel", token).ok().map(|it| it.signature.name.clone()), 0),
         Work::Bytes(bytes) => (None, bytes),
         Work::Unknown => (None, 0),
     };
-    let traced = Traced { event, track: track.clone(), function, kernel, bytes, enqueued };
+    let has_tiny_groups = matches!(work, Work::Kernel(_, true));
+    let traced = Traced { event, track: track.clone(), function, kernel, has_tiny_groups, bytes, enqueued };
     ARRIVED.lock().push(traced);
 }
 
 /// Takes the commands that have ended, in each queue's order; if `is_last`, it gives up on the others.
 ///
-/// A record is big-endian: the name, a byte that is 1 for a kernel, the device's name, then 64 bits each
-/// for the queue's number, the bytes moved, the start and the end. A text has 32 bits of length first.
+/// A record is big-endian: the name, a byte that is 1 for a kernel, one that is 1 for tiny work-groups, the device's
+/// name, then 64 bits each for the queue's number, the bytes moved, the start and the end.
+/// A text has 32 bits of length first.
 pub fn drain(is_last: bool) -> Vec<u8> {
     let Backlog { commands, clock_offsets } = &mut *BACKLOG.lock();
     commands.extend(std::mem::take(&mut *ARRIVED.lock()));
@@ -132,7 +148,7 @@ impl Traced {
         let start = start.wrapping_add(offset);
 
         write_text(records, self.kernel.as_deref().unwrap_or(self.function));
-        records.push(self.kernel.is_some().into());
+        records.extend([self.kernel.is_some(), self.has_tiny_groups].map(u8::from));
         write_text(records, &self.track.device_name);
         for number in [self.track.number as i64, self.bytes as i64, start, start.wrapping_add(duration)] {
             records.extend(number.to_be_bytes());

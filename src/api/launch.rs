@@ -21,7 +21,10 @@ fn launch(
     let mut in_use = kernel::InUse::default();
     kernel::ready_to_launch(kernel, arguments, device, &mut in_use)?;
     let [offset, global, local] = size.pointers();
-    command.work.set(Work::Kernel(kernel.token()));
+    if crate::trace::is_on() {
+        let is_cramped = size.local.is_none() && crate::trace::forces_tiny_groups(&size.global[..size.dimensions]);
+        command.work.set(Work::Kernel(kernel.token(), is_cramped));
+    }
     command.plan(|plan| plan.launches(command.java, command.function, kernel, arguments, size)).transpose()?;
     // SAFETY: the kernel is pinned and locked, its arguments are held, and each array has enough elements.
     let enqueue = |at: At| unsafe {

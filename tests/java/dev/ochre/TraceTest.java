@@ -100,6 +100,31 @@ class TraceTest {
         assertThat(result.stderr()).contains(file.toString()).containsPattern("\n +3 [ .0-9]+ set\n");
     }
 
+    static final class OddRanges {
+        public static void main(String[] args) {
+            try (Context context = Context.create()) {
+                Kernel idle = context.build("kernel void idle(int unused) {}").kernel("idle");
+                idle.over(10_007).run(0);
+                idle.over(1031, 3).run(0);
+                idle.over(10_007).local(1).run(0);
+                idle.covering(10_007).run(0);
+                idle.over(1031, 32).run(0);
+                idle.over(7).run(0);
+                context.queue().finish();
+            }
+        }
+    }
+
+    @Test
+    void summaryPointsOutRangesThatForceTinyGroups() throws IOException {
+        Path file = folder.resolve("trace.json");
+        Fork.Result result =
+                Fork.of(OddRanges.class).property("ochre.trace", file).run().succeeded();
+
+        assertThat(result.stderr()).contains("idle: the range of 2 of its launches allows only tiny work-groups");
+        assertThat(summaryOf(parse(file), "idle").get("tinyGroups").getAsInt()).isEqualTo(2);
+    }
+
     static final class ManyLaunches {
         public static void main(String[] args) {
             try (Context context = Context.create()) {

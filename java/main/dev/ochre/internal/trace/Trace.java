@@ -13,7 +13,15 @@ public final class Trace {
     private static final long DRAIN_MILLISECONDS = 50;
 
     /** A finished command. Times are nanoseconds since tracing began. */
-    record Command(String name, boolean isKernel, String device, long queue, long bytes, long start, long end) {}
+    record Command(
+            String name,
+            boolean isKernel,
+            boolean hasTinyGroups,
+            String device,
+            long queue,
+            long bytes,
+            long start,
+            long end) {}
 
     /** What times the commands. */
     public interface Recorder {
@@ -78,7 +86,8 @@ public final class Trace {
             drain(true);
             long untimed = recorder.untimedCommands();
             timeline.end(summary.json(), untimed);
-            System.err.print("Ochre trace: " + file + "\n" + summary.table() + timeline.omissions(untimed));
+            System.err.print(
+                    "Ochre trace: " + file + "\n" + summary.table() + summary.advice() + timeline.omissions(untimed));
         } catch (IOException failure) {
             giveUp(failure);
         }
@@ -94,7 +103,14 @@ public final class Trace {
     private void drain(boolean last) throws IOException {
         for (ByteBuffer in = ByteBuffer.wrap(recorder.drain(last)); in.hasRemaining(); ) {
             Command command = new Command(
-                    text(in), in.get() != 0, text(in), in.getLong(), in.getLong(), in.getLong(), in.getLong());
+                    text(in),
+                    in.get() != 0,
+                    in.get() != 0,
+                    text(in),
+                    in.getLong(),
+                    in.getLong(),
+                    in.getLong(),
+                    in.getLong());
             timeline.add(command);
             summary.add(command);
         }

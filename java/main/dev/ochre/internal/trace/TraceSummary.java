@@ -22,6 +22,7 @@ final class TraceSummary {
         Row row = rows.computeIfAbsent(name, Row::new);
         row.nanoseconds.accept(command.end() - command.start());
         row.bytes += command.bytes();
+        row.tinyGroups += command.hasTinyGroups() ? 1 : 0;
     }
 
     String json() {
@@ -31,7 +32,8 @@ final class TraceSummary {
                         + ",\"totalNs\":" + row.nanoseconds.getSum()
                         + ",\"minNs\":" + row.nanoseconds.getMin()
                         + ",\"maxNs\":" + row.nanoseconds.getMax()
-                        + ",\"bytes\":" + row.bytes + "}")
+                        + ",\"bytes\":" + row.bytes
+                        + ",\"tinyGroups\":" + row.tinyGroups + "}")
                 .collect(joining(",", "[", "\n]"));
     }
 
@@ -51,6 +53,14 @@ final class TraceSummary {
                 .collect(joining("", header, ""));
     }
 
+    String advice() {
+        return longestFirst()
+                .filter(row -> row.tinyGroups > 0)
+                .map(row -> row.name + ": the range of " + row.tinyGroups + " of its launches allows only tiny"
+                        + " work-groups. Round it up, as Kernel.covering does, and test the bounds in the kernel.\n")
+                .collect(joining());
+    }
+
     private Stream<Row> longestFirst() {
         return rows.values().stream().sorted(Comparator.comparingLong(row -> -row.nanoseconds.getSum()));
     }
@@ -59,6 +69,7 @@ final class TraceSummary {
         final String name;
         final LongSummaryStatistics nanoseconds = new LongSummaryStatistics();
         long bytes;
+        long tinyGroups;
 
         Row(String name) {
             this.name = name;
