@@ -12,6 +12,7 @@ enum Group {
     TRANSFERS(TransferGroups::transfers),
     SWEEP(TransferGroups::sweep),
     TYPES(TransferGroups::types),
+    CLIFFS(CliffGroup::cliffs),
     BUILDS(BuildGroups::builds),
     ARRAYS(ArrayGroup::arrays),
     THREADS(CallGroups::threads),
