@@ -2,7 +2,9 @@ package examples;
 
 import dev.ochre.CommandQueue;
 import dev.ochre.Context;
+import dev.ochre.Device;
 import dev.ochre.ElementType;
+import dev.ochre.ProgramCache;
 import dev.ochre.Source;
 import java.util.Random;
 
@@ -19,27 +21,24 @@ public final class MatrixProduct {
         float[] a = randomMatrix(random, ROWS * INNER);
         float[] b = randomMatrix(random, INNER * COLUMNS);
 
-        try (var context = Context.create()) {
-            int tile = context.device().maxWorkGroupSize() >= 256 ? 16 : 4;
-            var source = Source.resource(MatrixProduct.class, "/matrix.cl").define("TILE", tile);
+        try (var context = Context.create(Device.preferred(), CommandQueue.Option.PROFILING)) {
+            var source = Source.resource(MatrixProduct.class, "/matrix.cl").define("TILE", 8);
+            var multiply = context.build(source, ProgramCache.forUser()).kernel("multiply");
             var c = context.buffer(ElementType.FLOAT, ROWS * COLUMNS);
+            Object[] arguments = {ROWS, INNER, COLUMNS, context.buffer(a), context.buffer(b), c};
 
-            var done = context.build(source)
-                    .kernel("multiply")
-                    .over(roundUp(COLUMNS, tile), roundUp(ROWS, tile))
-                    .local(tile, tile)
-                    .on(context.newQueue(CommandQueue.Option.PROFILING))
-                    .submit(ROWS, INNER, COLUMNS, context.buffer(a), context.buffer(b), c);
+            // Only the first run on a device times the tiles; the cache keeps the choice.
+            var best = multiply.covering(COLUMNS, ROWS)
+                    .tuner()
+                    .define("TILE", 8, 16, 32)
+                    .fastest(arguments);
+            var done = best.launch().submit(arguments);
 
             check(a, b, c.readAsync(done).get());
             System.out.printf(
-                    "MatrixProduct: %dx%d by %dx%d in %.2f ms on %s%n",
-                    ROWS, INNER, INNER, COLUMNS, done.duration().toNanos() / 1e6, context.device());
+                    "MatrixProduct: %dx%d by %dx%d with %s in %.2f ms on %s%n",
+                    ROWS, INNER, INNER, COLUMNS, best.defines(), done.duration().toNanos() / 1e6, context.device());
         }
-    }
-
-    private static int roundUp(int size, int step) {
-        return (size + step - 1) / step * step;
     }
 
     /** Small whole numbers, whose products and sums are exact in a float. */

@@ -1,5 +1,6 @@
 // c = a b, all row-major. A work-group of TILE x TILE items makes one tile of c.
-kernel void multiply(int rows, int inner, int columns, global const float* a, global const float* b, global float* c) {
+kernel __attribute__((reqd_work_group_size(TILE, TILE, 1)))
+void multiply(int rows, int inner, int columns, global const float* a, global const float* b, global float* c) {
     local float tileOfA[TILE][TILE], tileOfB[TILE][TILE];
     int x = get_local_id(0), y = get_local_id(1);
     int column = get_global_id(0), row = get_global_id(1);

@@ -330,7 +330,7 @@ public final class Context extends Resource<cl_context> {
      * @param source the code, with its defines, includes and options
      */
     public Program build(Source source) {
-        return Program.build(this, source);
+        return new Program.Recipe(source, null).build(this);
     }
 
     /**
@@ -340,7 +340,7 @@ public final class Context extends Resource<cl_context> {
      * @param cache where binaries are kept
      */
     public Program build(Source source, ProgramCache cache) {
-        return cache.build(this, source);
+        return new Program.Recipe(source, Objects.requireNonNull(cache)).build(this);
     }
 
     /**

@@ -81,6 +81,12 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
         }
     }
 
+    DeviceImage<A> blankLike() {
+        return shape.volume
+                ? create(context, format, shape.width, shape.height, shape.depth)
+                : create(context, format, shape.width, shape.height);
+    }
+
     /** Makes an image of two or three sizes. */
     static <A> DeviceImage<A> create(Context context, ImageFormat<A> format, int... sizes) {
         cl_image_format layout = new cl_image_format();

@@ -1,9 +1,13 @@
 package dev.ochre;
 
+import static dev.ochre.internal.handle.Calls.created;
 import static java.util.stream.Collectors.joining;
+import static org.jocl.CL.CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
 import static org.jocl.CL.CL_KERNEL_FUNCTION_NAME;
 import static org.jocl.CL.CL_KERNEL_LOCAL_MEM_SIZE;
+import static org.jocl.CL.CL_KERNEL_PROGRAM;
 import static org.jocl.CL.CL_KERNEL_WORK_GROUP_SIZE;
+import static org.jocl.CL.clCreateKernel;
 import static org.jocl.CL.clGetKernelWorkGroupInfo;
 
 import dev.ochre.internal.Native;
@@ -12,7 +16,9 @@ import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.Tokens;
 import java.util.Arrays;
 import java.util.List;
+import org.jocl.CLException;
 import org.jocl.cl_kernel;
+import org.jocl.cl_program;
 import org.jspecify.annotations.Nullable;
 
 /** A function that runs on the device: {@code kernel.over(n).run(arguments)}. Threads may launch it at the same time. */
@@ -27,24 +33,72 @@ public final class Kernel extends Resource<cl_kernel> {
     /** The core stores here the objects that it holds as arguments, so that they are not collected. */
     final @Nullable Object[] roots;
 
-    Kernel(Context context, cl_kernel handle, String name, List<Parameter> parameters, StructCheck structs) {
-        this(context, handle, name, parameters, rulesOf(parameters, structs), new Object[parameters.size()]);
-    }
+    /** Null if it was wrapped. */
+    final Program.@Nullable Recipe recipe;
+    /** Its {@code reqd_work_group_size}, if it has one that its devices agree on. */
+    final long @Nullable [] requiredGroup;
 
-    private Kernel(
+    private final StructCheck structs;
+    private volatile @Nullable WorkGroups workGroups;
+
+    Kernel(
             Context context,
             cl_kernel handle,
             String name,
             List<Parameter> parameters,
+            StructCheck structs,
+            Program.@Nullable Recipe recipe) {
+        this(
+                context,
+                handle,
+                name,
+                structs,
+                recipe,
+                parameters,
+                requiredGroupOf(context, handle),
+                rulesOf(parameters, structs),
+                new Object[parameters.size()]);
+    }
+
+    /** Nothing may fail once the lease has been taken, so all is worked out before. */
+    private Kernel(
+            Context context,
+            cl_kernel handle,
+            String name,
+            StructCheck structs,
+            Program.@Nullable Recipe recipe,
+            List<Parameter> parameters,
+            long @Nullable [] requiredGroup,
             ArgumentRule[] rules,
             @Nullable Object[] roots) {
         // Through this action the lease holds the arguments, even if only the kernel's handle is left.
         super(Kind.KERNEL, handle, end -> Arrays.fill(roots, null), context.lease);
         this.context = context;
         this.name = name;
+        this.structs = structs;
+        this.recipe = recipe;
         this.parameters = parameters;
+        this.requiredGroup = requiredGroup;
         this.rules = rules;
         this.roots = roots;
+    }
+
+    private static long @Nullable [] requiredGroupOf(Context context, cl_kernel handle) {
+        long[] agreed = null;
+        for (Device device : context.devices()) {
+            Info info = (query, size, value, out) ->
+                    clGetKernelWorkGroupInfo(handle, device.handle(), query, size, value, out);
+            try {
+                long[] required = info.int64s(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+                if (required[0] == 0 || (agreed != null && !Arrays.equals(agreed, required))) {
+                    return null;
+                }
+                agreed = required;
+            } catch (CLException notBuiltForThisDevice) {
+                // Then it will not run there either.
+            }
+        }
+        return agreed;
     }
 
     private static ArgumentRule[] rulesOf(List<Parameter> parameters, StructCheck structs) {
@@ -59,11 +113,10 @@ public final class Kernel extends Resource<cl_kernel> {
      */
     public static Kernel wrap(Context context, cl_kernel handle) {
         String name = Kind.KERNEL.info(handle).text(CL_KERNEL_FUNCTION_NAME);
-        List<Parameter> parameters = Parameter.allOf(handle);
         return Kind.KERNEL.adopt(
                 context.handle(),
                 handle,
-                own -> new Kernel(context, own, name, parameters, StructCheck.ofSizes(context)));
+                own -> new Kernel(context, own, name, Parameter.allOf(own), StructCheck.ofSizes(context), null));
     }
 
     /** {@return the function's name} */
@@ -105,12 +158,13 @@ public final class Kernel extends Resource<cl_kernel> {
     }
 
     /**
-     * {@return a launch of this kernel, still without arguments}
+     * {@return a launch of this kernel, still without arguments} Its work-groups have the kernel's {@code
+     * reqd_work_group_size}, or else a size that the driver picks, which must divide the range.
      *
      * @param globalSize the number of work-items in each of one to three dimensions; with a 0, nothing runs
      */
     public Launch over(long... globalSize) {
-        return Launch.over(this, globalSize);
+        return Launch.over(this, globalSize, false);
     }
 
     /**
@@ -120,6 +174,42 @@ public final class Kernel extends Resource<cl_kernel> {
      */
     public Launch over(int... globalSize) {
         return over(Launch.widen(globalSize));
+    }
+
+    /**
+     * {@return a launch over at least these work-items, rounded up to whole work-groups of a good size} The kernel must
+     * test its own bounds. With {@link Launch#local}, or a {@code reqd_work_group_size}, it is rounded to that size.
+     *
+     * @param items the least number of work-items in each of one to three dimensions; with a 0, nothing runs
+     */
+    public Launch covering(long... items) {
+        return Launch.over(this, items, true);
+    }
+
+    /**
+     * {@return a launch over at least these work-items} This form is for Kotlin.
+     *
+     * @param items the least number of work-items in each of one to three dimensions; with a 0, nothing runs
+     */
+    public Launch covering(int... items) {
+        return covering(Launch.widen(items));
+    }
+
+    WorkGroups workGroups() {
+        WorkGroups known = workGroups;
+        if (known == null) {
+            known = new WorkGroups(context.devices(), maxWorkGroupSize());
+            workGroups = known;
+        }
+        return known;
+    }
+
+    /** Another object for the same function, with no arguments set. */
+    Kernel twin() {
+        return Kind.KERNEL.own(
+                () -> with(open -> created(clCreateKernel(
+                        Kind.KERNEL.info(open).handle(CL_KERNEL_PROGRAM, new cl_program()), name, null))),
+                handle -> new Kernel(context, handle, name, parameters, structs, recipe));
     }
 
     /** Checks the arguments against the signature, and appends them to the packet. */

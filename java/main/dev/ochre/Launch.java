@@ -17,6 +17,8 @@ import dev.ochre.internal.lease.Reclaimer;
 import dev.ochre.internal.result.Tokens;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jocl.CLException;
 import org.jocl.cl_event;
@@ -43,21 +45,29 @@ import org.jspecify.annotations.Nullable;
 public final class Launch {
     private static final Event[] NO_EVENTS = {};
 
-    private final Kernel kernel;
-    private final CommandQueue queue;
+    final Kernel kernel;
+    final CommandQueue queue;
+    /** What the user gave. */
+    private final long[] asked;
+    /** Whether the global size may grow to whole work-groups. */
+    private final boolean isRounded;
+    /** What the driver is given. */
     private final long[] range;
+
     private final Event[] after;
     private final boolean empty;
 
-    private Launch(Kernel kernel, CommandQueue queue, long[] range, Event[] after) {
+    private Launch(Kernel kernel, CommandQueue queue, long[] asked, boolean isRounded, Event[] after) {
         this.kernel = kernel;
         this.queue = queue;
-        this.range = range;
+        this.asked = asked;
+        this.isRounded = isRounded;
+        this.range = isRounded || kernel.requiredGroup != null ? inGroups(kernel, asked, isRounded) : asked;
         this.after = after;
         this.empty = range[GLOBAL] == 0 || range[GLOBAL + 1] == 0 || range[GLOBAL + 2] == 0;
     }
 
-    static Launch over(Kernel kernel, long[] globalSize) {
+    static Launch over(Kernel kernel, long[] globalSize, boolean isRounded) {
         if (globalSize.length < 1 || globalSize.length > 3) {
             throw new IllegalArgumentException(
                     kernel.name() + ": a range has 1 to 3 dimensions, not " + globalSize.length);
@@ -66,11 +76,31 @@ public final class Launch {
         range[DIMENSIONS] = globalSize.length;
         Arrays.fill(range, GLOBAL, GLOBAL + 3, 1);
         setSizes(kernel, range, GLOBAL, "global size", globalSize);
-        return new Launch(kernel, kernel.context.queue(), range, NO_EVENTS);
+        return new Launch(kernel, kernel.context.queue(), range, isRounded, NO_EVENTS);
+    }
+
+    private static long[] inGroups(Kernel kernel, long[] asked, boolean isRounded) {
+        long[] range = asked.clone();
+        int dimensions = (int) range[DIMENSIONS];
+        if ((range[FLAGS] & HAS_LOCAL) == 0) {
+            long[] group = kernel.requiredGroup != null
+                    ? kernel.requiredGroup
+                    : kernel.workGroups().sizeFor(Arrays.copyOfRange(range, GLOBAL, GLOBAL + dimensions));
+            System.arraycopy(group, 0, range, LOCAL, dimensions);
+            range[FLAGS] |= HAS_LOCAL;
+        }
+        for (int axis = 0; isRounded && axis < dimensions; axis++) {
+            range[GLOBAL + axis] += Math.floorMod(-range[GLOBAL + axis], range[LOCAL + axis]);
+            if (range[GLOBAL + axis] < 0) {
+                throw new IllegalArgumentException(
+                        kernel.name() + ": the global size " + asked[GLOBAL + axis] + " is too large to round up");
+            }
+        }
+        return range;
     }
 
     /**
-     * {@return this launch with a work-group size, instead of the driver's choice}
+     * {@return this launch with a work-group size, instead of the kernel's, Ochre's or the driver's choice}
      *
      * @param size the work-items of a group in each dimension
      */
@@ -102,7 +132,7 @@ public final class Launch {
      * @param queue a queue of the kernel's context, on any of its devices
      */
     public Launch on(CommandQueue queue) {
-        return new Launch(kernel, queue, range, after);
+        return new Launch(kernel, queue, asked, isRounded, after);
     }
 
     /**
@@ -112,7 +142,34 @@ public final class Launch {
      */
     public Launch after(Event... events) {
         Event[] all = Stream.concat(Stream.of(after), Stream.of(events)).toArray(Event[]::new);
-        return new Launch(kernel, queue, range, all);
+        return new Launch(kernel, queue, asked, isRounded, all);
+    }
+
+    /** {@return a tuner for this launch, still without candidates} */
+    public Tuner tuner() {
+        return new Tuner(this, List.of(), Map.of());
+    }
+
+    Launch with(Kernel other) {
+        return new Launch(other, queue, asked, isRounded, after);
+    }
+
+    Launch aloneOn(CommandQueue other) {
+        return new Launch(kernel, other, asked, isRounded, NO_EVENTS);
+    }
+
+    /** Waits for all that this launch would. */
+    void awaitTurn() {
+        try (Event turn = queue.marker(after)) {
+            turn.await();
+        }
+    }
+
+    /** All of the range but its offset. The program cache stores answers under this text. */
+    String shape() {
+        return (isRounded ? "covering " : "over ")
+                + Arrays.toString(Arrays.copyOfRange(asked, GLOBAL, GLOBAL + 3))
+                + sizesAt(LOCAL);
     }
 
     /**
@@ -213,10 +270,10 @@ public final class Launch {
     }
 
     private Launch withSizes(int position, long flag, String what, long[] sizes) {
-        long[] changed = range.clone();
+        long[] changed = asked.clone();
         changed[FLAGS] |= flag;
         setSizes(kernel, changed, position, what, sizes);
-        return new Launch(kernel, queue, changed, after);
+        return new Launch(kernel, queue, changed, isRounded, after);
     }
 
     private static void setSizes(Kernel kernel, long[] range, int position, String what, long[] sizes) {

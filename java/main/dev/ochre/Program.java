@@ -21,11 +21,22 @@ import org.jspecify.annotations.Nullable;
  * when it is closed.
  */
 public final class Program extends Resource<cl_program> {
+    /** What a program was built from. */
+    record Recipe(Source source, @Nullable ProgramCache cache) {
+        Program build(Context context) {
+            Program program = cache == null ? Program.build(context, source) : cache.build(context, source);
+            program.recipe = this;
+            return program;
+        }
+    }
+
     final Context context;
     private final boolean isFromCache;
     private final StructCheck structs;
     /** For each device, with the user's files and lines; null if this program was not compiled here. */
     private volatile @Nullable List<String> logs;
+
+    private volatile @Nullable Recipe recipe;
 
     Program(Context context, cl_program handle, boolean isFromCache, StructCheck structs) {
         super(Kind.PROGRAM, handle, context);
@@ -60,7 +71,7 @@ public final class Program extends Resource<cl_program> {
     public Kernel kernel(String name) {
         return Kind.KERNEL.own(
                 () -> with(open -> created(clCreateKernel(open, name, null))),
-                handle -> new Kernel(context, handle, name, Parameter.allOf(handle), structs));
+                handle -> new Kernel(context, handle, name, Parameter.allOf(handle), structs, recipe));
     }
 
     /** {@return the names of the program's kernels} */

@@ -6,10 +6,12 @@ import dev.ochre.internal.cache.CacheFolder;
 import dev.ochre.internal.cache.CacheKey;
 import dev.ochre.internal.source.TranslationUnit;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jocl.CLException;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +96,27 @@ public final class ProgramCache {
         }
         Map<String, TypeFacts> found = ask.get();
         store(key, () -> new CacheEntry(List.of(), false, Map.of(), found), unit);
+        return found;
+    }
+
+    /** The answer to a question about a source on one device, from an earlier run if there was one. */
+    int choice(Device device, Source source, List<String> question, IntSupplier measure) {
+        TranslationUnit unit = source.translationUnit();
+        byte[] fingerprint = unit.fingerprint();
+        if (fingerprint == null) {
+            return measure.getAsInt();
+        }
+        CacheKey key = CacheKey.of(CacheKey.LAYOUT, device.compilerIdentity(), unit.options(), fingerprint)
+                .and(question)
+                .and(List.of(device.computeUnits() + " compute units")); // A sub-device has its parent's name.
+        Integer stored =
+                load(key, entry -> ByteBuffer.wrap(entry.binaries().get(0)).getInt());
+        if (stored != null) {
+            return stored;
+        }
+        int found = measure.getAsInt();
+        byte[] answer = ByteBuffer.allocate(Integer.BYTES).putInt(found).array();
+        store(key, () -> new CacheEntry(List.of(answer), false, Map.of(), Map.of()), unit);
         return found;
     }
 

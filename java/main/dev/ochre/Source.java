@@ -169,7 +169,7 @@ public final class Source {
         return new TranslationUnit(main.get(), preamble.toString(), folders, String.join(" ", options));
     }
 
-    private static String literal(Object value) {
+    static String literal(Object value) {
         if (value instanceof Float || value instanceof Double) {
             double number = ((Number) value).doubleValue();
             if (Double.isNaN(number)) {
