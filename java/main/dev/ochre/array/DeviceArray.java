@@ -172,7 +172,8 @@ public abstract sealed class DeviceArray<A, S extends DeviceArray<A, S>> impleme
     }
 
     /**
-     * {@return the element at each index, stored} It waits for a check of the indices.
+     * {@return the element at each index, stored} It waits for a check of the indices. If this is an expression, all of
+     * it is stored meanwhile.
      *
      * @param indices positions in this array
      * @throws IndexOutOfBoundsException if an index is negative or too large

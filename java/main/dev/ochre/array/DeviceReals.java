@@ -154,7 +154,8 @@ public abstract sealed class DeviceReals<A, S extends DeviceReals<A, S>> extends
 
     /**
      * {@return how many elements fall into each of some equal bins, stored} A bin includes its lower edge, and the last
-     * one also its upper. Other elements, and NaNs, are left out.
+     * one also its upper. Other elements, and NaNs, are left out. The bin is worked out in the elements' type, so one
+     * that is within a rounding error of an inner edge may count on its other side.
      *
      * @param bins the length of the result
      * @param low the lower edge of the first bin

@@ -19,7 +19,7 @@ final class Engine {
     final Geometry geometry;
     final Programs programs;
     final Blocks blocks;
-    private final boolean hasDoubles;
+    final boolean hasDoubles;
     private final AtomicInteger launches = new AtomicInteger();
 
     Engine(Context context, Geometry geometry) {

@@ -86,7 +86,7 @@ final class ProgramText {
             for (Quoted expression : expressions) {
                 List<String> lines = (expression.text + "\n").lines().toList();
                 long index = found.line() - expression.firstLine;
-                if (found.severity() == Diagnostic.Severity.ERROR && index >= 0 && index <= lines.size()) {
+                if (found.severity() == Diagnostic.Severity.ERROR && index >= -1 && index <= lines.size()) {
                     return new IllegalArgumentException(pointInto(lines, (int) index, found), failure);
                 }
             }
@@ -96,11 +96,12 @@ final class ProgramText {
     }
 
     private static String pointInto(List<String> lines, int index, Diagnostic error) {
-        // What is missing at the end is noticed on the line after it.
-        boolean isAtEnd = index == lines.size();
-        int number = isAtEnd ? index : index + 1;
+        // A result of the wrong type is noticed on the line before the text, and what is missing on the line after it.
+        int number = Math.max(1, Math.min(index + 1, lines.size()));
         String line = lines.get(number - 1);
-        int column = isAtEnd ? line.length() + 1 : Math.max(1, error.column());
+        byte[] bytes = line.getBytes(UTF_8); // compilers count these
+        int before = index < 0 ? 0 : index == lines.size() ? bytes.length : Math.max(0, error.column() - 1);
+        int column = new String(bytes, 0, Math.min(before, bytes.length), UTF_8).length() + 1;
         return "error in the expression, at line " + number + ", column " + column + ": " + error.text() + "\n    "
                 + line.replace('\t', ' ') + "\n    " + " ".repeat(column - 1) + "^";
     }

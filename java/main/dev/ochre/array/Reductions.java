@@ -2,6 +2,9 @@ package dev.ochre.array;
 
 /** Single numbers from arrays. Each waits for the device. */
 final class Reductions {
+    /** Below this, squares may have been too small for a float. */
+    private static final double LEAST_FLOAT_VARIANCE = 0x1p-100;
+
     private Reductions() {}
 
     static long[] words(Expression values, Fold fold) {
@@ -56,7 +59,10 @@ final class Reductions {
         values.requireElements("mean");
         // A long holds the sum of 2^32 ints.
         boolean isExact = values.type() == Scalar.INT && values.length <= 1L << 32;
-        return sum(isExact ? values.as(Scalar.LONG) : asReals(values)).doubleValue() / (double) values.length;
+        double sum = sum(isExact ? values.as(Scalar.LONG) : asReals(values)).doubleValue();
+        return !Double.isFinite(sum) && canWiden(values)
+                ? mean(values.as(Scalar.DOUBLE))
+                : sum / (double) values.length;
     }
 
     /** Two passes, since the mean of the squares less the square of the mean would cancel. */
@@ -68,7 +74,14 @@ final class Reductions {
         double count = (double) values.length;
         // What the deviations average is the rounding error of the mean.
         double error = reals.type().fromBits(moments[0]).doubleValue() / count;
-        return Math.max(0, reals.type().fromBits(moments[1]).doubleValue() / count - error * error);
+        double variance = Math.max(0, reals.type().fromBits(moments[1]).doubleValue() / count - error * error);
+        boolean fitsFloats = Double.isFinite(variance) && variance >= LEAST_FLOAT_VARIANCE;
+        return !fitsFloats && canWiden(values) ? variance(values.as(Scalar.DOUBLE)) : variance;
+    }
+
+    /** A mean or a variance is a double, so it may be right where the sums of floats leave their range. */
+    private static boolean canWiden(Expression values) {
+        return values.type() == Scalar.FLOAT && values.engine.hasDoubles;
     }
 
     private static Expression asReals(Expression values) {

@@ -11,13 +11,15 @@ final class Selection {
     private Selection() {}
 
     static Expression top(Expression values, long count) {
-        try (Expression source = Stores.inMemory(values);
-                Expression positions = topPositions(source, count)) {
-            return Moves.gather(source, positions);
-        }
+        return ofGreatest(values, values, count);
     }
 
     static Expression topPositions(Expression values, long count) {
+        return ofGreatest(values, values.positions(), count);
+    }
+
+    /** The elements of {@code carried} at the positions of the greatest values. */
+    private static Expression ofGreatest(Expression values, Expression carried, long count) {
         if (count < 0) {
             throw new IllegalArgumentException("count is negative: " + count);
         }
@@ -27,8 +29,8 @@ final class Selection {
         Expression isCandidate = keys.apply(Scalar.BOOLEAN, "(ulong)$0 >= (ulong)$1", keys.constant(floor));
         // This reverses the unsigned order and makes it signed, so that a stable sort keeps equal elements in theirs.
         try (Expression reversed = Scans.filter(keys.apply(Scalar.LONG, "$0 ^ LONG_MAX"), isCandidate);
-                Expression positions = Scans.filter(keys.positions(), isCandidate);
-                Sorts.Pairs sorted = Sorts.sort(reversed, positions)) {
+                Expression candidates = Scans.filter(carried, isCandidate);
+                Sorts.Pairs sorted = Sorts.sort(reversed, candidates)) {
             return Stores.stored(sorted.values().slice(0, wanted));
         }
     }

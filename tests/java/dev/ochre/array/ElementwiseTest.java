@@ -224,6 +224,19 @@ class ElementwiseTest extends WithArrays {
         assertThatThrownBy(() -> x.reduce("a + ", 0))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageStartingWith("error in the expression, at line 1, column 5: expected expression");
+        assertThatThrownBy(x.map("/* \u00b5\u20ac */ speed")::sum)
+                .hasMessageStartingWith("error in the expression, at line 1, column 10: use of undeclared");
+        assertThatThrownBy(x.map("(float2)(a, a)")::sum)
+                .hasMessageStartingWith("error in the expression, at line 1, column 1: returning 'float2'");
+    }
+
+    @Test
+    void divisionByZeroInAnExpressionSparesTheOtherElements() {
+        var x = DeviceInts.of(context, new int[] {6, 6, 6});
+
+        assertThat(x.map("a / b", DeviceInts.of(context, new int[] {2, 0, 3})).read())
+                .startsWith(3)
+                .endsWith(2);
     }
 
     @Test

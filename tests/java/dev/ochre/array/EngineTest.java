@@ -82,6 +82,17 @@ class EngineTest extends WithArrays {
     }
 
     @Test
+    void topOfAnExpressionStoresOnlyCandidates() {
+        int length = isSimulator() ? 20_000 : 1 << 20;
+        try (Context fresh = newContext()) {
+            var x = new DeviceRandom(fresh, 1).longs(length);
+
+            assertThat(x.top(1).read()).containsExactly(x.max());
+            assertThat(Engine.of(fresh).blocks.idleBytes()).isLessThan((long) length * Long.BYTES);
+        }
+    }
+
+    @Test
     void idleMemoryIsBounded() {
         Blocks blocks = Engine.of(context).blocks;
         long budget = context.device().globalMemoryBytes() / 8;
@@ -203,6 +214,7 @@ class EngineTest extends WithArrays {
                             .hasMessageStartingWith("this needs doubles");
                 }
                 assertThat(doubles.read()).containsOnly(0);
+                assertThat(x.variance()).isZero();
             }
         }
     }

@@ -24,7 +24,7 @@ class ReductionTest extends WithArrays {
     private static final int UNCHANGED = 1 << 16;
 
     private static int compose(int a, int b) {
-        return ((a >>> 16) * (b >>> 16) << 16) | ((a * (b >>> 16) + b) & 0xffff);
+        return (((a >>> 16) * (b >>> 16)) << 16) | ((a * (b >>> 16) + b) & 0xffff);
     }
 
     @Test
@@ -106,6 +106,16 @@ class ReductionTest extends WithArrays {
                         .mapToObj(run -> List.of(x.sum(), x.variance()))
                         .distinct())
                 .hasSize(1);
+    }
+
+    @Test
+    void meanAndVarianceOfFloatsGoBeyondTheirRange() {
+        var huge = DeviceFloats.of(context, new float[] {0x1p127f, 0x1.8p127f});
+        var tiny = DeviceFloats.of(context, new float[] {0x1p-90f, -0x1p-90f});
+        var infinite = DeviceFloats.of(context, new float[] {1, Float.POSITIVE_INFINITY});
+
+        assertThat(List.of(huge.mean(), huge.variance(), tiny.variance(), infinite.mean(), infinite.variance()))
+                .containsExactly(0x1.4p127, 0x1p250, 0x1p-180, Double.POSITIVE_INFINITY, Double.NaN);
     }
 
     @Test
