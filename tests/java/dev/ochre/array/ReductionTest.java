@@ -45,6 +45,24 @@ class ReductionTest extends WithArrays {
         }
     }
 
+    /** Compilers replace loops over equal elements with formulas. */
+    @Test
+    void equalElementsAreEachTakenOnce() {
+        for (int length : lengths()) {
+            var ones = DeviceInts.constant(context, length, 1);
+            var all = DeviceBooleans.constant(context, length, true);
+            int[] running = IntStream.rangeClosed(1, length).toArray();
+
+            assertThat(List.of(ones.sum(), ones.reduce("a + b", 0))).containsOnly(length);
+            assertThat(ones.toFloats().sum()).isEqualTo((float) length);
+            assertThat(all.count()).isEqualTo(length);
+            assertThat(ones.histogram(2).read()).containsExactly(0, length);
+            assertThat(ones.prefixSum().read()).isEqualTo(running);
+            assertThat(DeviceInts.range(context, 1, length + 1).filter(all).read())
+                    .isEqualTo(running);
+        }
+    }
+
     @Test
     void reductionsOfLongsAreJavas() {
         long[] values = new Random(1).longs(many).toArray();

@@ -73,7 +73,8 @@ INLINE Total chunk_total(ulong start, ulong end, Total nothing, local Total* sha
     while (tile + TILE <= end) {
         Total block[PACK];
         EACH(k, PACK) block[k] = nothing;
-        for (ulong stop = min(end, tile + BLOCK / ROUNDS * TILE); tile + TILE <= stop; tile += TILE) {
+        // Counted, since one compiler adds a tile too many of equal elements if the loop compares `tile` with a limit.
+        for (uint left = (uint)min((end - tile) / TILE, (ulong)(BLOCK / ROUNDS)); left > 0; left--, tile += TILE) {
             EACH(r, ROUNDS) pack(PACK_AT(tile, r), a[r], b[r] ARGUMENTS);
             EACH(r, ROUNDS) EACH(k, PACK) block[k] = combine(block[k], lift(a[r][k], b[r][k]));
         }
