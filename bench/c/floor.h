@@ -14,7 +14,7 @@
     X(clCreateProgramWithSource) X(clEnqueueMapBuffer) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer)                \
     X(clEnqueueReadBufferRect) X(clEnqueueReadImage) X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer)                \
     X(clEnqueueWriteBufferRect) X(clEnqueueWriteImage) X(clFinish) X(clGetDeviceIDs) X(clGetDeviceInfo)                \
-    X(clGetPlatformIDs) X(clReleaseEvent) X(clReleaseMemObject) X(clSetKernelArg)
+    X(clGetMemObjectInfo) X(clGetPlatformIDs) X(clReleaseEvent) X(clReleaseMemObject) X(clSetKernelArg)
 
 /* Opened at run time, as the bindings do, so that one build runs on any machine's loader. */
 #define DECLARE(name) __typeof__(name) *name;

@@ -130,8 +130,14 @@ static void info_query(const struct lane *lane) {
     REPEAT CHECK(cl.clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
 }
 
-static void enqueue_saxpy(const struct lane *lane, cl_mem input) {
-    CHECK(cl.clSetKernelArg(lane->kernel, 0, sizeof(cl_float), &(cl_float){2}));
+static void size_query(const struct lane *lane) {
+    (void)lane;
+    size_t size;
+    REPEAT CHECK(cl.clGetMemObjectInfo(x, CL_MEM_SIZE, sizeof size, &size, NULL));
+}
+
+static void enqueue_saxpy(const struct lane *lane, cl_float factor, cl_mem input) {
+    CHECK(cl.clSetKernelArg(lane->kernel, 0, sizeof(cl_float), &factor));
     CHECK(cl.clSetKernelArg(lane->kernel, 1, sizeof input, &input));
     CHECK(cl.clSetKernelArg(lane->kernel, 2, sizeof y, &y));
     CHECK(cl.clSetKernelArg(lane->kernel, 3, sizeof(cl_int), &(cl_int){ITEMS}));
@@ -139,7 +145,12 @@ static void enqueue_saxpy(const struct lane *lane, cl_mem input) {
 }
 
 static void launch(const struct lane *lane) {
-    for (int i = 0; i < BATCH; i++) enqueue_saxpy(lane, x);
+    for (int i = 0; i < BATCH; i++) enqueue_saxpy(lane, 2, x);
+    CHECK(cl.clFinish(lane->queue));
+}
+
+static void launch_changing(const struct lane *lane) {
+    for (int i = 0; i < BATCH; i++) enqueue_saxpy(lane, (cl_float)i, x);
     CHECK(cl.clFinish(lane->queue));
 }
 
@@ -191,7 +202,7 @@ static void read_image(const struct lane *lane) {
 
 static void create_copy(const struct lane *lane) {
     cl_mem copy = create_buffer(CL_MEM_COPY_HOST_PTR, bytes, pageable());
-    enqueue_saxpy(lane, copy);
+    enqueue_saxpy(lane, 2, copy);
     CHECK(cl.clFinish(lane->queue));
     CHECK(cl.clReleaseMemObject(copy));
 }
@@ -200,7 +211,9 @@ const struct workload workloads[] = {
     {"bufferArgument", REPEATS, buffer_argument},
     {"scalarArgument", REPEATS, scalar_argument},
     {"infoQuery", REPEATS, info_query},
+    {"sizeQuery", REPEATS, size_query},
     {"launch", BATCH, launch},
+    {"launchChanging", BATCH, launch_changing},
     {"smallWrite", BATCH, small_write},
     {"writeArray", 1, write_array},
     {"readArray", 1, read_array},

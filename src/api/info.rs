@@ -266,7 +266,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getInfo(
 }
 
 /// Gives a marked answer of `size` (4 or 8) bytes, or a status, without touching a Java array. It is
-/// for devices, events and profiling, whose answers need no check or correction.
+/// for devices, events, profiling and a memory object's size, whose answers need no check or correction.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
     env: EnvUnowned,
@@ -291,6 +291,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_getNumber(
                     .ask(query.name, room)
                     .inspect(|_| after_event_query(query.object)),
                 Topic::Profiling => Info::new(Subject::Profiling(object.raw())).ask(query.name, room),
+                Topic::Mem => Info::new(kind.subject(object.raw())).ask(query.name, room),
                 _ => unreachable!("Java asks for numbers of these topics only"),
             }
         };

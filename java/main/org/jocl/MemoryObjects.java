@@ -394,7 +394,10 @@ final class MemoryObjects {
             long param_value_size,
             @Nullable Pointer param_value,
             long @Nullable [] param_value_size_ret) {
-        return Query.ask(QueryTopic.MEM, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
+        return param_name == CL.CL_MEM_SIZE
+                ? Query.askOften(
+                        QueryTopic.MEM, memobj, param_name, param_value_size, param_value, param_value_size_ret)
+                : Query.ask(QueryTopic.MEM, memobj, 0, param_name, param_value_size, param_value, param_value_size_ret);
     }
 
     /**

@@ -13,6 +13,8 @@ final class CallGroups {
     static final Work SCALAR = new Work("scalarArgument", "Set a scalar argument");
     static final Work QUERY = new Work("infoQuery", "A small info query");
     static final Work LAUNCH = new Work("launch", "Four arguments and a launch");
+    private static final Work CHANGING = new Work("launchChanging", "A launch in which one argument of four changes");
+    private static final Work SIZE = new Work("sizeQuery", "A buffer's size");
     static final Work WRITE = new Work("smallWrite", "Non-blocking 4 KiB write");
     private static final Work CREATE = new Work("createAndRelease", "Create and release a buffer");
 
@@ -27,7 +29,7 @@ final class CallGroups {
         Contender ochre = all.ochre();
         Contender lwjgl = all.lwjgl();
         Contender jocl = all.jocl();
-        List<Work> works = List.of(BUFFER, SCALAR, QUERY);
+        List<Work> works = List.of(BUFFER, SCALAR, QUERY, SIZE);
         Samples samples = bench.measure(cells(works, c, ochre, lwjgl, jocl), 25);
 
         Report report = bench.report;
@@ -56,8 +58,9 @@ final class CallGroups {
         Contender lwjgl = all.lwjgl();
         Contender jocl = all.jocl();
         Cell objects = all.objects().on(LAUNCH.name());
-        List<Cell> cells = cells(List.of(LAUNCH, WRITE), c, ochre, lwjgl, jocl);
-        cells.add(objects);
+        Cell changing = all.objects().on(CHANGING.name());
+        List<Cell> cells = cells(List.of(LAUNCH, CHANGING, WRITE), c, ochre, lwjgl, jocl);
+        cells.addAll(List.of(objects, changing));
         Samples samples = bench.measure(cells, 60);
 
         record Row(String title, Cell ours, double limit) {}
@@ -69,6 +72,8 @@ final class CallGroups {
         for (Row row : List.of(
                 new Row(LAUNCH.title(), ochre.on(LAUNCH.name()), all.device.isGpu() ? 1.1 : 1.25),
                 new Row("The same through the object API", objects, 1.1),
+                new Row(CHANGING.title(), ochre.on(CHANGING.name()), 1),
+                new Row("The same through the object API", changing, 1),
                 new Row(WRITE.title(), ochre.on(WRITE.name()), 1.5))) {
             String work = row.ours().workload();
             double againstLwjgl = samples.ratio(row.ours(), lwjgl.on(work));
@@ -80,7 +85,7 @@ final class CallGroups {
                     samples.time(jocl.on(work)),
                     report.atMost(samples.ratio(row.ours(), c.on(work)), row.limit()),
                     Format.number(samples.ratio(jocl.on(work), row.ours())),
-                    row.ours().equals(objects) ? report.atMost(againstLwjgl, 1) : Format.number(againstLwjgl));
+                    work.equals(WRITE.name()) ? Format.number(againstLwjgl) : report.atMost(againstLwjgl, 1));
         }
     }
 

@@ -13,6 +13,7 @@ enum Group {
     SWEEP(TransferGroups::sweep),
     TYPES(TransferGroups::types),
     CLIFFS(CliffGroup::cliffs),
+    SURVEY(SurveyGroup::survey),
     BUILDS(BuildGroups::builds),
     ARRAYS(ArrayGroup::arrays),
     THREADS(CallGroups::threads),

@@ -10,13 +10,17 @@ import java.util.function.IntFunction;
 
 /**
  * Times work on whole arrays, in the loop that {@code cupy/arrays.py} has too. It takes microseconds at least, so it needs
- * none of JMH's care. The argument is {@code device} or {@code streams}.
+ * none of JMH's care. The argument is {@code device}, {@code streams} or {@code survey}.
  */
 public final class ArrayWorker {
     private ArrayWorker() {}
 
     public static void main(String[] arguments) throws IOException {
-        IntFunction<Map<String, Runnable>> workloads = arguments[0].equals("device") ? DeviceWork::of : StreamWork::of;
+        IntFunction<Map<String, Runnable>> workloads = switch (arguments[0]) {
+            case "device" -> DeviceWork::of;
+            case "survey" -> SurveyWork::of;
+            default -> StreamWork::of;
+        };
         Map<Integer, Map<String, Runnable>> byLength = new HashMap<>();
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {

@@ -29,10 +29,24 @@ public class FacadeCalls extends FacadeState {
     }
 
     @Benchmark
+    public void sizeQuery() {
+        check(clGetMemObjectInfo(x, CL_MEM_SIZE, Sizeof.size_t, Pointer.to(new long[1]), null));
+    }
+
+    @Benchmark
     @OperationsPerInvocation(BATCH)
     public void launch() {
         for (int i = 0; i < BATCH; i++) {
             Session.enqueueSaxpy(queue, kernel, x, y);
+        }
+        check(clFinish(queue));
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BATCH)
+    public void launchChanging() {
+        for (int i = 0; i < BATCH; i++) {
+            Session.enqueueSaxpy(queue, kernel, (float) i, x, y);
         }
         check(clFinish(queue));
     }

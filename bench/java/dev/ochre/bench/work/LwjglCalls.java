@@ -46,18 +46,38 @@ public class LwjglCalls {
     }
 
     @Benchmark
+    public void sizeQuery() {
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            check(clGetMemObjectInfo(X, CL_MEM_SIZE, stack.mallocPointer(1), null));
+        }
+    }
+
+    @Benchmark
     @OperationsPerInvocation(BATCH)
     public void launch() {
         for (int i = 0; i < BATCH; i++) {
-            check(clSetKernelArg1f(KERNEL, 0, 2f));
-            check(clSetKernelArg1p(KERNEL, 1, X));
-            check(clSetKernelArg1p(KERNEL, 2, Y));
-            check(clSetKernelArg1i(KERNEL, 3, ITEMS));
-            try (MemoryStack stack = MemoryStack.stackPush()) {
-                check(clEnqueueNDRangeKernel(QUEUE, KERNEL, 1, null, stack.pointers(ITEMS), null, null, null));
-            }
+            enqueueSaxpy(2);
         }
         check(clFinish(QUEUE));
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BATCH)
+    public void launchChanging() {
+        for (int i = 0; i < BATCH; i++) {
+            enqueueSaxpy((float) i);
+        }
+        check(clFinish(QUEUE));
+    }
+
+    private static void enqueueSaxpy(float factor) {
+        check(clSetKernelArg1f(KERNEL, 0, factor));
+        check(clSetKernelArg1p(KERNEL, 1, X));
+        check(clSetKernelArg1p(KERNEL, 2, Y));
+        check(clSetKernelArg1i(KERNEL, 3, ITEMS));
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            check(clEnqueueNDRangeKernel(QUEUE, KERNEL, 1, null, stack.pointers(ITEMS), null, null, null));
+        }
     }
 
     @Benchmark

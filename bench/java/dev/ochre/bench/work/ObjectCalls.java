@@ -24,4 +24,13 @@ public class ObjectCalls {
         }
         CONTEXT.queue().finish();
     }
+
+    @Benchmark
+    @OperationsPerInvocation(BATCH)
+    public void launchChanging() {
+        for (int i = 0; i < BATCH; i++) {
+            SAXPY.over(ITEMS).run((float) i, X, Y, ITEMS);
+        }
+        CONTEXT.queue().finish();
+    }
 }

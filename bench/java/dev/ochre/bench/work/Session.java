@@ -75,7 +75,11 @@ final class Session {
 
     /** Four arguments and a launch, written as JOCL's users write them. */
     static void enqueueSaxpy(cl_command_queue queue, cl_kernel kernel, cl_mem x, cl_mem y) {
-        check(clSetKernelArg(kernel, 0, Sizeof.cl_float, Pointer.to(new float[] {2f})));
+        enqueueSaxpy(queue, kernel, 2, x, y);
+    }
+
+    static void enqueueSaxpy(cl_command_queue queue, cl_kernel kernel, float factor, cl_mem x, cl_mem y) {
+        check(clSetKernelArg(kernel, 0, Sizeof.cl_float, Pointer.to(new float[] {factor})));
         check(clSetKernelArg(kernel, 1, Sizeof.cl_mem, Pointer.to(x)));
         check(clSetKernelArg(kernel, 2, Sizeof.cl_mem, Pointer.to(y)));
         check(clSetKernelArg(kernel, 3, Sizeof.cl_int, Pointer.to(new int[] {ITEMS})));
