@@ -53,7 +53,7 @@ final class Fusion {
         StringBuilder shape = new StringBuilder(" ");
         shape.append(numbers.get(a)).append(' ').append(numbers.get(b)).append(loadsVectors);
         for (Node node : nodes) {
-            shape.append(';').append(node.type().ordinal());
+            shape.append(';').append(node.type());
             if (node instanceof Load load) {
                 shape.append('L').append(load.stored()).append(load.stride());
             } else if (node instanceof Apply apply) {

@@ -49,7 +49,7 @@ class RandomTest extends WithArrays {
     }
 
     private static int word(long stream, long i) {
-        int[] counter = {(int) (i / 4), (int) (i / 4 >>> 32), (int) stream, (int) (stream >>> 32)};
+        int[] counter = {(int) (i / 4), (int) ((i / 4) >>> 32), (int) stream, (int) (stream >>> 32)};
         return philox(counter, (int) SEED, (int) (SEED >>> 32))[(int) (i % 4)];
     }
 
@@ -103,7 +103,7 @@ class RandomTest extends WithArrays {
         int[] ints = random.ints(1100, -2_000_000_000, 2_000_000_000).read();
         long[] longs = random.longs(1100, Long.MIN_VALUE + 5, 1L << 62).read();
 
-        BigInteger range = unsigned((1L << 62) - (Long.MIN_VALUE + 5));
+        BigInteger range = BigInteger.valueOf(1L << 62).subtract(BigInteger.valueOf(Long.MIN_VALUE + 5));
         for (int i = 0; i < floats.length; i++) {
             BigInteger fraction = unsigned(twoWords(3, i)).shiftLeft(64).or(unsigned(twoWords(~3, i)));
             assertThat(floats[i]).isEqualTo((word(0, i) >>> 8) * 0x1p-24f);
