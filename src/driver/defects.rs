@@ -124,6 +124,9 @@ defects! {
     CrashesReleasingFailedQueues in IntelCpu:
         "Crashes on the release of an out-of-order queue in which a command has failed, and can crash or hang in its `clFinish`"
         => "Never releases a queue that may be such, so it and its context's driver objects leak, and [ends the process](safety.md#the-process) before the driver's exit handler. Do not finish it";
+    CrashesOnTwoFailedWaits in IntelCpu:
+        "Crashes when two events of one wait list fail, also from C"
+        => "Nothing: give a command only one event that may fail. A copy between contexts joins its parts on the host";
     StallsWithUnorderedQueues in IntelCpu:
         "Now and then stops running commands when several threads work and some queues are out of order, also without Ochre"
         => "Nothing: use in-order queues";

@@ -36,7 +36,10 @@ final class CrossCopy {
                     writes.add(reader.stagedCopy(from, writer, to, after));
                 }
             }
-            return writer.marker(writes.toArray(Event[]::new));
+            // The writes fail together, and a driver may crash if two events of one wait list do.
+            try (Event written = Event.endOfAll(writes, writer)) {
+                return writer.marker(written);
+            }
         } finally {
             writes.forEach(Event::close);
         }

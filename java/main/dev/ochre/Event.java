@@ -24,6 +24,7 @@ import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.result.Tokens;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -180,12 +181,14 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
 
     /** This event, or else one of the queue's context that ends when and as this one does. */
     final Event seenFrom(CommandQueue queue) {
+        return queue.context.identity == contextIdentity ? this : endOfAll(List.of(this), queue);
+    }
+
+    /** A user event of the queue's context that ends when all of one or more events have, and fails if one does. */
+    static Event endOfAll(List<Event> events, CommandQueue queue) {
         Context context = queue.context;
-        if (context.identity == contextIdentity) {
-            return this;
-        }
         return Relay.start(
-                flushedCompletion(),
+                events.stream().map(Event::flushedCompletion).toList(),
                 context.openHandle(),
                 queue.openHandle(),
                 handle -> new Event(new Origin(context, handle, null, null)));
@@ -201,7 +204,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
         if (Tokens.of(context) == contextIdentity) {
             Kind.EVENT.share(openHandle(), handOver);
         } else {
-            Relay.start(flushedCompletion(), context, queue, handOver);
+            Relay.start(List.of(flushedCompletion()), context, queue, handOver);
         }
     }
 

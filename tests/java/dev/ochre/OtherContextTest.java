@@ -214,6 +214,26 @@ class OtherContextTest extends WithContext {
     }
 
     @Test
+    void closedHostBufferOutlastsTransfersThatAllFail() {
+        for (Context owner : List.of(context, other)) {
+            UserEvent gate = gate();
+            List<Event> writes = new ArrayList<>();
+            try (HostBuffer<int[]> host = owner.hostBuffer(INT, 2)) {
+                for (int i = 0; i < 3; i++) {
+                    writes.add(context.newQueue().writeAsync(context.buffer(INT, 2), host, gate));
+                }
+            }
+
+            gate.fail(CL_OUT_OF_RESOURCES);
+
+            for (Event write : writes) {
+                assertThatThrownBy(write::await).isInstanceOf(CLException.class);
+            }
+            assertThat(owner.buffer(range(1, 4)).read()).isEqualTo(range(1, 4));
+        }
+    }
+
+    @Test
     void closingTheWaitingContextNeitherWaitsNorFailsItsCommands() {
         UserEvent gate = gate();
         CompletableFuture<int[]> values =

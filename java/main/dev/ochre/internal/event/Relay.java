@@ -7,6 +7,7 @@ import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clSetUserEventStatus;
 
 import dev.ochre.internal.handle.Kind;
+import java.util.List;
 import java.util.function.Function;
 import org.jocl.CLException;
 import org.jocl.cl_command_queue;
@@ -23,22 +24,41 @@ public final class Relay {
     private final cl_event event;
     private final cl_command_queue queue;
 
-    private Relay(cl_event event, cl_command_queue queue) {
+    private int pending;
+    private @Nullable CLException firstFailure;
+
+    private Relay(cl_event event, cl_command_queue queue, int pending) {
         this.event = event;
         this.queue = queue;
+        this.pending = pending;
     }
 
-    /** Makes a user event that ends when and as {@code source} does, and gives {@code owner} a reference to it. */
+    /**
+     * Makes a user event that ends when all of one or more sources have, as the first to fail did, and gives {@code owner} a
+     * reference to it.
+     */
     public static <R> R start(
-            Completion source, cl_context context, cl_command_queue waiting, Function<cl_event, R> owner) {
+            List<Completion> sources, cl_context context, cl_command_queue waiting, Function<cl_event, R> owner) {
         Relay relay = Kind.EVENT.own(
                 () -> created(clCreateUserEvent(context, null)),
-                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue)));
+                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue, sources.size())));
         try {
             return Kind.EVENT.share(relay.event, owner);
         } finally {
-            source.whenEnded(relay::end);
+            sources.forEach(source -> source.whenEnded(relay::count));
         }
+    }
+
+    private void count(@Nullable CLException failure) {
+        CLException outcome;
+        synchronized (this) {
+            outcome = firstFailure != null ? firstFailure : failure;
+            firstFailure = outcome;
+            if (--pending > 0) {
+                return;
+            }
+        }
+        end(outcome);
     }
 
     private void end(@Nullable CLException failure) {
