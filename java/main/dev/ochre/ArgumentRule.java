@@ -278,7 +278,7 @@ final class ArgumentRule {
         }
         boolean holds;
         if (element == null) {
-            holds = !type.isStruct() || structs.difference(parameter, type) == null;
+            holds = difference(type) == null;
         } else {
             // Scalars may be seen as vectors and the reverse, unless the padding of three components would show.
             boolean fitsWidth =
@@ -289,6 +289,18 @@ final class ArgumentRule {
             lastHeld = type;
         }
         return holds;
+    }
+
+    /** How a type differs from the parameter's struct, in words; null if no difference is known. */
+    private @Nullable String difference(ElementType<?> type) {
+        if (type.isStruct()) {
+            return structs.difference(parameter, type);
+        }
+        // A flat array may hold any struct, but not with padding or a record's end at another place in each.
+        boolean isFlat = type.primitive != null && type.width() != 3;
+        return isFlat || parameter.bytes % type.bytes() == 0
+                ? null
+                : type + " has " + type.bytes() + " bytes, but the kernel's struct has " + parameter.bytes;
     }
 
     /** Whether two types' scalars differ at most in sign, or one is a half and the other holds its bits. */
@@ -338,6 +350,13 @@ final class ArgumentRule {
                         && !parameter.standsFor.isEmpty())) {
             return reasonOfStruct(argument);
         }
+        ElementType<?> type = typeOf(argument);
+        if (type != null && type.isStruct() && type.fields().size() == element.width() && element.width() > 1) {
+            return "; a record is a struct unless it has @StoredAs(\"" + element.openClName() + "\")";
+        }
+        if (takesBuffer() && type != null && type.width() == 3 && element.width() == 1 && hasScalarsOf(element, type)) {
+            return ", whose vectors take the room of four; if the kernel allows for that, use viewAs";
+        }
         if (kind != Kind.VALUE || element.width() > 1 || integerBytes(argument) == 0) {
             return "";
         }
@@ -347,17 +366,21 @@ final class ArgumentRule {
         return argument instanceof Number ? " of " + argument + ", which it cannot hold exactly" : "";
     }
 
+    /** The type of a record or of memory, if the parameter takes that kind of argument. */
+    private @Nullable ElementType<?> typeOf(Object argument) {
+        if ((kind == Kind.VALUE || kind == Kind.UNKNOWN) && argument instanceof Record) {
+            return RecordTypes.of(argument.getClass());
+        }
+        if (takesBuffer() && argument instanceof DeviceBuffer<?> buffer) {
+            return buffer.type();
+        }
+        return kind == Kind.LOCAL && argument instanceof LocalMemory memory ? memory.type : null;
+    }
+
     private String reasonOfStruct(Object argument) {
         boolean takesValue = kind == Kind.VALUE || kind == Kind.UNKNOWN;
-        ElementType<?> type = null;
-        if (takesValue && argument instanceof Record) {
-            type = RecordTypes.of(argument.getClass());
-        } else if (takesBuffer() && argument instanceof DeviceBuffer<?> buffer) {
-            type = buffer.type();
-        } else if (kind == Kind.LOCAL && argument instanceof LocalMemory memory) {
-            type = memory.type;
-        }
-        String difference = type != null && type.isStruct() ? structs.difference(parameter, type) : null;
+        ElementType<?> type = typeOf(argument);
+        String difference = type != null ? difference(type) : null;
         if (difference != null) {
             return ": " + difference;
         }

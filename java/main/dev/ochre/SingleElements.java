@@ -47,7 +47,13 @@ final class SingleElements {
             return null;
         }
         if (value instanceof Float || value instanceof Double) {
-            return type.scalar().isIntegral() ? null : real(primitive, ((Number) value).doubleValue());
+            double real = ((Number) value).doubleValue();
+            if (!type.scalar().isIntegral()) {
+                return real(primitive, real);
+            }
+            long whole = (long) real;
+            boolean isWhole = (double) whole == real && whole != Long.MAX_VALUE;
+            return isWhole ? integer(primitive, UNSIGNED.contains(type.scalar()), whole) : null;
         }
         if (!(value instanceof Byte || value instanceof Short || value instanceof Integer || value instanceof Long)) {
             return null;

@@ -1,6 +1,8 @@
 package dev.ochre;
 
 import static dev.ochre.ElementType.FLOAT;
+import static dev.ochre.ElementType.FLOAT3;
+import static dev.ochre.ElementType.FLOAT4;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.jocl.CL.CL_INVALID_VALUE;
@@ -84,6 +86,41 @@ class RecordArgumentTest extends WithContext {
         refuses(launch, "a buffer Particle[2]: " + difference, all, Kernel.KEEP, Kernel.KEEP);
         refuses(launch, "a local Particle[1]: " + difference, null, LocalMemory.of(PARTICLE, 1), Kernel.KEEP);
         refuses(launch, "a Particle: " + difference, null, Kernel.KEEP, SAMPLE);
+    }
+
+    @Test
+    void paddedVectorsAreRefusedForAStructOfThreeFloats() {
+        Program program = context.build("""
+            typedef struct { float x, y, z; } Point;
+            typedef struct { float3 from, to; } Line;
+            kernel void point(global Point* all, local Point* tile) {}
+            kernel void line(global Line* all, global float* out) { *out = all[1].from.y; }
+            """);
+        Launch point = program.kernel("point").over(1);
+        DeviceBuffer<float[]> triples = context.buffer(FLOAT3, new float[] {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
+        ElementType<Vector[]> vector = ElementType.of(Vector.class);
+        String sizes = " has 16 bytes, but the kernel's struct has 12";
+
+        refuses(point, "a buffer float3[4]: float3" + sizes, triples, Kernel.KEEP);
+        refuses(point, "a buffer Vector[3]: Vector" + sizes, context.buffer(vector, 3), Kernel.KEEP);
+        refuses(point, "a local Vector[3]: Vector" + sizes, null, LocalMemory.of(vector, 3));
+        point.run(context.buffer(FLOAT4, 3), LocalMemory.of(FLOAT, 3));
+        DeviceBuffer<float[]> out = context.buffer(FLOAT, 1);
+        program.kernel("line").over(1).run(triples, out);
+        assertThat(out.read()).containsExactly(7);
+    }
+
+    @Test
+    void refusalForAVectorSaysWhatWouldDo() {
+        record Plain(float x, float y, float z) {}
+        Launch launch = context.build("kernel void k(global float3* all, float3 one, global float* flat) {}")
+                .kernel("k")
+                .over(1);
+        String advice = "; a record is a struct unless it has @StoredAs(\"float3\")";
+
+        refuses(launch, "a buffer Plain[1]" + advice, context.buffer(new Plain[] {new Plain(1, 2, 3)}), null, null);
+        refuses(launch, "a Plain" + advice, null, new Plain(1, 2, 3), null);
+        refuses(launch, "use viewAs", null, new float[3], context.buffer(FLOAT3, 1));
     }
 
     @Test

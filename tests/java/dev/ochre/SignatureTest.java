@@ -195,7 +195,11 @@ class SignatureTest extends WithContext {
         both.run(out, points);
 
         assertThat(out.read()).containsExactly(4, 0);
-        refuses(both, "(global float* a) was given a buffer float3[2]", points, context.buffer(FLOAT4, 2));
+        refuses(
+                both,
+                "float3[2], whose vectors take the room of four; if the kernel allows for that, use viewAs",
+                points,
+                context.buffer(FLOAT4, 2));
         refuses(both, "(global float4* b) was given a buffer float2[1]", out, out);
         refuses(both, "(global float4* b) was given a buffer int4[2]", out, context.buffer(INT.vector(4), 2));
     }

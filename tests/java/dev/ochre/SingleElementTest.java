@@ -78,12 +78,25 @@ class SingleElementTest extends WithContext {
         assertRefused(FLOAT, 16_777_217, "exactly the Integer 16777217");
         assertRefused(DOUBLE, Long.MAX_VALUE, "exactly the Long");
         assertRefused(INT, 1.5f, "exactly the Float 1.5");
+        assertRefused(INT, Double.NaN, "exactly the Double NaN");
+        assertRefused(LONG, 0x1p63, "exactly the Double");
+        assertRefused(UINT, -1.0, "exactly the Double -1.0");
         assertRefused(BYTE, 256, "exactly the Integer 256");
         assertRefused(BYTE, -129, "exactly the Integer -129");
         assertRefused(UCHAR, -1, "exactly the Integer -1");
         assertRefused(INT, "1", "cannot hold the String 1");
         assertRefused(FLOAT3, new float[4], "a float3 has 3 components, not 4");
         assertRefused(ElementType.of(Triple.class), 0, "type Triple cannot hold the Integer 0");
+    }
+
+    @Test
+    void wholeRealNumberGoesIntoAnInteger() {
+        DeviceBuffer<long[]> numbers = context.buffer(LONG, 2);
+
+        numbers.fill(1e18);
+        numbers.set(1, -2f);
+
+        assertThat(numbers.read()).containsExactly(1_000_000_000_000_000_000L, -2);
     }
 
     private void assertRefused(ElementType<?> type, Object value, String message) {
