@@ -188,7 +188,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
     static Event endOfAll(List<Event> events, CommandQueue queue) {
         Context context = queue.context;
         return Relay.start(
-                events.stream().map(Event::flushedCompletion).toList(),
+                events.stream().map(Event::relayedCompletion).toList(),
                 context.openHandle(),
                 queue.openHandle(),
                 handle -> new Event(new Origin(context, handle, null, null)));
@@ -204,7 +204,7 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
         if (Tokens.of(context) == contextIdentity) {
             Kind.EVENT.share(openHandle(), handOver);
         } else {
-            Relay.start(List.of(flushedCompletion()), context, queue, handOver);
+            Relay.start(List.of(relayedCompletion()), context, queue, handOver);
         }
     }
 
@@ -222,6 +222,15 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
             Events.flushQueueOf(event);
             return completion();
         });
+    }
+
+    /** {@code -Dochre.check} cannot follow a relay. It learns of the order from a callback, or else from this query. */
+    private Completion relayedCompletion() {
+        Completion watched = flushedCompletion();
+        if (Checks.areOn()) {
+            settle();
+        }
+        return watched;
     }
 
     /** Tells {@link Transfers} that a transfer of an out-of-order queue waits for this event. */

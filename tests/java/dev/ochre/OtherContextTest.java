@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.CL_OUT_OF_RESOURCES;
 
+import dev.ochre.testing.Fork;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -181,6 +182,32 @@ class OtherContextTest extends WithContext {
                         .copyAsync(source.slice(0, 0), other.buffer(INT, 0))
                         .future())
                 .succeedsWithin(Duration.ofMinutes(2));
+    }
+
+    @Test
+    void checksSeeTheOrderThatAnotherContextGives() {
+        assertThat(Fork.of(CopyAndRead.class)
+                        .property("ochre.check", "true")
+                        .run()
+                        .succeeded()
+                        .stdout())
+                .contains("copied 7");
+    }
+
+    static final class CopyAndRead {
+        public static void main(String[] args) {
+            try (Context here = Context.create();
+                    Context there = Context.create()) {
+                DeviceBuffer<int[]> source = here.buffer(new int[] {7});
+                DeviceBuffer<int[]> target = there.buffer(INT, 1);
+
+                here.newQueue().copyAsync(source, target).await();
+
+                source.write(new int[] {8});
+                System.out.println(
+                        "copied " + there.newQueue().readAsync(target).get()[0]);
+            }
+        }
     }
 
     @Test
