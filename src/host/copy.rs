@@ -69,8 +69,10 @@ unsafe fn stream(from: *const u8, to: *mut u8, length: usize) {
         for at in (head..tail).step_by(LINE) {
             _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(at + AHEAD).cast());
             let (from, to) = (from.add(at).cast::<__m128i>(), to.add(at).cast::<__m128i>());
-            (0..LINE / size_of::<__m128i>())
-                .for_each(|part| _mm_stream_si128(to.add(part), _mm_loadu_si128(from.add(part))));
+            // All loads come first. One that matches the last store in its place in a page would flush the unfinished
+            // line, which takes 20 times as long, and a large array is 16 bytes into its page.
+            let line = [0, 1, 2, 3].map(|part| _mm_loadu_si128(from.add(part)));
+            line.into_iter().enumerate().for_each(|(part, bytes)| _mm_stream_si128(to.add(part), bytes));
         }
         _mm_sfence();
         ptr::copy_nonoverlapping(from.add(tail), to.add(tail), length - tail);
