@@ -3,6 +3,7 @@ package dev.ochre;
 import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_BUFFER_CREATE_TYPE_REGION;
 import static org.jocl.CL.CL_MEM_ASSOCIATED_MEMOBJECT;
+import static org.jocl.CL.CL_MEM_COPY_HOST_PTR;
 import static org.jocl.CL.CL_MEM_OBJECT_BUFFER;
 import static org.jocl.CL.CL_MEM_OFFSET;
 import static org.jocl.CL.CL_MEM_READ_WRITE;
@@ -86,7 +87,18 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     }
 
     static <A> DeviceBuffer<A> copyOf(Context context, ElementType<A> type, A values) {
-        return create(context, type, type.lengthOf(values), CL_MEM_READ_WRITE, buffer -> {
+        int length = type.lengthOf(values);
+        long bytes = type.bytes(length);
+        Pointer host = length == 0 ? null : type.pointer(values, 0);
+        if (host != null) {
+            Reclaimer reclaimer = context.reclaimer;
+            return reclaimer.allocate(
+                    bytes,
+                    () -> created(clCreateBuffer(
+                            context.handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, host, null)),
+                    handle -> new DeviceBuffer<>(context, handle, type, length, end -> reclaimer.freed(bytes)));
+        }
+        return create(context, type, length, CL_MEM_READ_WRITE, buffer -> {
             buffer.initialise(context.serviceQueue(), values);
             // A blocking write may return before the data has arrived, and the first use is on another queue.
             context.serviceQueue().finish();
