@@ -3,7 +3,6 @@ package dev.ochre;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jocl.cl_mem;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ final class Trials implements AutoCloseable {
         try {
             launch.awaitTurn();
             queue = own(kernel.context.newQueue(launch.queue.device(), CommandQueue.Option.PROFILING));
-            Map<Object, DeviceMemory<?>> scratch = new IdentityHashMap<>();
+            IdentityHashMap<Object, DeviceMemory<?>> scratch = new IdentityHashMap<>();
             for (int i = 0; i < arguments.length; i++) {
                 Object argument = arguments[i];
                 if (argument == Kernel.KEEP || argument instanceof cl_mem) {

@@ -111,6 +111,7 @@ class GuardPagesTest extends WithChecks {
         }
     }
 
+    @SuppressWarnings("InfiniteRecursion") // The overflow is the point.
     private static int depthOfOverflow(int depth) {
         try {
             return depthOfOverflow(depth + 1);

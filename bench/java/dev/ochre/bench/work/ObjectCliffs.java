@@ -34,6 +34,7 @@ public class ObjectCliffs {
         }\
         """).kernel("raise");
 
+    @SuppressWarnings("ArrayRecordComponent") // Frames are never compared.
     private record Frame(float[] input, DeviceBuffer<float[]> buffer, float[] output) {}
 
     private static final List<Frame> SLOTS = new ArrayList<>();
