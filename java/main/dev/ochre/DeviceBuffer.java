@@ -88,15 +88,9 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
 
     static <A> DeviceBuffer<A> copyOf(Context context, ElementType<A> type, A values) {
         int length = type.lengthOf(values);
-        long bytes = type.bytes(length);
         Pointer host = length == 0 ? null : type.pointer(values, 0);
         if (host != null) {
-            Reclaimer reclaimer = context.reclaimer;
-            return reclaimer.allocate(
-                    bytes,
-                    () -> created(clCreateBuffer(
-                            context.handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, host, null)),
-                    handle -> new DeviceBuffer<>(context, handle, type, length, end -> reclaimer.freed(bytes)));
+            return copyOf(context, type, length, host);
         }
         return create(context, type, length, CL_MEM_READ_WRITE, buffer -> {
             buffer.initialise(context.serviceQueue(), values);
@@ -106,10 +100,26 @@ public final class DeviceBuffer<A> extends DeviceMemory<A> {
     }
 
     static <A> DeviceBuffer<A> copyOf(Context context, ElementType<A> type, HostMemory source) {
-        return create(context, type, source.lengthAs(type), CL_MEM_READ_WRITE, buffer -> {
+        long length = source.lengthAs(type);
+        if (length > 0 && source.isFixed) {
+            source.requireAccessible();
+            return copyOf(context, type, length, source.pointer);
+        }
+        return create(context, type, length, CL_MEM_READ_WRITE, buffer -> {
             buffer.write(context.serviceQueue(), source);
             context.serviceQueue().finish();
         });
+    }
+
+    private static <A> DeviceBuffer<A> copyOf(
+            Context context, ElementType<A> type, long length, @Nullable Pointer host) {
+        long bytes = type.bytes(length);
+        Reclaimer reclaimer = context.reclaimer;
+        return reclaimer.allocate(
+                bytes,
+                () -> created(
+                        clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, host, null)),
+                handle -> new DeviceBuffer<>(context, handle, type, length, end -> reclaimer.freed(bytes)));
     }
 
     static <A> DeviceBuffer<A> undefined(Context context, ElementType<A> type, long length) {

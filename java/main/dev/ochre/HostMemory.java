@@ -152,7 +152,7 @@ public final class HostMemory {
         }
     }
 
-    private void requireAccessible() {
+    void requireAccessible() {
         if (original != null && original.limit() < limit) {
             throw new IllegalStateException("the NIO buffer's limit has fallen from " + limit + " to "
                     + original.limit() + ", as it does when a HostBuffer is closed");
