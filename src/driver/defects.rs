@@ -203,8 +203,8 @@ defects! {
         "`clFinish` gives the status of a command that failed"
         => "Passes it on. The object API's `finish()` first delivers the reads that succeeded";
     CrashesOnOverlappingSubBuffers in Nvidia:
-        "Crashes, also from C, when many overlapping sub-buffers are used in turn with their parent"
-        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for, and only one for each range. Close such slices if their ranges overlap";
+        "Crashes, also from C, on the release of a sub-buffer after kernels have used several that overlap and were alive together"
+        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for, and only one for each range. Close such a slice before a kernel takes another that overlaps it";
     ScalesImageCopyOffsets in Rusticl:
         "`clEnqueueCopyImageToBuffer` multiplies the offset by the size of a pixel, also from C"
         => "Copies by way of another buffer; see [stand-ins](stand-ins.md)";

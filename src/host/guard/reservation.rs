@@ -1,6 +1,6 @@
 //! Memory between two margins of closed pages.
 
-use super::slot::{OPEN, RESERVED, SLOTS, Slot, margin_of};
+use super::slot::{OPEN, RESERVED, SLOTS, Slot, margins_of};
 use super::{fault, processor};
 use crate::driver::process;
 use libc::{MAP_FAILED, PROT_NONE};
@@ -29,16 +29,20 @@ impl Reservation {
         }
         fault::install();
         let index = SLOTS.iter().position(|slot| size <= LARGEST && !slot.is_taken.swap(true, SeqCst)).ok_or(SHORT)?;
-        let (slot, margin) = (&SLOTS[index], margin_of(index));
+        let slot = &SLOTS[index];
         slot.size.store(size, SeqCst);
-        slot.margin.store(margin, SeqCst);
         let paged_size = slot.paged_size();
-        // SAFETY: the system picks addresses that nothing uses.
-        let low = unsafe { libc::mmap(null_mut(), paged_size + 2 * margin, PROT_NONE, RESERVED, -1, 0) };
-        if low == MAP_FAILED {
+        // The pages that stale views keep cut up the address space, and may leave room only for narrower margins.
+        let placed = margins_of(index).find_map(|margin| {
+            // SAFETY: the system picks addresses that nothing uses.
+            let low = unsafe { libc::mmap(null_mut(), paged_size + 2 * margin, PROT_NONE, RESERVED, -1, 0) };
+            (low != MAP_FAILED).then_some((low, margin))
+        });
+        let Some((low, margin)) = placed else {
             slot.is_taken.store(false, SeqCst);
             return Err(SHORT);
-        }
+        };
+        slot.margin.store(margin, SeqCst);
         let reservation =
             Self { start: low as usize + margin, size, paged_size, unspent: 0.into(), slot: Mutex::new(Some(slot)) };
         slot.start.store(reservation.start, SeqCst);

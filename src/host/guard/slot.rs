@@ -17,8 +17,9 @@ pub const OPEN: c_int = PROT_READ | PROT_WRITE;
 pub static PAGE: AtomicUsize = AtomicUsize::new(0);
 pub static SLOTS: [Slot; COUNT] = [const { Slot::free() }; COUNT];
 
-pub fn margin_of(slot: usize) -> usize {
-    TIERS[usize::from(slot >= TIERS[0].0) + usize::from(slot >= TIERS[0].0 + TIERS[1].0)].1
+/// The margins that a slot may have, the widest first.
+pub fn margins_of(slot: usize) -> impl Iterator<Item = usize> {
+    TIERS[usize::from(slot >= TIERS[0].0) + usize::from(slot >= TIERS[0].0 + TIERS[1].0)..].iter().map(|tier| tier.1)
 }
 
 pub struct Slot {

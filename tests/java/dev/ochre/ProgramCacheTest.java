@@ -171,7 +171,7 @@ class ProgramCacheTest extends WithContext {
 
     @Test
     void failuresAndWarningsAreThoseOfAPlainBuild() {
-        String warns = "\n#warning mind the gap\nconstant long once = " + System.nanoTime() + ";\n" + SET;
+        String warns = "\n#warning mind the gap\nkernel void k" + Math.abs(System.nanoTime() / 2) + "(int a) {}";
 
         assertThat(context.build(Source.of(warns), cache).buildLog()).contains("<source>:2:2", "mind the gap");
         assertThatThrownBy(() -> context.build(ANSWER, cache))

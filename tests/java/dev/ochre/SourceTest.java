@@ -190,7 +190,7 @@ class SourceTest extends WithContext {
     @Test
     void warningsAreInTheBuildLog() {
         // The number keeps a driver from answering out of its cache, without a log.
-        String code = "\n#warning mind the gap\nconstant long once = " + System.nanoTime() + ";\n" + SET;
+        String code = "\n#warning mind the gap\nkernel void k" + Math.abs(System.nanoTime() / 2) + "(int a) {}";
         Program program = context.build(Source.of(code).define("A", 1));
 
         assertThat(program.buildLog()).contains("<source>:2:2", "mind the gap");

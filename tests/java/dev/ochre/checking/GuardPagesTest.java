@@ -7,6 +7,7 @@ import dev.ochre.error.StrayReadException;
 import dev.ochre.error.StrayWriteException;
 import dev.ochre.testing.Fork;
 import dev.ochre.testing.TestDevice;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -133,6 +134,34 @@ class GuardPagesTest extends WithChecks {
 
         assertThat(run.stderr()).containsOnlyOnce("has no guard pages").contains(reason);
         assertThat(run.stdout().strip()).isEqualTo(String.valueOf(CL_STRAY_WRITE_OCHRE));
+    }
+
+    @Test
+    void staleMappingsLeaveRoomForGuardPages() {
+        Fork.Result run =
+                Fork.of(StaleMappings.class).property("ochre.check", true).run().succeeded();
+
+        assertThat(run.stdout().strip()).isEqualTo(String.valueOf(CL_STRAY_READ_OCHRE));
+    }
+
+    static final class StaleMappings {
+        private static final ByteBuffer[] VIEWS = new ByteBuffer[1500];
+
+        private StaleMappings() {}
+
+        public static void main(String[] arguments) {
+            TestDevice device = TestDevice.open();
+            for (int i = 0; i < VIEWS.length; i++) {
+                cl_mem buffer = clCreateBuffer(device.context(), CL_MEM_READ_WRITE, 4, null, null);
+                VIEWS[i] = clEnqueueMapBuffer(
+                        device.queue(), buffer, true, CL_MAP_WRITE_INVALIDATE_REGION, 0, 4, 0, null, null, null);
+                clEnqueueUnmapMemObject(device.queue(), buffer, VIEWS[i], 0, null, null);
+                clReleaseMemObject(buffer);
+            }
+            cl_kernel peek = with(device.kernel(KERNELS, "peek"), device.buffer(40), -1, device.buffer(4));
+            setExceptionsEnabled(false);
+            System.out.println(device.launch(peek, 1));
+        }
     }
 
     static final class ManyBuffers {
