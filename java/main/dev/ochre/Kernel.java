@@ -198,10 +198,23 @@ public final class Kernel extends Resource<cl_kernel> {
     WorkGroups workGroups() {
         WorkGroups known = workGroups;
         if (known == null) {
-            known = new WorkGroups(context.devices(), maxWorkGroupSize());
+            known = new WorkGroups(context.devices(), groupLimit());
             workGroups = known;
         }
         return known;
+    }
+
+    /** As {@link #maxWorkGroupSize()}, but a wrapped kernel need not have been built for every device. */
+    private int groupLimit() {
+        int limit = Integer.MAX_VALUE;
+        for (Device device : context.devices()) {
+            try {
+                limit = Math.min(limit, maxWorkGroupSize(device));
+            } catch (CLException notBuiltForThisDevice) {
+                // A launch there reports it.
+            }
+        }
+        return limit;
     }
 
     /** Another object for the same function, with no arguments set. */

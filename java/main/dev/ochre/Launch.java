@@ -86,6 +86,11 @@ public final class Launch {
             long[] group = kernel.requiredGroup != null
                     ? kernel.requiredGroup
                     : kernel.workGroups().sizeFor(Arrays.copyOfRange(range, GLOBAL, GLOBAL + dimensions));
+            // Some drivers ignore a required size beyond the range's dimensions, and would run a part of each group.
+            for (int axis = dimensions; axis < group.length; axis++) {
+                dimensions = group[axis] > 1 ? axis + 1 : dimensions;
+            }
+            range[DIMENSIONS] = dimensions;
             System.arraycopy(group, 0, range, LOCAL, dimensions);
             range[FLAGS] |= HAS_LOCAL;
         }
@@ -213,8 +218,13 @@ public final class Launch {
         return Arrays.toString(Arrays.copyOfRange(range, position, position + (int) range[DIMENSIONS]));
     }
 
+    /** Java passes {@code run(null)} as no array. */
+    static @Nullable Object[] argumentsOf(@Nullable Object @Nullable [] given) {
+        return given != null ? given : new Object[1];
+    }
+
     private void enqueue(@Nullable Object @Nullable [] given, @Nullable cl_event event) {
-        @Nullable Object[] arguments = given != null ? given : new Object[1]; // Java passes run(null) as no array
+        @Nullable Object[] arguments = argumentsOf(given);
         try {
             enqueueOnce(arguments, event);
         } catch (CLException failure) {

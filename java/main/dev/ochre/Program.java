@@ -21,10 +21,15 @@ import org.jspecify.annotations.Nullable;
  * when it is closed.
  */
 public final class Program extends Resource<cl_program> {
-    /** What a program was built from. */
-    record Recipe(Source source, @Nullable ProgramCache cache) {
+    /** What a program was built from. The unit has the source's files as they were then. */
+    record Recipe(
+            Source source, TranslationUnit unit, @Nullable ProgramCache cache) {
+        Recipe(Source source, @Nullable ProgramCache cache) {
+            this(source, source.translationUnit(), cache);
+        }
+
         Program build(Context context) {
-            Program program = cache == null ? Program.build(context, source) : cache.build(context, source);
+            Program program = cache == null ? Program.build(context, source, unit) : cache.build(context, source, unit);
             program.recipe = this;
             return program;
         }
@@ -45,8 +50,7 @@ public final class Program extends Resource<cl_program> {
         this.structs = structs;
     }
 
-    static Program build(Context context, Source source) {
-        TranslationUnit unit = source.translationUnit();
+    static Program build(Context context, Source source, TranslationUnit unit) {
         return new ProgramBuilder(
                         context, unit, new StructCheck(context, unit, source.declared, StructCheck.Memory.NONE))
                 .build();

@@ -58,12 +58,10 @@ public final class ProgramCache {
         return new ProgramCache(CacheFolder.open(folder, maxBytes));
     }
 
-    Program build(Context context, Source source) {
-        TranslationUnit unit = source.translationUnit();
+    Program build(Context context, Source source, TranslationUnit unit) {
         byte[] fingerprint = unit.fingerprint();
         if (fingerprint == null) {
-            StructCheck structs = new StructCheck(context, unit, source.declared, StructCheck.Memory.NONE);
-            return new ProgramBuilder(context, unit, structs).build();
+            return Program.build(context, source, unit);
         }
         List<String> compilers = context.devices().stream()
                 .flatMap(device -> device.compilerIdentity().stream())
@@ -100,8 +98,7 @@ public final class ProgramCache {
     }
 
     /** The answer to a question about a source on one device, from an earlier run if there was one. */
-    int choice(Device device, Source source, List<String> question, IntSupplier measure) {
-        TranslationUnit unit = source.translationUnit();
+    int choice(Device device, TranslationUnit unit, List<String> question, IntSupplier measure) {
         byte[] fingerprint = unit.fingerprint();
         if (fingerprint == null) {
             return measure.getAsInt();

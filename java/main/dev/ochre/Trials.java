@@ -29,18 +29,26 @@ final class Trials implements AutoCloseable {
             queue = own(kernel.context.newQueue(launch.queue.device(), CommandQueue.Option.PROFILING));
             IdentityHashMap<Object, DeviceMemory<?>> scratch = new IdentityHashMap<>();
             for (int i = 0; i < arguments.length; i++) {
-                Object argument = arguments[i];
-                if (argument == Kernel.KEEP || argument instanceof cl_mem) {
-                    throw new IllegalArgumentException(kernel.name() + ": tuning copies the memory that it is given, so"
-                            + " argument " + i + " cannot be KEEP or a handle; wrap a handle as a buffer or an image");
-                }
-                if (argument instanceof DeviceMemory<?> memory) {
+                if (arguments[i] instanceof DeviceMemory<?> memory) {
                     arguments[i] = scratch.computeIfAbsent(memory, same -> scratchFor(memory));
                 }
             }
         } catch (RuntimeException | Error failure) {
             close();
             throw failure;
+        }
+    }
+
+    static void requireCopyable(Kernel kernel, @Nullable Object[] arguments) {
+        if (arguments.length == 0 && !kernel.parameters().isEmpty()) {
+            throw new IllegalArgumentException(
+                    kernel.name() + ": tuning copies the memory that it is given, so it needs all the arguments");
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            if (arguments[i] == Kernel.KEEP || arguments[i] instanceof cl_mem) {
+                throw new IllegalArgumentException(kernel.name() + ": tuning copies the memory that it is given, so"
+                        + " argument " + i + " cannot be KEEP or a handle; wrap a handle as a buffer or an image");
+            }
         }
     }
 

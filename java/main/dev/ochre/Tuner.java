@@ -5,6 +5,8 @@ import static org.jocl.CL.CL_INVALID_WORK_ITEM_SIZE;
 import static org.jocl.CL.CL_OUT_OF_RESOURCES;
 
 import dev.ochre.error.ProgramFailureException;
+import dev.ochre.internal.handle.Checks;
+import dev.ochre.internal.source.TranslationUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -115,21 +117,28 @@ public final class Tuner {
      * @throws CLException the first variant's failure, if none can run
      */
     public Choice fastest(@Nullable Object... arguments) {
+        @Nullable Object[] given = Launch.argumentsOf(arguments);
+        Trials.requireCopyable(launch.kernel, given);
         List<Map<String, Object>> settings = settings();
         int sizes = Math.max(1, groups.size());
         boolean[] wasTimed = {false};
         IntSupplier measure = () -> {
             wasTimed[0] = true;
-            return measure(settings, sizes, arguments);
+            return measure(settings, sizes, given);
         };
         Program.Recipe recipe = launch.kernel.recipe;
         ProgramCache cache = recipe == null ? null : recipe.cache();
         int best = recipe == null || cache == null
                 ? measure.getAsInt()
-                : cache.choice(launch.queue.device(), recipe.source(), question(settings), measure);
+                : cache.choice(launch.queue.device(), timedCode(recipe), question(settings), measure);
         Map<String, Object> defines = settings.get(best / sizes);
         return new Choice(
                 variant(defines.isEmpty() ? launch.kernel : build(defines), best % sizes), defines, !wasTimed[0]);
+    }
+
+    /** Variants with macros are built from the files as they are now; the others run the kernel as it was built. */
+    private TranslationUnit timedCode(Program.Recipe recipe) {
+        return macros.isEmpty() ? recipe.unit() : recipe.source().translationUnit();
     }
 
     /** The index of the fastest variant. */
@@ -213,6 +222,9 @@ public final class Tuner {
         groups.forEach(group -> question.add(Arrays.toString(group)));
         for (Map<String, Object> setting : settings) {
             setting.forEach((name, value) -> question.add(name + " " + Source.literal(value)));
+        }
+        if (Checks.areOn()) {
+            question.add("checked"); // The checks' own cost is in the times.
         }
         return question;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ochre.error.InvalidWorkGroupSizeException;
 import java.util.Arrays;
 import java.util.Random;
 import org.jocl.CLException;
@@ -76,6 +77,15 @@ class RangeTest extends WithContext {
         assertThat(seenBy(kernel.covering(13, 1))).containsExactly(18, 2, 1, 6, 2, 1);
         assertThat(seenBy(Kernel.wrap(context, kernel.handle()).over(6, 2, 3))).containsExactly(6, 2, 3, 6, 2, 1);
         assertThatThrownBy(() -> seenBy(kernel.over(12, 4).local(3, 2))).isInstanceOf(CLException.class);
+    }
+
+    @Test
+    void requiredGroupIsWholeInARangeOfFewerDimensions() {
+        Kernel kernel = sizes("__attribute__((reqd_work_group_size(4, 1, 2)))");
+
+        assertThat(seenBy(kernel.covering(5).offset(0))).containsExactly(8, 1, 2, 4, 1, 2);
+        assertThat(seenBy(kernel.over(0))).containsOnly(0);
+        assertThatThrownBy(() -> seenBy(kernel.over(8))).isInstanceOf(InvalidWorkGroupSizeException.class);
     }
 
     @Test

@@ -16,6 +16,8 @@ import java.util.List;
 import org.jocl.CL;
 import org.jocl.CLException;
 import org.jocl.cl_device_id;
+import org.jocl.cl_kernel;
+import org.jocl.cl_program;
 import org.junit.jupiter.api.Test;
 
 class SeveralDevicesTest extends WithContext {
@@ -66,6 +68,24 @@ class SeveralDevicesTest extends WithContext {
     @Test
     void subDevicesShareOneJob() {
         shareOneJob(splittable().splitByCounts(1, 1));
+    }
+
+    @Test
+    void kernelThatWasBuiltForOneDeviceCoversARange() {
+        List<Device> two = splittable().splitByCounts(1, 1);
+        try (Context both = Context.create(two)) {
+            cl_program program = CL.clCreateProgramWithSource(both.handle(), 1, new String[] {SET}, null, null);
+            CL.clBuildProgram(program, 1, new cl_device_id[] {two.get(0).handle()}, "", null, null);
+            cl_kernel handle = CL.clCreateKernel(program, "set", null);
+            Kernel set = Kernel.wrap(both, handle);
+            CL.clReleaseKernel(handle);
+            CL.clReleaseProgram(program);
+            DeviceBuffer<int[]> out = both.buffer(INT, 64);
+
+            set.covering(64).run(out, 7);
+
+            assertThat(out.read()).containsOnly(7);
+        }
     }
 
     @Test

@@ -6,10 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ochre.error.InvalidWorkGroupSizeException;
 import dev.ochre.error.ProgramFailureException;
+import dev.ochre.testing.Fork;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,6 +86,67 @@ class TunerTest extends WithContext {
                     changed.covering(5).tuner().local(TOO_MANY).local(2).local(4)
                 })
                 .noneMatch(other -> fastest(other).isRemembered());
+    }
+
+    @Test
+    void choiceBelongsToTheCodeThatWasTimed() throws IOException {
+        ProgramCache cache = ProgramCache.at(folder.resolve("cache"), 1 << 26);
+        Path file = Files.writeString(folder.resolve("set.cl"), SET);
+        Kernel old = context.build(Source.file(file), cache).kernel("set");
+        Files.writeString(file, SET.replace("void", "__attribute__((reqd_work_group_size(2, 1, 1))) void"));
+        DeviceBuffer<int[]> out = context.buffer(INT, 4);
+        Function<Kernel, Tuner.Choice> tune =
+                set -> set.over(4).tuner().local(4).fastest(out, 1);
+
+        assertThat(tune.apply(old).isRemembered()).isFalse();
+        Kernel edited = context.build(Source.file(file), cache).kernel("set");
+        assertThatThrownBy(() -> tune.apply(edited)).isInstanceOf(InvalidWorkGroupSizeException.class);
+        Files.delete(file);
+        assertThat(tune.apply(old).isRemembered()).isTrue();
+    }
+
+    @Test
+    void choiceOfACheckedRunServesNoOther() {
+        Function<Boolean, String> isRemembered = isChecked -> Fork.of(TuneCached.class)
+                .property("ochre.check", isChecked)
+                .run(folder.resolve("cache").toString())
+                .succeeded()
+                .stdout()
+                .strip();
+
+        assertThat(Stream.of(true, false, false).map(isRemembered)).containsExactly("false", "false", "true");
+    }
+
+    static final class TuneCached {
+        public static void main(String[] args) {
+            try (Context context = Context.create()) {
+                Kernel set = context.build(Source.of(SET), ProgramCache.at(Path.of(args[0]), 1 << 26))
+                        .kernel("set");
+                System.out.println(
+                        set.over(4).tuner().fastest(context.buffer(INT, 4), 1).isRemembered());
+            }
+        }
+    }
+
+    @Test
+    void argumentsThatCannotBeCopiedAreRefusedAlsoOnceTheChoiceIsRemembered() {
+        ProgramCache cache = ProgramCache.at(folder.resolve("cache"), 1 << 26);
+        Tuner tuner = context.build(Source.of(SET), cache).kernel("set").over(4).tuner();
+        DeviceBuffer<int[]> out = context.buffer(INT, 4);
+
+        assertThatIllegalArgumentException().isThrownBy(tuner::fastest).withMessageEndingWith("all the arguments");
+        tuner.fastest(out, 1);
+        assertThatIllegalArgumentException().isThrownBy(() -> tuner.fastest(out.handle(), 1));
+    }
+
+    @Test
+    @SuppressWarnings("NullAway") // It is how Java passes fastest(null).
+    void loneNullIsOneArgument() {
+        Launch launch = context.build("kernel void maybe(global int* out) { if (out) *out = 1; }")
+                .kernel("maybe")
+                .over(2);
+
+        assertThat(launch.tuner().local(2).fastest((Object[]) null).toString()).contains("in groups of [2]");
     }
 
     @Test
