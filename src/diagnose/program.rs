@@ -47,13 +47,16 @@ pub fn with_logs(error: Error, program: Option<&Ref<Program>>) -> Error {
 
 /// What stands between the program and an executable for the device, if anything does.
 fn missing_step(program: &Ref<Program>, device: &Ref<Device>) -> Option<&'static str> {
+    const NOT_BUILT: &str = "has not been built; call clBuildProgram first";
     let info = build_info(program, device);
     match (info.value::<i32>(cl::CL_PROGRAM_BUILD_STATUS).ok()?, info.value::<u32>(cl::CL_PROGRAM_BINARY_TYPE).ok()) {
         (cl::CL_BUILD_ERROR, _) => Some("failed to build; its build log says why"),
         (cl::CL_BUILD_IN_PROGRESS, _) => Some("is still being built"),
+        // Source alone has no binary, whatever type a driver reports for it.
+        (cl::CL_BUILD_NONE, _) if program.is_from_source => Some(NOT_BUILT),
         (_, Some(cl::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT)) => Some("is compiled but not linked; call clLinkProgram"),
         (_, Some(cl::CL_PROGRAM_BINARY_TYPE_LIBRARY)) => Some("is a library; link it with clLinkProgram"),
-        (cl::CL_BUILD_NONE, _) => Some("has not been built; call clBuildProgram first"),
+        (cl::CL_BUILD_NONE, _) => Some(NOT_BUILT),
         _ => None,
     }
 }
