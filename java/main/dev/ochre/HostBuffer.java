@@ -11,7 +11,6 @@ import dev.ochre.internal.event.Transfers;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
 import dev.ochre.internal.lease.Reclaimer;
-import dev.ochre.internal.staging.MappedRegion;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -270,7 +269,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
             throw new IllegalArgumentException("cannot transfer between " + type() + "s and " + other);
         }
         other.requireLength(other.type().elementsIn(buffer.bytes()));
-        return with(open -> region.lend(transfer, Event::shareWith));
+        return with(open -> region.lend(transfer));
     }
 
     void requireWritable() {

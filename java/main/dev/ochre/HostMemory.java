@@ -3,7 +3,6 @@ package dev.ochre;
 import dev.ochre.internal.foreign.ForeignMemory;
 import dev.ochre.internal.layout.NioBuffers;
 import dev.ochre.internal.layout.Primitive;
-import dev.ochre.internal.staging.MappedRegion;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -132,7 +131,7 @@ public final class HostMemory {
                     + " use a blocking transfer for this one");
         }
         Pointer start = Objects.requireNonNull(pointer);
-        return mapping == null ? transfer.apply(start) : mapping.lend(whole -> transfer.apply(start), Event::shareWith);
+        return mapping == null ? transfer.apply(start) : mapping.lend(whole -> transfer.apply(start));
     }
 
     /** Copies everything to {@code staging}, which is in native order. */

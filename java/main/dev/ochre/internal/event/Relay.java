@@ -3,6 +3,7 @@ package dev.ochre.internal.event;
 import static dev.ochre.internal.handle.Calls.check;
 import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_COMPLETE;
+import static org.jocl.CL.CL_QUEUE_CONTEXT;
 import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clSetUserEventStatus;
 
@@ -16,9 +17,9 @@ import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries the end of an event into another context, whose commands cannot wait for it, as a user event. It has references
- * of its own, so either context may be closed meanwhile. One is to the queue that waits, since some drivers do not return
- * from a queue's last release before its commands have ended.
+ * Carries the end of events to a command that cannot wait for them, as one of another context, in a user event. It has
+ * references of its own, so either context may be closed meanwhile. One is to the queue that waits, since some drivers do
+ * not return from a queue's last release before its commands have ended.
  */
 public final class Relay {
     private final cl_event event;
@@ -39,14 +40,31 @@ public final class Relay {
      */
     public static <R> R start(
             List<Completion> sources, cl_context context, cl_command_queue waiting, Function<cl_event, R> owner) {
-        Relay relay = Kind.EVENT.own(
-                () -> created(clCreateUserEvent(context, null)),
-                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue, sources.size())));
+        Relay relay = open(context, waiting, sources.size());
         try {
             return Kind.EVENT.share(relay.event, owner);
         } finally {
             sources.forEach(source -> source.whenEnded(relay::count));
         }
+    }
+
+    /** A user event, which the caller releases, that completes when one or more flushed commands have ended, well or badly. */
+    public static cl_event afterAll(List<cl_event> commands, cl_command_queue waiting) {
+        List<Completion> sources =
+                commands.stream().map(event -> Completion.watch(event, null)).toList();
+        cl_context context = Kind.QUEUE.info(waiting).handle(CL_QUEUE_CONTEXT, new cl_context());
+        Relay relay = open(context, waiting, sources.size());
+        try {
+            return Kind.EVENT.share(relay.event, Function.identity());
+        } finally {
+            sources.forEach(source -> source.whenEnded(failure -> relay.count(null)));
+        }
+    }
+
+    private static Relay open(cl_context context, cl_command_queue waiting, int sources) {
+        return Kind.EVENT.own(
+                () -> created(clCreateUserEvent(context, null)),
+                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue, sources)));
     }
 
     private void count(@Nullable CLException failure) {
@@ -66,7 +84,7 @@ public final class Relay {
             check(clSetUserEventStatus(event, failure == null ? CL_COMPLETE : failure.getStatus()));
         } catch (CLException lost) {
             System.getLogger("dev.ochre")
-                    .log(System.Logger.Level.WARNING, "Passing an event on to another context failed", lost);
+                    .log(System.Logger.Level.WARNING, "Passing on the end of an event failed", lost);
         } finally {
             Kind.EVENT.release(event);
             Kind.QUEUE.release(queue);

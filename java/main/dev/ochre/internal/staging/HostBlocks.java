@@ -112,13 +112,13 @@ public final class HostBlocks {
     private Block mapped(int bytes) {
         cl_mem buffer = created(clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, null, null));
         try {
-            MappedRegion region = new MappedRegion(queue(), buffer);
-            Runnable unmap = region::unmap;
+            Mapping mapping = new Mapping(queue(), buffer);
+            Runnable unmap = () -> mapping.unmap(null);
             try {
-                region.map(CL_MAP_READ | CL_MAP_WRITE, 0, bytes, null);
-                return new Block(region.use(mapped -> mapped), unmap);
+                mapping.map(CL_MAP_READ | CL_MAP_WRITE, 0, bytes, null);
+                return new Block(mapping.bytes(), unmap);
             } catch (RuntimeException | Error failure) {
-                region.unmap();
+                unmap.run();
                 throw failure;
             }
         } finally {
