@@ -42,6 +42,15 @@ impl OwnedEvent {
         unsafe { call!(clRetainEvent(event)) }.map(|()| Self(event as usize))
     }
 
+    /// A reference to an event, unless it has ended. One to a failed event might never be released.
+    ///
+    /// # Safety
+    /// `event` must be valid.
+    pub unsafe fn retain_if_open(event: Raw) -> Option<Self> {
+        let borrowed = std::mem::ManuallyDrop::new(Self(event as usize));
+        if borrowed.has_ended() { None } else { borrowed.try_clone().ok() }
+    }
+
     pub fn try_clone(&self) -> Result<Self> {
         // SAFETY: this reference keeps the event valid.
         unsafe { Self::retain(self.raw()) }

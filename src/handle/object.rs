@@ -168,7 +168,7 @@ impl Object {
             }
             AnyState::Event(Event::User(context)) if context.platform().has(Defect::WaitsForAbandonedEvents) => {
                 // SAFETY: the object's own reference keeps the event valid.
-                let open = unsafe { OwnedEvent::retain(self.raw()) }.ok().filter(|event| !event.has_ended());
+                let open = unsafe { OwnedEvent::retain_if_open(self.raw()) };
                 context.abandoned.lock().extend(open);
             }
             AnyState::Queue(queue) if queue.must_leak() => {

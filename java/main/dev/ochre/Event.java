@@ -6,6 +6,7 @@ import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.CL_PROFILING_COMMAND_END;
 import static org.jocl.CL.CL_PROFILING_COMMAND_START;
 import static org.jocl.CL.CL_PROFILING_INFO_NOT_AVAILABLE;
+import static org.jocl.CL.CL_QUEUE_CONTEXT;
 import static org.jocl.CL.clGetEventProfilingInfo;
 import static org.jocl.CL.clWaitForEvents;
 
@@ -20,13 +21,18 @@ import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
+import dev.ochre.internal.result.Tokens;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jocl.CLException;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
@@ -186,6 +192,20 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
                 context.openHandle(),
                 queue.openHandle(),
                 handle -> new Event(new Origin(context, handle, null, null)));
+    }
+
+    /** As {@link #seenFrom}, for a queue that is known by its handle; {@code owner} gets a reference of its own. */
+    final void shareWith(cl_command_queue queue, Consumer<cl_event> owner) {
+        cl_context context = Kind.QUEUE.info(queue).handle(CL_QUEUE_CONTEXT, new cl_context());
+        Function<cl_event, cl_event> handOver = own -> {
+            owner.accept(own);
+            return own;
+        };
+        if (Tokens.of(context) == contextIdentity) {
+            Kind.EVENT.share(openHandle(), handOver);
+        } else {
+            Relay.start(List.of(relayedCompletion()), context, queue, handOver);
+        }
     }
 
     final synchronized Completion completion() {
