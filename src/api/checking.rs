@@ -25,6 +25,19 @@ pub extern "C" fn Java_dev_ochre_internal_Native_peekAtEvent(env: EnvUnowned, _:
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_noteHiddenWait(
+    env: EnvUnowned,
+    _: JClass,
+    queue: jlong,
+    event: jlong,
+) {
+    guard_quiet(env, "noteHiddenWait", |_| {
+        sanitize::hidden_wait(&Ref::resolve("command_queue", queue)?, &Ref::resolve("event", event)?);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_markOwnQueue(env: EnvUnowned, _: JClass, queue: jlong) {
     guard_quiet(env, "markOwnQueue", |_| Ref::resolve("command_queue", queue).map(|queue| sanitize::own_queue(&queue)))
 }

@@ -99,6 +99,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
     event: jlong,
     status: jint,
     upcall: JObject,
+    tells_program: jboolean,
 ) -> jint {
     guard(env, "clSetEventCallback", |java| {
         let event = Ref::<Event>::resolve("event", event)?;
@@ -111,7 +112,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         }
         let callback = Registration::required(java, "pfn_notify", &upcall, || event.pinned().about_live())?;
         let context = event.context();
-        sanitize::saw_event(java, &event)?;
+        if tells_program {
+            sanitize::saw_event(java, &event)?;
+        }
         let ask_status = || event.info().value::<i32>(cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
         // In this order, since a gate closes only after it has failed its commands.
         let may_fail = context.has_open_gates();

@@ -31,5 +31,5 @@ pub use ledger::{new_context, new_queue, own_queue};
 pub use mode::{configure, is_on};
 pub use plan::{Plan, undo_map};
 pub use region::Region;
-pub use waits::{gate_opens, own_findings, saw_event, waited_for_events, waited_for_queue};
+pub use waits::{gate_opens, hidden_wait, own_findings, saw_event, waited_for_events, waited_for_queue};
 pub use watch::{Subject, Watch};

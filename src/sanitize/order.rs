@@ -164,6 +164,12 @@ impl Order {
         serial
     }
 
+    /// Whatever follows the queue's commands from now on follows the event too.
+    pub fn follow(&mut self, queue: Token, event: EventKey) {
+        let ancestry = self.ancestry_of(event);
+        self.lanes.entry(queue).or_default().all.include(&ancestry);
+    }
+
     fn see(&mut self, ancestry: Ancestry, queue: Token, awaited: &mut Awaited) {
         self.seen.include(&ancestry.past);
         awaited.causes.include(&ancestry.causes);

@@ -78,6 +78,13 @@ pub fn own_findings(java: Java, event: &Ref<Event>) -> Result<()> {
     deliver(java, own)
 }
 
+/// Precedes a command that waits for `event` by way of a user event.
+pub fn hidden_wait(queue: &Ref<Queue>, event: &Ref<Event>) {
+    if let Some(key) = key_of(event) {
+        Ledger::of(&queue.context).book.lock().order.follow(queue.token(), key);
+    }
+}
+
 /// Precedes the setting of a user event.
 pub fn gate_opens(context: &Context) {
     if is_on() {

@@ -71,25 +71,27 @@ final class MappedRegion {
             transfersAtNextSweep = 2 * transfers.size() + 1;
         }
         Event started = use(mapped -> transfer.apply(Pointer.to(mapped)));
-        started.with(event -> Kind.EVENT.share(event, transfers::add));
+        started.shareWith(mapping.queue(), transfers::add);
         return started;
     }
 
     /**
-     * Enqueues the unmap, and gives up all references. Doing it again does nothing. The transfers are not its wait list: it
-     * would fail with the first that does, while others still use the bytes, and some drivers crash at the second.
+     * Enqueues the unmap, and gives up all references. Doing it again does nothing. The transfers are its wait list only
+     * where no relay can be made: it would fail with the first that does, while others still use the bytes, and some
+     * drivers crash at the second.
      */
     synchronized void unmap() {
         cl_event unused = null;
         try {
             emptyViews();
+            transfers.forEach(transfer -> Events.tellChecksOfWait(mapping.queue(), transfer));
             Events.dropEnded(transfers);
             if (!transfers.isEmpty()) {
                 unused = Relay.afterAll(transfers, mapping.queue());
             }
         } finally {
             try {
-                mapping.unmap(unused);
+                mapping.unmap(unused != null ? List.of(unused) : transfers);
             } finally {
                 Events.discard(unused);
                 while (!transfers.isEmpty()) {

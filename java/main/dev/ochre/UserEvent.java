@@ -3,7 +3,6 @@ package dev.ochre;
 import static dev.ochre.internal.handle.Calls.check;
 import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clSetUserEventStatus;
 
 import dev.ochre.internal.event.Gate;
@@ -25,13 +24,8 @@ public final class UserEvent extends Event {
     }
 
     static UserEvent create(Context context) {
-        int[] status = new int[1];
         return Kind.EVENT.own(
-                () -> {
-                    cl_event handle = context.with(open -> clCreateUserEvent(open, status));
-                    check(status[0]);
-                    return handle;
-                },
+                () -> context.with(Events::newUserEvent),
                 handle -> new UserEvent(context, handle, Tokens.copy(handle), new Gate()));
     }
 

@@ -68,7 +68,7 @@ final class Events {
             EventCallbackFunction pfn_notify,
             @Nullable Object user_data) {
         return Failures.noted(Native.setEventCallback(
-                Handles.of(event), command_exec_callback_type, Upcalls.of(pfn_notify, user_data)));
+                Handles.of(event), command_exec_callback_type, Upcalls.of(pfn_notify, user_data), true));
     }
 
     /**

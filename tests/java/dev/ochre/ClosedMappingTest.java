@@ -3,12 +3,19 @@ package dev.ochre;
 import static dev.ochre.ElementType.INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.jocl.CL.CL_OUT_OF_HOST_MEMORY;
 import static org.jocl.CL.CL_OUT_OF_RESOURCES;
+import static org.jocl.CL.clSetContextDestructorCallback;
 
+import dev.ochre.error.MissingWaitException;
+import dev.ochre.internal.handle.Events;
+import dev.ochre.testing.FakeDriver;
 import dev.ochre.testing.Fork;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jocl.CLException;
+import org.jocl.cl_event;
 import org.junit.jupiter.api.Test;
 
 /** A mapping that is closed while transfers still use it. */
@@ -55,28 +62,89 @@ class ClosedMappingTest extends WithContext {
     }
 
     @Test
-    void checksSeeThatTheDefaultQueueFollowsTheTransfers() {
+    void openHostBufferLetsGoOfAnotherContextThatUsedIt() {
+        device.assumeVersion(3, 0);
+        CompletableFuture<Boolean> deleted = new CompletableFuture<>();
+        try (HostBuffer<int[]> host = context.hostBuffer(INT, 3)) {
+            try (Context other = Context.create(context.device())) {
+                clSetContextDestructorCallback(other.handle(), (gone, data) -> deleted.complete(true), null);
+                other.queue().writeAsync(other.buffer(INT, 3), host).await();
+            }
+
+            collectUntil(deleted::isDone);
+            assertThat(host.read()).hasSize(3);
+        }
+    }
+
+    @Test
+    void checksSeeWhatTheUnmapOrdersAndNoMore() {
         skipWhereGatesHang(device);
 
         Fork.Result result =
                 Fork.of(ReadBehindUnmap.class).property("ochre.check", "true").run();
 
-        assertThat(result.succeeded().stdout()).contains("read 7");
+        assertThat(result.succeeded().stdout().lines())
+                .containsExactly("behind a held one: 7", "behind an ended one: 7", "beside it: a missing wait");
     }
 
     static final class ReadBehindUnmap {
         public static void main(String[] args) {
+            System.out.println("behind a held one: " + read(true, Context::queue));
+            System.out.println("behind an ended one: " + read(false, Context::queue));
+            System.out.println("beside it: " + read(true, Context::newQueue));
+        }
+
+        private static String read(boolean isHeld, Function<Context, CommandQueue> reader) {
+            try (Context context = Context.create()) {
+                UserEvent gate = context.userEvent();
+                DeviceBuffer<int[]> target = context.buffer(new int[1]);
+                CommandQueue writer = context.newQueue();
+                try (HostBuffer<int[]> host = context.buffer(new int[] {7}).map()) {
+                    if (isHeld) {
+                        writer.writeAsync(target, host, gate);
+                    } else {
+                        cl_event written = writer.writeAsync(target, host).handle();
+                        while (!Events.hasEnded(written)) {
+                            Thread.yield();
+                        }
+                    }
+                }
+                PendingRead<int[]> read = reader.apply(context).readAsync(target, gate);
+                gate.complete();
+                int value = read.get()[0];
+                writer.finish();
+                return Integer.toString(value);
+            } catch (MissingWaitException found) {
+                return "a missing wait";
+            }
+        }
+    }
+
+    @Test
+    void unmapWaitsEvenIfNoUserEventCanBeMade() {
+        skipWhereGatesHang(device);
+
+        Fork.Result result = FakeDriver.fork(NoUserEvent.class).run();
+
+        assertThat(result.succeeded().stdout().lines())
+                .containsExactly("failed in clCreateUserEvent", "unmapped early: false", "read 7");
+        assertThat(result.stderr()).contains("CL_OUT_OF_HOST_MEMORY");
+    }
+
+    static final class NoUserEvent {
+        public static void main(String[] args) throws InterruptedException {
+            FakeDriver.connect();
             try (Context context = Context.create()) {
                 UserEvent gate = context.userEvent();
                 DeviceBuffer<int[]> target = context.buffer(INT, 1);
                 try (HostBuffer<int[]> host = context.buffer(new int[] {7}).map()) {
                     context.newQueue().writeAsync(target, host, gate);
+                    FakeDriver.fail("clCreateUserEvent", 1, CL_OUT_OF_HOST_MEMORY);
                 }
-                PendingRead<int[]> read = target.readAsync();
-
+                System.out.println("failed in " + FakeDriver.heal());
+                System.out.println("unmapped early: " + context.queue().marker().await(Duration.ofMillis(50)));
                 gate.complete();
-
-                System.out.println("read " + read.get()[0]);
+                System.out.println("read " + target.read()[0]);
             }
         }
     }

@@ -164,6 +164,8 @@ public final class Native {
 
     public static native long peekAtEvent(long event);
 
+    public static native void noteHiddenWait(long queue, long event);
+
     public static native int ownFindings(long event);
 
     public static native void markOwnQueue(long queue);
@@ -229,7 +231,7 @@ public final class Native {
 
     public static native int setUserEventStatus(long event, int status);
 
-    public static native int setEventCallback(long event, int status, @Nullable Upcall upcall);
+    public static native int setEventCallback(long event, int status, @Nullable Upcall upcall, boolean tellsProgram);
 
     // src/api/gl.rs
 

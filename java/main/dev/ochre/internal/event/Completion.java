@@ -2,11 +2,13 @@ package dev.ochre.internal.event;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.jocl.CL.CL_COMPLETE;
-import static org.jocl.CL.clSetEventCallback;
 
+import dev.ochre.internal.Native;
+import dev.ochre.internal.Upcall;
 import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.Failures;
+import dev.ochre.internal.result.Tokens;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +47,15 @@ public final class Completion {
 
     /** Starts watching a command. {@code transfer} is that command, if it is a staged one. */
     public static Completion watch(cl_event handle, @Nullable Transfer transfer) {
+        return watch(handle, transfer, true);
+    }
+
+    /** Starts watching a command whose end the program will not learn of, so that {@code -Dochre.check} sees no wait. */
+    static Completion watchUnseen(cl_event handle) {
+        return watch(handle, null, false);
+    }
+
+    private static Completion watch(cl_event handle, @Nullable Transfer transfer, boolean tellsProgram) {
         Completion completion = Kind.EVENT.share(handle, event -> {
             Completion made = new Completion(event, transfer);
             WATCHED.add(made);
@@ -57,8 +68,8 @@ public final class Completion {
         }
         SWEEP.schedule();
         try {
-            clSetEventCallback(
-                    handle, CL_COMPLETE, (event, status, data) -> EventThreads.execute(completion::poll), null);
+            Upcall handOver = (token, address, status, text) -> EventThreads.execute(completion::poll);
+            Failures.noted(Native.setEventCallback(Tokens.of(handle), CL_COMPLETE, handOver, tellsProgram));
         } catch (CLException noCallback) {
             // The sweep will find it.
         }

@@ -1,12 +1,11 @@
 package dev.ochre.internal.event;
 
 import static dev.ochre.internal.handle.Calls.check;
-import static dev.ochre.internal.handle.Calls.created;
 import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_QUEUE_CONTEXT;
-import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clSetUserEventStatus;
 
+import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
 import java.util.List;
 import java.util.function.Function;
@@ -51,7 +50,7 @@ public final class Relay {
     /** A user event, which the caller releases, that completes when one or more flushed commands have ended, well or badly. */
     public static cl_event afterAll(List<cl_event> commands, cl_command_queue waiting) {
         List<Completion> sources =
-                commands.stream().map(event -> Completion.watch(event, null)).toList();
+                commands.stream().map(Completion::watchUnseen).toList();
         cl_context context = Kind.QUEUE.info(waiting).handle(CL_QUEUE_CONTEXT, new cl_context());
         Relay relay = open(context, waiting, sources.size());
         try {
@@ -63,7 +62,7 @@ public final class Relay {
 
     private static Relay open(cl_context context, cl_command_queue waiting, int sources) {
         return Kind.EVENT.own(
-                () -> created(clCreateUserEvent(context, null)),
+                () -> Events.newUserEvent(context),
                 event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue, sources)));
     }
 

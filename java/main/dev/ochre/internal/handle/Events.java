@@ -5,6 +5,7 @@ import static org.jocl.CL.CL_COMPLETE;
 import static org.jocl.CL.CL_EVENT_COMMAND_EXECUTION_STATUS;
 import static org.jocl.CL.CL_EVENT_COMMAND_QUEUE;
 import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+import static org.jocl.CL.clCreateUserEvent;
 import static org.jocl.CL.clFlush;
 import static org.jocl.CL.clWaitForEvents;
 
@@ -15,15 +16,31 @@ import dev.ochre.internal.result.Tokens;
 import java.util.List;
 import org.jocl.CLException;
 import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
-/** Questions about events that never wait. */
+/** Calls about events that never wait. */
 public final class Events {
     /** What some drivers give a command whose wait list failed. It would read as CL_DEVICE_NOT_FOUND. */
     private static final int UNSPECIFIC_FAILURE = -1;
 
     private Events() {}
+
+    public static cl_event newUserEvent(cl_context context) {
+        // A failure gives a blank event, not null.
+        int[] status = {0};
+        cl_event event = clCreateUserEvent(context, status);
+        check(status[0]);
+        return event;
+    }
+
+    /** Tells {@code -Dochre.check} that a queue's next command waits for an event which its wait list does not name. */
+    public static void tellChecksOfWait(cl_command_queue queue, cl_event event) {
+        if (Native.IS_CHECKING) {
+            Native.noteHiddenWait(Tokens.of(queue), Tokens.of(event));
+        }
+    }
 
     public static int status(cl_event event) {
         return Kind.EVENT.info(event).int32(CL_EVENT_COMMAND_EXECUTION_STATUS);

@@ -113,7 +113,7 @@ public final class HostBlocks {
         cl_mem buffer = created(clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, null, null));
         try {
             Mapping mapping = new Mapping(queue(), buffer);
-            Runnable unmap = () -> mapping.unmap(null);
+            Runnable unmap = () -> mapping.unmap(List.of());
             try {
                 mapping.map(CL_MAP_READ | CL_MAP_WRITE, 0, bytes, null);
                 return new Block(mapping.bytes(), unmap);

@@ -11,6 +11,7 @@ import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.result.Tokens;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jocl.CLException;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -69,14 +70,14 @@ public final class Mapping {
         return bytes;
     }
 
-    /** Enqueues the unmap, behind {@code after} if that is given, and gives up all references. Doing it again does nothing. */
-    public void unmap(@Nullable cl_event after) {
+    /** Enqueues the unmap, behind the events, and gives up all references. Doing it again does nothing. */
+    public void unmap(List<cl_event> after) {
         ByteBuffer mapped = bytes;
         bytes = null;
         try {
             if (mapped != null && mapped.capacity() > 0) {
-                cl_event[] waits = after == null ? null : new cl_event[] {after};
-                check(clEnqueueUnmapMemObject(queue, memory, mapped, after == null ? 0 : 1, waits, null));
+                cl_event[] waits = after.isEmpty() ? null : after.toArray(cl_event[]::new);
+                check(clEnqueueUnmapMemObject(queue, memory, mapped, after.size(), waits, null));
                 check(clFlush(queue));
             }
         } finally {
