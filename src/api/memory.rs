@@ -262,8 +262,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
         })?;
         let contents = host_memory(flags, host, image.host_size)?;
         let is_plain = properties.is_empty() && image.parent.is_none() && image.description.num_mip_levels == 0;
+        let may_house = is_plain && !context.platform().has(Defect::ConfusesImageMappings);
         let own_way =
-            if is_plain { NewMemory::on_host(java, &context, flags, &contents, image.host_size) } else { None };
+            if may_house { NewMemory::on_host(java, &context, flags, &contents, image.host_size) } else { None };
         let memory = own_way.map_or_else(|| NewMemory::as_given(java, &context, flags, &contents), Ok)?;
         let (raw, format, it) = (context.raw(), &image.format, &image.description);
         let (told, address) = (memory.flags, memory.address);

@@ -211,6 +211,12 @@ defects! {
     MisplacesSubBufferPixels in Rusticl:
         "`clEnqueueCopyBufferToImage` reads outside a sub-buffer, also from C"
         => "Passes the parent buffer";
+    ConfusesImageMappings in Rusticl:
+        "A mapping of a `CL_MEM_USE_HOST_PTR` image shows only the region of an earlier one at the same origin whose unmap has yet to run, also from C"
+        => "Leaves other images in its own memory, so a mapping's buffer is emptied at the unmap, as on a GPU";
+    FillsGapsBetweenRows in Rusticl:
+        "`clEnqueueReadImage` of part of the width can overwrite the host's bytes between rows, also from C. Seen where the row pitch was the image's own, 64 bytes"
+        => "Nothing";
     CrashesOnStrayOptions in Rusticl:
         "Crashes on a stray word in build options, and on a word of one character, such as the `A` of `-D A`, that no `-I` precedes"
         => "Refuses first";
