@@ -214,8 +214,8 @@ defects! {
     ConfusesImageMappings in Rusticl:
         "A mapping of a `CL_MEM_USE_HOST_PTR` image shows only the region of an earlier one at the same origin whose unmap has yet to run, also from C"
         => "Leaves other images in its own memory, so a mapping's buffer is emptied at the unmap, as on a GPU";
-    FillsGapsBetweenRows in Rusticl:
-        "`clEnqueueReadImage` of part of the width can overwrite the host's bytes between rows, also from C. Seen where the row pitch was the image's own, 64 bytes"
+    IgnoresRowPitch in Rusticl:
+        "A read or map of part of an image's width, with as many rows as the image is wide and the image's own row pitch, copies one run of bytes: later rows are wrong, and the bytes between rows are overwritten. Also from C"
         => "Nothing";
     CrashesOnStrayOptions in Rusticl:
         "Crashes on a stray word in build options, and on a word of one character, such as the `A` of `-D A`, that no `-I` precedes"
