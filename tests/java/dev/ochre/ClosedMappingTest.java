@@ -105,7 +105,7 @@ class ClosedMappingTest extends WithContext {
                     } else {
                         cl_event written = writer.writeAsync(target, host).handle();
                         while (!Events.hasEnded(written)) {
-                            Thread.yield();
+                            Thread.onSpinWait();
                         }
                     }
                 }
