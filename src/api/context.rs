@@ -102,3 +102,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_terminateContext(env: EnvUnowne
 pub extern "C" fn Java_dev_ochre_internal_Native_setPrintfCallback(env: EnvUnowned, _: JClass) -> jint {
     guard(env, "clSetPrintfCallback", |_| Err(Error::Unsupported("clSetPrintfCallback")))
 }
+
+/// Whether a thread of Ochre's own may call the context's driver while the program does.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_isThreadSafe(env: EnvUnowned, _: JClass, context: jlong) -> jboolean {
+    guard_quiet(env, "isThreadSafe", |_| {
+        Ok(!Ref::<Context>::resolve("context", context)?.platform().has(Defect::IsNotThreadSafe))
+    })
+}

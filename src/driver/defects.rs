@@ -162,7 +162,7 @@ defects! {
         => "Delivers the callback";
     IsNotThreadSafe in Oclgrind:
         "Is not thread-safe, and runs commands only inside a call that waits"
-        => "Keeps the housekeeping thread away from it. Use it from one thread";
+        => "Keeps the housekeeping and cleaner threads away from it, so what the object API's user drops is released only when its context is closed or memory runs short. Use it from one thread";
     OverflowsOnLongQueues in Oclgrind:
         "Ends the process on a queue of 100,000 pending commands"
         => "Nothing";

@@ -10,6 +10,7 @@ import static org.jocl.CL.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 import static org.jocl.CL.CL_QUEUE_PROPERTIES;
 import static org.jocl.CL.clCreateContext;
 
+import dev.ochre.internal.Native;
 import dev.ochre.internal.event.Transfers;
 import dev.ochre.internal.handle.Checks;
 import dev.ochre.internal.handle.Info;
@@ -73,6 +74,9 @@ public final class Context extends Resource<cl_context> {
         this.openQueues = services.queues;
         this.staging = services.staging;
         lease.trimWith(services.trim);
+        if (!services.isThreadSafe) {
+            lease.shunCleaner();
+        }
     }
 
     private static Context over(cl_context handle, List<Device> devices) {
@@ -85,8 +89,10 @@ public final class Context extends Resource<cl_context> {
         final OpenQueues queues = new OpenQueues();
         final Staging staging;
         final Runnable trim;
+        final boolean isThreadSafe;
 
         Services(cl_context handle, List<Device> devices) {
+            isThreadSafe = Native.isThreadSafe(Tokens.of(handle));
             LongSummaryStatistics memories = new LongSummaryStatistics();
             for (Device device : devices) {
                 memories.accept(device.globalMemoryBytes());

@@ -11,6 +11,7 @@ import static org.jocl.CL.clRetainMemObject;
 import static org.jocl.CL.clSetMemObjectDestructorCallback;
 
 import dev.ochre.error.InvalidMemObjectException;
+import dev.ochre.internal.lease.Reclaimer;
 import dev.ochre.testing.FakeDriver;
 import dev.ochre.testing.Fork;
 import java.lang.ref.Reference;
@@ -97,7 +98,7 @@ class LifetimeTest extends WithContext {
         launch.run(1f, context.buffer(new float[] {5}), y);
 
         for (int round = 0; round < 3; round++) {
-            collectUntil(droppedBuffer());
+            releaseUntil(isCleanerKeptAway(), droppedBuffer());
         }
 
         launch.run();
@@ -105,6 +106,34 @@ class LifetimeTest extends WithContext {
         assertThat(DeviceBuffer.wrap(context, handle, INT).read()).containsExactly(1);
         assertThat(slice.read()).containsExactly(3);
         assertThat(view.get(0)).isEqualTo(4);
+    }
+
+    @Test
+    void droppedObjectsAreReleasedBesideTheProgramsOwnCalls() {
+        DeviceBuffer<int[]> buffer = context.buffer(range(0, 500));
+
+        for (int i = 0; i < 100_000; i++) {
+            DeviceBuffer<int[]> unused = buffer.slice(i % 500, 1);
+            if (i % 5000 == 0) {
+                System.gc();
+            }
+        }
+
+        assertThat(buffer.read()).isEqualTo(range(0, 500));
+    }
+
+    private boolean isCleanerKeptAway() {
+        return device.driver().contains("Oclgrind");
+    }
+
+    /** With {@code reclaims}, as if memory had run short. */
+    private static void releaseUntil(boolean reclaims, BooleanSupplier condition) {
+        collectUntil(() -> {
+            if (reclaims) {
+                Reclaimer.reclaim();
+            }
+            return condition.getAsBoolean();
+        });
     }
 
     /** Drops a buffer unclosed; the result tells whether the driver has freed it. */
@@ -117,7 +146,11 @@ class LifetimeTest extends WithContext {
     @ParameterizedTest
     @ValueSource(strings = {"close", "drop"})
     void nothingIsLeftInTheDriver(String how) {
-        assertThat(FakeDriver.fork(UseEverything.class).run(how).succeeded().stdout())
+        assertThat(FakeDriver.fork(UseEverything.class)
+                        .property("reclaim", isCleanerKeptAway())
+                        .run(how)
+                        .succeeded()
+                        .stdout())
                 .contains("0 left");
     }
 
@@ -126,7 +159,7 @@ class LifetimeTest extends WithContext {
             FakeDriver.connect();
             Context kept = use(args[0].equals("close"));
             try {
-                collectUntil(() -> FakeDriver.references() == 0);
+                releaseUntil(Boolean.getBoolean("reclaim"), () -> FakeDriver.references() == 0);
                 System.out.println(FakeDriver.references() + " left");
             } finally {
                 Reference.reachabilityFence(kept);

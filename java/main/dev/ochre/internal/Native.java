@@ -201,6 +201,8 @@ public final class Native {
 
     public static native int terminateContext(long context);
 
+    public static native boolean isThreadSafe(long context);
+
     public static native int setPrintfCallback();
 
     // src/api/device.rs

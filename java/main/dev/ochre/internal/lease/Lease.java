@@ -37,6 +37,7 @@ public final class Lease {
     private Cleaner.@Nullable Cleanable cleanable;
     private volatile @Nullable Runnable trim;
     private volatile boolean closesFirst;
+    private volatile boolean shunsCleaner;
     private volatile boolean ended;
     /** Later than {@link #ended} if the heap ran out in between; then closing again, or the collector, does the rest. */
     private boolean released;
@@ -64,14 +65,23 @@ public final class Lease {
                     }
                     owner.owned.add(this);
                 }
+                if (owner.shunsCleaner) {
+                    shunCleaner();
+                }
             }
             OPEN.add(this);
-            cleanable = CLEANER.register(object, () -> end(End.COLLECTED));
+            cleanable = CLEANER.register(object, this::collected);
         } catch (RuntimeException | Error failure) {
             ended = true;
             released = true;
             unlink();
             throw failure;
+        }
+    }
+
+    private void collected() {
+        if (!shunsCleaner) {
+            end(End.COLLECTED);
         }
     }
 
@@ -102,6 +112,14 @@ public final class Lease {
     /** Puts this ahead of its siblings: some drivers wait for a queue's commands when the queue is released. */
     public void closeFirst() {
         closesFirst = true;
+    }
+
+    /**
+     * Keeps the cleaner's thread from ending this, and the leases that it comes to own, for a driver that is not thread-safe.
+     * Closing and {@link #endCollected} still do.
+     */
+    public void shunCleaner() {
+        shunsCleaner = true;
     }
 
     public boolean hasEnded() {
