@@ -74,11 +74,19 @@ impl MappedArray {
 
     /// Takes over what was written to the array. The unmap must not have run.
     pub fn merge(&self, java: Java) -> Result<()> {
+        self.merge_unless(java, || false)
+    }
+
+    /// `is_over` is asked after the array is read, since what a later map or read stores there is no change to take over.
+    fn merge_unless(&self, java: Java, is_over: impl Fn() -> bool) -> Result<()> {
         let mut given = self.given.lock();
         let Some(rows) = given.as_mut().filter(|_| self.writes) else { return Ok(()) };
         let mut rows = rows.iter_mut();
         self.for_each_row(java, |array, native| {
             let (now, before) = (array.read()?, rows.next().expect("each row was noted"));
+            if now == *before || is_over() {
+                return Ok(());
+            }
             for (run, (now, before)) in now.chunks(RUN).zip(before.chunks(RUN)).enumerate() {
                 if now == before {
                     continue;
@@ -183,5 +191,7 @@ pub fn merge_waiting_unmaps(java: Java, context: Raw) -> Result<()> {
         unmaps.retain(|(_, unmap)| unmap.strong_count() > 0);
         unmaps.iter().filter(|(own, _)| *own == context as usize).filter_map(|(_, unmap)| unmap.upgrade()).collect()
     };
-    waiting.iter().filter(|unmap| !unmap.command.has_ended()).try_for_each(|unmap| unmap.array.merge(java))
+    // Another thread may let one of them run meanwhile.
+    let mut unfinished = waiting.iter().filter(|unmap| !unmap.command.has_ended());
+    unfinished.try_for_each(|unmap| unmap.array.merge_unless(java, || unmap.command.has_ended()))
 }

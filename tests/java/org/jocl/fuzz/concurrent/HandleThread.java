@@ -110,14 +110,17 @@ final class HandleThread implements Runnable {
     }
 
     private void query() {
-        Buffer buffer = seat.buffer();
-        if (dice().oneIn(2) && !round.mapsShared) {
-            buffer = dice().pick(round.readByAll);
-        } else {
+        boolean isShared = dice().oneIn(2) && !round.mapsShared;
+        Buffer buffer = isShared ? dice().pick(round.readByAll) : seat.buffer();
+        if (!isShared) {
             chain.await();
         }
         buffer.checkFlags();
         Region view = buffer.view(dice());
+        if (!isShared) {
+            // The count may lag behind an unmap that has just ended; see docs/stand-ins.md.
+            Crew.await(() -> Driver.info(view.handle(), CL_MEM_MAP_COUNT) == 0);
+        }
         Crew.requireEqual(Driver.info(view.handle(), CL_MEM_MAP_COUNT), 0, "CL_MEM_MAP_COUNT of " + view);
     }
 
