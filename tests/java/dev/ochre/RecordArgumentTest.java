@@ -169,6 +169,8 @@ class RecordArgumentTest extends WithContext {
                         .kernel("k")
                         .over(1)
                         .run(new Tag((short) 1, (short) 2));
+                // PoCL compiles on a thread of its own at the launch, which the exit must not overtake.
+                context.queue().finish();
             }
         }
     }
