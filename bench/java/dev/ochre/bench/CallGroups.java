@@ -16,7 +16,7 @@ final class CallGroups {
     private static final Work CHANGING = new Work("launchChanging", "A launch in which one argument of four changes");
     private static final Work SIZE = new Work("sizeQuery", "A buffer's size");
     static final Work WRITE = new Work("smallWrite", "Non-blocking 4 KiB write");
-    private static final Work CREATE = new Work("createAndRelease", "Create and release a buffer");
+    static final Work CREATE = new Work("createAndRelease", "Create and release a buffer");
 
     /** What "the same" allows for, where a target names no margin. */
     private static final double SAME = 1.1;

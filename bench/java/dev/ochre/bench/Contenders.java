@@ -49,6 +49,18 @@ final class Contenders {
         return jmh("Ochre's object API", "ochre", "Object");
     }
 
+    /** As {@link #ochre()} or {@link #objects()}, with any jar of Ochre. */
+    Contender ochreIn(Path jar, String classes) {
+        List<String> command = jmh("", "ochre", classes).command().stream()
+                .map(word -> word.replace(ownJar().toString(), jar.toString()))
+                .toList();
+        return new Contender(jar + ", " + classes, command);
+    }
+
+    static Path ownJar() {
+        return jars("ochre").findFirst().orElseThrow();
+    }
+
     Contender lwjgl() {
         return jmh("LWJGL", "lwjgl", "Lwjgl", "-Dorg.lwjgl.opencl.libname=" + OPENCL);
     }

@@ -20,6 +20,7 @@ enum Group {
     LIVE(CallGroups::live),
     FAILING(CallGroups::failing),
     CHECKS(CheckGroups::checks),
+    BESIDE(BesideGroup::beside),
     ALLOCATION(FootprintGroups::allocation),
     STARTUP(FootprintGroups::startup),
     SOAK(FootprintGroups::soak);

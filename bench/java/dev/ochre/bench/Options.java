@@ -1,5 +1,6 @@
 package dev.ochre.bench;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ final class Options {
           --sizes=4k,1m   sizes of the sweep (default: 4k to 1g, in steps of four)
           --soak=N        rounds of the soak, which also reports at a tenth of them (default: 10000000)
           --without=A,B   leave out lwjgl, jocl or both
+          --jars=A,B      other jars of Ochre, for the group beside
           --smoke         as little of everything as shows that it works; the figures mean nothing
           -Dname=value    a property for Ochre's JVMs, such as -Dochre.staging.force=true
         """.formatted(String.join(" ", Group.names()));
@@ -33,6 +35,7 @@ final class Options {
             IntStream.rangeClosed(6, 15).mapToObj(power -> 1 << (2 * power)).toList();
     int soakRounds = 10_000_000;
     List<String> without = List.of();
+    List<Path> otherJars = List.of();
     boolean smoke;
 
     /** Throws {@link IllegalArgumentException} for an argument that it does not understand. */
@@ -66,6 +69,8 @@ final class Options {
                         .sorted()
                         .toList();
             case "--without" -> without = List.of(value.toLowerCase(Locale.ROOT).split(","));
+            case "--jars" ->
+                otherJars = Arrays.stream(value.split(",")).map(Options::jar).toList();
             case "--smoke" -> {
                 smoke = true;
                 rounds = 1;
@@ -75,6 +80,14 @@ final class Options {
             }
             default -> throw new IllegalArgumentException("unknown option " + option);
         }
+    }
+
+    private static Path jar(String name) {
+        Path jar = Path.of(name).toAbsolutePath();
+        if (!Files.isRegularFile(jar)) {
+            throw new IllegalArgumentException("there is no file " + jar);
+        }
+        return jar;
     }
 
     private static int size(String text) {
