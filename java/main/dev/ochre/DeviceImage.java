@@ -7,6 +7,7 @@ import static org.jocl.CL.CL_IMAGE_ELEMENT_SIZE;
 import static org.jocl.CL.CL_IMAGE_FORMAT;
 import static org.jocl.CL.CL_IMAGE_HEIGHT;
 import static org.jocl.CL.CL_IMAGE_WIDTH;
+import static org.jocl.CL.CL_MEM_COPY_HOST_PTR;
 import static org.jocl.CL.CL_MEM_OBJECT_IMAGE2D;
 import static org.jocl.CL.CL_MEM_OBJECT_IMAGE3D;
 import static org.jocl.CL.CL_MEM_READ_WRITE;
@@ -17,6 +18,7 @@ import static org.jocl.CL.clEnqueueWriteImage;
 import static org.jocl.CL.clGetImageInfo;
 
 import dev.ochre.CommandQueue.Command;
+import dev.ochre.error.InvalidHostPtrException;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
@@ -69,15 +71,34 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
     }
 
     static <A> DeviceImage<A> copyOf(Context context, ImageFormat<A> format, HostMemory source, int... sizes) {
-        DeviceImage<A> image = create(context, format, sizes);
+        DeviceImage<A> filled = tryCopyAtCreation(context, format, source, sizes);
+        DeviceImage<A> image = filled != null ? filled : create(context, format, sizes);
         try {
-            image.write(context.serviceQueue(), source);
-            // A blocking write may return before the data has arrived, and the first use is on another queue.
-            context.serviceQueue().finish();
+            if (filled != null) {
+                source.requireSourceOf(image);
+            } else {
+                image.write(context.serviceQueue(), source);
+                // A blocking write may return before the data has arrived, and the first use is on another queue.
+                context.serviceQueue().finish();
+            }
             return image;
         } catch (RuntimeException | Error failure) {
             image.close();
             throw failure;
+        }
+    }
+
+    /** On a CPU that saves a command. A GPU's driver would keep a copy on the host, and be slower than a write. */
+    private static <A> @Nullable DeviceImage<A> tryCopyAtCreation(
+            Context context, ImageFormat<A> format, HostMemory source, int[] sizes) {
+        if (!source.isFixed || !context.device().types().contains(Device.Type.CPU)) {
+            return null;
+        }
+        source.requireAccessible();
+        try {
+            return create(context, format, source.pointer, sizes);
+        } catch (InvalidHostPtrException tooShort) {
+            return null; // The write says so in elements.
         }
     }
 
@@ -89,6 +110,12 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
 
     /** Makes an image of two or three sizes. */
     static <A> DeviceImage<A> create(Context context, ImageFormat<A> format, int... sizes) {
+        return create(context, format, null, sizes);
+    }
+
+    private static <A> DeviceImage<A> create(
+            Context context, ImageFormat<A> format, @Nullable Pointer contents, int[] sizes) {
+        long flags = contents == null ? CL_MEM_READ_WRITE : CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
         cl_image_format layout = new cl_image_format();
         layout.image_channel_order = format.channelOrder();
         layout.image_channel_data_type = format.channelType();
@@ -106,7 +133,7 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
         Reclaimer reclaimer = context.reclaimer;
         return reclaimer.allocate(
                 bytes,
-                () -> created(clCreateImage(context.handle(), CL_MEM_READ_WRITE, layout, description, null, null)),
+                () -> created(clCreateImage(context.handle(), flags, layout, description, contents, null)),
                 handle -> new DeviceImage<>(context, handle, format, Shape.of(handle), end -> reclaimer.freed(bytes)));
     }
 

@@ -146,6 +146,16 @@ class NioTransferTest extends WithContext {
     }
 
     @Test
+    void imageOfADirectBufferTakesExactlyItsPixels() {
+        device.assumeImages();
+        HostMemory pixels = HostMemory.of(direct(8).put(0, new byte[] {1, 2, 3, 4, 5, 6, 7, 8}));
+
+        assertThat(context.image(ImageFormat.RGBA8, 1, 2, pixels).read()).containsExactly(1, 2, 3, 4, 5, 6, 7, 8);
+        assertThatIllegalArgumentException().isThrownBy(() -> context.image(ImageFormat.RGBA8, 1, 1, pixels));
+        assertThatIllegalArgumentException().isThrownBy(() -> context.image(ImageFormat.RGBA8, 3, 1, pixels));
+    }
+
+    @Test
     void blockingWriteSendsWhatAPendingReadFetches() {
         IntBuffer host = direct(8).asIntBuffer();
         DeviceBuffer<int[]> target = context.buffer(INT, 2);
