@@ -73,7 +73,7 @@ final class Trials implements AutoCloseable {
     }
 
     private <A> DeviceMemory<A> scratchFor(DeviceMemory<A> memory) {
-        memory.requireOpen();
+        memory.handle(); // A slice or a region that no kernel can take is refused, although its copy would do.
         DeviceMemory<A> scratch = own(
                 memory instanceof DeviceImage<A> image
                         ? image.blankLike()

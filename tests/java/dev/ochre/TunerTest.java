@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ochre.error.InvalidWorkGroupSizeException;
+import dev.ochre.error.MisalignedSubBufferOffsetException;
 import dev.ochre.error.ProgramFailureException;
 import dev.ochre.testing.Fork;
 import java.io.IOException;
@@ -23,9 +24,9 @@ class TunerTest extends WithContext {
     /** It appends, so a run that did not start from the user's data would write outside the list. */
     private static final Source APPEND = Source.of("""
         kernel void append(global int* count, global int* list, int n) {
-            volatile int spin = 0;
-            while (spin < SPINS) spin++;
-            if (get_global_id(0) < n) list[atomic_inc(count)] = VALUE;
+            float root = n;
+            for (int spin = 0; spin < SPINS; spin++) root = native_sqrt(root + 2);
+            if (get_global_id(0) < n && root > 0) list[atomic_inc(count)] = VALUE;
         }\
         """).define("SPINS", 0).define("VALUE", 1);
 
@@ -64,6 +65,14 @@ class TunerTest extends WithContext {
         assertThatThrownBy(() -> fastest(tuner.local(TOO_MANY).define("VALUE", "not code", 2)))
                 .isInstanceOf(ProgramFailureException.class)
                 .satisfies(failure -> assertThat(failure.getSuppressed()).hasSize(1));
+    }
+
+    @Test
+    void sliceThatALaunchRefusesIsRefused() {
+        Tuner tuner = context.build(SET).kernel("set").over(4).tuner();
+
+        assertThatThrownBy(() -> tuner.fastest(context.buffer(INT, 5).slice(1, 4), 1))
+                .isInstanceOf(MisalignedSubBufferOffsetException.class);
     }
 
     @Test
