@@ -71,7 +71,9 @@ class UnderStressTest extends WithContext {
     static final class MapWhileClosing {
         public static void main(String[] args) throws Exception {
             try (Context keepsDriverLoaded = Context.create()) {
-                for (int round = 0; round < 100; round++) {
+                // A GPU is slow to make contexts.
+                int rounds = keepsDriverLoaded.device().types().contains(Device.Type.CPU) ? 100 : 10;
+                for (int round = 0; round < rounds; round++) {
                     race(keepsDriverLoaded.device(), round % 2 == 0);
                 }
             }

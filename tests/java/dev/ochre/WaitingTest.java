@@ -24,6 +24,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jocl.CLException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,7 +136,7 @@ class WaitingTest extends WithContext {
                     CommandQueue queue = context.newQueue(CommandQueue.Option.OUT_OF_ORDER);
                     queue.readAsync(context.buffer(INT, 1), failing);
                     int[] array = new int[1];
-                    queue.readIntoAsync(context.buffer(new int[] {7}), array, gate);
+                    Event read = queue.readIntoAsync(context.buffer(new int[] {7}), array, gate);
                     waiters.add(runner.submit(() -> {
                         threads.add(Thread.currentThread());
                         try {
@@ -143,7 +144,7 @@ class WaitingTest extends WithContext {
                         } catch (OutOfResourcesException reportedByTheDriver) {
                             // The array must have been filled all the same.
                         }
-                        return array[0] == 7;
+                        return array[0] == 7 || hasFailed(read);
                     }));
                 }
                 Await.until("every task waits", () -> threads.size() == TASKS && allWait(threads));
@@ -158,6 +159,16 @@ class WaitingTest extends WithContext {
                 }
             }
             System.out.println("all ended");
+        }
+
+        /** OpenCL lets a driver fail the other commands of the queue too. */
+        private static boolean hasFailed(Event read) {
+            try {
+                read.await();
+                return false;
+            } catch (CLException failure) {
+                return true;
+            }
         }
 
         private static boolean allWait(List<Thread> threads) {

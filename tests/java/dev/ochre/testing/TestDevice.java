@@ -16,7 +16,8 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * The first OpenCL device, with a context and an in-order queue of its own for each test.
+ * The first OpenCL device, with an in-order queue of its own for each test, and on a CPU a context too. A GPU's driver
+ * makes about four contexts a second, for all processes together, so there the tests of a JVM share one.
  *
  * <pre>{@code @RegisterExtension final TestDevice device = new TestDevice();}</pre>
  *
@@ -25,14 +26,22 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 @SuppressWarnings("deprecation") // clCreateCommandQueue is the one constructor that every driver has.
 public final class TestDevice implements BeforeEachCallback, AfterEachCallback, AutoCloseable {
-    // PoCL frees a device's compiler state with its last context, and takes most of a second to make it again.
-    private static cl_context keepsCompilerLoaded;
+    // A CPU has one too: PoCL frees its compiler's state with its last context, and takes most of a second to make it.
+    private static cl_context lasting;
 
     private final Deque<Runnable> releases = new ArrayDeque<>();
     private final cl_platform_id platform = new cl_platform_id();
     private final cl_device_id id = new cl_device_id();
+    private boolean needsOwnContext;
     private cl_context context;
     private cl_command_queue queue;
+
+    /** For tests that end their context, or count what it holds. */
+    public static TestDevice withOwnContext() {
+        TestDevice device = new TestDevice();
+        device.needsOwnContext = true;
+        return device;
+    }
 
     /** A device for use outside JUnit, with exceptions on. */
     public static TestDevice open() {
@@ -62,10 +71,10 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
     @Override
     public void beforeEach(ExtensionContext test) {
         findDevice();
-        if (test != null && keepsCompilerLoaded == null) {
-            keepsCompilerLoaded = clCreateContext(null, 1, ids(), null, null, null);
+        if (test != null && lasting == null) {
+            lasting = clCreateContext(null, 1, ids(), null, null, null);
         }
-        context = newContext();
+        context = test == null || needsOwnContext || isCpu() ? newContext() : lasting;
         queue = newQueue(0);
     }
 
@@ -268,6 +277,10 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
                 + " "
                 + text((size, value, returned) ->
                         clGetPlatformInfo(platform, CL_PLATFORM_VERSION, size, value, returned));
+    }
+
+    public boolean isCpu() {
+        return (number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
     }
 
     public boolean hasVersion(int major, int minor) {

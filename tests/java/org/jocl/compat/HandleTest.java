@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class HandleTest {
     @RegisterExtension
-    final TestDevice device = new TestDevice();
+    final TestDevice device = TestDevice.withOwnContext();
 
     @ParameterizedTest
     @ValueSource(

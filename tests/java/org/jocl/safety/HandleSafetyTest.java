@@ -24,7 +24,7 @@ class HandleSafetyTest {
     private static final String MARK = "kernel void mark(global int *a) { a[0] = 7; }";
 
     @RegisterExtension
-    final TestDevice device = new TestDevice();
+    final TestDevice device = TestDevice.withOwnContext();
 
     @Test
     void releasedBufferStaysDeadWhenItsAddressIsReused() {

@@ -28,6 +28,8 @@ class ResourceFailureTest {
     private static final int[] STATUSES = {CL_OUT_OF_HOST_MEMORY, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES
     };
     private static final int LARGE = 9 << 20;
+    private static final int EVERY_STEP = Integer.MAX_VALUE;
+    private static final int FIRST_STEPS = 6;
 
     @ParameterizedTest
     @ValueSource(strings = {"functions", "transfers", "staged transfers", "lost device"})
@@ -60,7 +62,7 @@ class ResourceFailureTest {
             return;
         }
         long references = FakeDriver.references();
-        failEachStep(function.getName(), shared::inSameContext, scene -> {
+        failEachStep(function.getName(), EVERY_STEP, shared::inSameContext, scene -> {
             Call call = SampleCalls.of(function, scene);
             return () -> {
                 if (call.make(true).result() instanceof NativePointerObject made) {
@@ -75,11 +77,17 @@ class ResourceFailureTest {
         awaitReferences(references);
     }
 
-    /** A context keeps its staging memory. Large transfers get a new one at each step, so that making that fails too. */
+    /**
+     * A context keeps its staging memory. Large transfers also get a new one at each step, so that making that fails too;
+     * on a GPU, which is slow to make contexts, only for the first steps.
+     */
     private static void failTransfer(String name, Function<Scene, Runnable> prepare) {
         long references = FakeDriver.references();
         try (TestDevice shared = TestDevice.open()) {
-            failEachStep(name, name.contains(" " + LARGE) ? TestDevice::open : shared::inSameContext, prepare);
+            if (name.contains(" " + LARGE)) {
+                failEachStep(name, shared.isCpu() ? EVERY_STEP : FIRST_STEPS, TestDevice::open, prepare);
+            }
+            failEachStep(name, EVERY_STEP, shared::inSameContext, prepare);
         }
         awaitReferences(references);
     }
@@ -132,9 +140,10 @@ class ResourceFailureTest {
         return all;
     }
 
-    private static void failEachStep(String name, Supplier<TestDevice> devices, Function<Scene, Runnable> prepare) {
+    private static void failEachStep(
+            String name, int steps, Supplier<TestDevice> devices, Function<Scene, Runnable> prepare) {
         String failed = "";
-        for (int step = 1; failed != null; step++) {
+        for (int step = 1; failed != null && step <= steps; step++) {
             try (Scene scene = new Scene(devices.get())) {
                 Runnable action = prepare.apply(scene);
                 FakeDriver.fail(FakeDriver.ANY_FUNCTION, step, STATUSES[step % STATUSES.length]);
