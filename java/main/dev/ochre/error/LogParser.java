@@ -36,7 +36,8 @@ final class LogParser {
 
     /** Drivers and linkers: {@code error: text}, {@code Error(s) while linking: text}, {@code ptxas fatal : text}. */
     private static final Pattern NO_POSITION = Pattern.compile(
-            "(?:ptxas |JIT session |fatal )?(?<severity>error|fatal|warning|note)"
+            "(?:ptxas (?:application ptx input, line \\d+; )?|JIT session |fatal |(?:ld\\.)?lld: |linkModules )?"
+                    + "(?<severity>error|fatal|(?<=linkModules )failed|warning|note)"
                     + "(?:\\(s\\) while linking| in processing command line)? *: *(?<text>.*)",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
@@ -101,7 +102,7 @@ final class LogParser {
 
     private static Severity severity(Matcher match) {
         return switch (match.group("severity").toLowerCase(Locale.ROOT)) {
-            case "error", "fatal" -> Severity.ERROR;
+            case "error", "fatal", "failed" -> Severity.ERROR;
             case "warning" -> Severity.WARNING;
             default -> Severity.NOTE;
         };

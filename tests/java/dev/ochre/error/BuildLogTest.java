@@ -77,6 +77,20 @@ class BuildLogTest {
     }
 
     @Test
+    void linkersAndAssemblersErrorsHaveNoPlaceInTheSource() {
+        assertThat(parse("""
+            Linking started
+            linkModules failed: Linking globals named 'k': symbol multiply defined!
+            ptxas application ptx input, line 21; fatal   : Parsing error: syntax error
+            ld.lld: error: undefined hidden symbol: f
+            """))
+                .containsExactly(
+                        "error: Linking globals named 'k': symbol multiply defined!",
+                        "error: Parsing error: syntax error",
+                        "error: undefined hidden symbol: f");
+    }
+
+    @Test
     void nvidiasRejectedOption() {
         assertThat(parse("Error in processing command line: Don't understand command line argument \"-bogus\"!\n"))
                 .containsExactly("error: Don't understand command line argument \"-bogus\"!");
