@@ -151,13 +151,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
             plan.writes(Region::of_bytes(&copy.to, copy.to_offset, copy.length));
         });
         // SAFETY: both ranges lie within their pinned buffers.
-        command.submit(|at| unsafe {
-            enqueue!(
-                at,
-                clEnqueueCopyBuffer(copy.from.raw(), copy.to.raw(), copy.from_offset, copy.to_offset, copy.length)
-            )
+        command
+            .submit(|at| unsafe {
+                enqueue!(
+                    at,
+                    clEnqueueCopyBuffer(copy.from.raw(), copy.to.raw(), copy.from_offset, copy.to_offset, copy.length)
+                )
+            })
             .diagnose(|| diagnose::empty_range(copy.length))
-        })
     })
 }
 
@@ -190,7 +191,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
             plan.writes(Region::of_rows(to.0, &copy.to.layout));
         });
         if !copy.needs_detour {
-            return command.submit(|at| enqueue_rect_copy(at, &copy));
+            return command
+                .submit(|at| enqueue_rect_copy(at, &copy))
+                .diagnose(|| diagnose::rect_copy(&copy.from, &copy.to, copy.region));
         }
         let [there, back] = in_two_steps(copy)?;
         let first = command.run(true, |at| enqueue_rect_copy(at, &there))?.expect("an event was asked for");
@@ -219,7 +222,6 @@ fn enqueue_rect_copy(at: At, copy: &RectCopy) -> Result<()> {
             )
         )
     }
-    .diagnose(|| diagnose::rect_copy(from, to, *region))
 }
 
 #[unsafe(no_mangle)]

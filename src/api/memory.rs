@@ -384,10 +384,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
                 refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
             }
             // SAFETY: `objects` keeps its handles valid.
-            command.submit(|at| unsafe {
-                enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
-                    .diagnose(|| diagnose::migration(flags as u64))
-            })
+            command
+                .submit(|at| unsafe {
+                    enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
+                })
+                .diagnose(|| diagnose::migration(flags as u64))
         },
     )
 }

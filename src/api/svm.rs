@@ -232,17 +232,18 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueSvmMigrateMem(
         let (addresses, keeps): (Vec<_>, Keeps) =
             for_each_pointer(java, count, (&bases, &shapes), range)?.into_iter().unzip();
         // SAFETY: both arrays have `count` elements, and the ranges are kept until the command has ended.
-        command.submit_keeping(keeps, |at| unsafe {
-            enqueue!(
-                at,
-                clEnqueueSVMMigrateMem(
-                    count as u32,
-                    addresses.as_ptr().cast_mut().cast(),
-                    crate::driver::array_or_null(&sizes),
-                    flags as u64
+        command
+            .submit_keeping(keeps, |at| unsafe {
+                enqueue!(
+                    at,
+                    clEnqueueSVMMigrateMem(
+                        count as u32,
+                        addresses.as_ptr().cast_mut().cast(),
+                        crate::driver::array_or_null(&sizes),
+                        flags as u64
+                    )
                 )
-            )
+            })
             .diagnose(|| diagnose::migration(flags as u64))
-        })
     })
 }

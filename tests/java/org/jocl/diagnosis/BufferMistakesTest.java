@@ -11,6 +11,23 @@ import org.junit.jupiter.api.TestFactory;
 
 class BufferMistakesTest extends Mistakes {
     @TestFactory
+    List<DynamicTest> firstUseOfAnOversizedBuffer() {
+        String cause = "… 1125899906842624 bytes, but the device allows at most …";
+        cl_command_queue queue = device.queue();
+        cl_mem small = device.buffer(64);
+        long[] zero = xyz(0, 0, 0);
+        long[] region = xyz(4, 1, 1);
+        return List.of(
+                in("copy", rejected(cause, () -> {
+                    clEnqueueCopyBuffer(queue, buffer(0, 1L << 50, null), small, 0, 0, 4, 0, null, null);
+                })),
+                in("rectangle", rejected(cause, () -> {
+                    cl_mem huge = buffer(0, 1L << 50, null);
+                    clEnqueueCopyBufferRect(queue, huge, small, zero, zero, region, 0, 0, 0, 0, 0, null, null);
+                })));
+    }
+
+    @TestFactory
     List<DynamicTest> creation() {
         long limit = device.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
         Pointer host = Pointer.to(new byte[64]);
