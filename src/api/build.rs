@@ -25,9 +25,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_buildProgram(
     guard(env, "clBuildProgram", |java| {
         let program = Ref::<Program>::resolve("program", program)?;
         let devices = devices_of(java, &program.context, count, &devices)?;
+        check::buildable(&program)?;
+        let build = Build::new(&program, Step::Build, java.c_string(&options))?;
         // Beforehand, since the callback may launch a kernel.
         check::note_build(&program, &devices);
-        let build = Build::new(&program, Step::Build, java.c_string(&options))?;
         let callback = Registration::new(java, &upcall, || program.pinned().about_live())?;
         // SAFETY: the handles are pinned, and `run` vouches for the rest.
         build.run(callback, |Start { options, notify, data }| unsafe {
@@ -73,7 +74,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
         let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
         require_header_names(program.context.platform(), &names)?;
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let mut build = Build::new(&program, Step::Compile, java.c_string(&options))?;
+        let options = java.c_string(&options);
+        check::compilable(&program, options.as_deref())?;
+        let mut build = Build::new(&program, Step::Compile, options)?;
         build.has_headers = !headers.is_empty();
         let callback = Registration::new(java, &upcall, || program.pinned().about_live())?;
         // SAFETY: the handles are pinned, each header has a C string, and `run` vouches for the rest.

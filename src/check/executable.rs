@@ -2,7 +2,8 @@
 
 use crate::driver::{Defect, Info, Raw, Subject, cl};
 use crate::error::{Error, Result};
-use crate::handle::{Device, Kernel, Program, Ref};
+use crate::handle::{self, Device, Kernel, Program, Ref};
+use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// What a program holds for one device.
@@ -82,6 +83,11 @@ pub fn has_no_kernels(program: &Ref<Program>) -> Result<bool> {
 /// Refuses an input that is a compiled object or a library for none of its devices.
 pub fn link_inputs(inputs: &[Ref<Program>]) -> Result<()> {
     for (index, input) in inputs.iter().enumerate() {
+        if input.context.platform().has(Defect::HangsOnRepeatedLinkInputs)
+            && inputs[..index].iter().any(|earlier| earlier.raw() == input.raw())
+        {
+            refuse!(cl::CL_INVALID_OPERATION, "input_programs[{index}] is in the list twice");
+        }
         let codes = code_by_device(input)?;
         if codes.iter().all(|code| matches!(code, Code::Nothing | Code::Executable)) {
             let problem = if codes.contains(&Code::Executable) {
@@ -93,6 +99,54 @@ pub fn link_inputs(inputs: &[Ref<Program>]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A build would replace the code that the kernels run, and the signatures that their arguments were checked against.
+fn require_no_kernels(program: &Ref<Program>) -> Result<()> {
+    let mut names: Vec<_> = handle::live()
+        .filter_map(Ref::<Kernel>::cast)
+        .filter(|kernel| kernel.program.raw() == program.raw())
+        .map(|kernel| kernel.signature.name.clone())
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    if !names.is_empty() {
+        refuse!(cl::CL_INVALID_OPERATION, "the program still has kernels; release them first: {}", names.join(", "));
+    }
+    Ok(())
+}
+
+/// Only the driver knows what another library made a program from. An empty source may count its NUL.
+fn has_source_or_il(program: &Ref<Program>) -> bool {
+    let has = |name| program.info().ask::<u8>(name, None).is_ok_and(|size| size > 1);
+    program.is_from_source || has(cl::CL_PROGRAM_SOURCE) || has(cl::CL_PROGRAM_IL)
+}
+
+pub fn buildable(program: &Ref<Program>) -> Result<()> {
+    require_no_kernels(program)?;
+    if program.built_for.lock().is_empty() || has_source_or_il(program) {
+        return Ok(());
+    }
+    // It is a binary that has been given to a build, or the result of a link, which the specification lets no one build.
+    if program.context.platform().has(Defect::CrashesRebuildingBinaries) {
+        refuse!(cl::CL_INVALID_OPERATION, "this driver cannot build a binary a second time; create the program anew");
+    }
+    let is_empty = || {
+        program.info().list::<usize>(cl::CL_PROGRAM_BINARY_SIZES).is_ok_and(|sizes| sizes.iter().all(|&size| size == 0))
+    };
+    if code_by_device(program)?.iter().all(|&code| code == Code::Nothing) && is_empty() {
+        refuse!(cl::CL_INVALID_OPERATION, "the program has neither source nor a binary; create the program anew");
+    }
+    Ok(())
+}
+
+pub fn compilable(program: &Ref<Program>, options: Option<&CStr>) -> Result<()> {
+    // cl_khr_spir takes its modules as binaries, with the option `-x spir`.
+    let is_spir = options.is_some_and(|options| options.to_string_lossy().contains("spir"));
+    if !is_spir && !has_source_or_il(program) {
+        refuse!(cl::CL_INVALID_OPERATION, "the program was not created from source or an intermediate language");
+    }
+    require_no_kernels(program)
 }
 
 /// Drivers share code between a device and its sub-devices.

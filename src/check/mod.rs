@@ -13,7 +13,9 @@ mod work_size;
 pub use buffer::{
     BufferCopy, BufferFill, BufferRect, RectCopy, buffer, buffer_range, host_access, layout, map_access, pattern,
 };
-pub use executable::{executable, has_no_kernels, kernel_list, link_inputs, note_build, require_executable};
+pub use executable::{
+    buildable, compilable, executable, has_no_kernels, kernel_list, link_inputs, note_build, require_executable,
+};
 pub use image::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill, image};
 pub use image_description::{ImageDescription, Pixels, supported_formats};
 pub use limits::{answers, too_large};

@@ -4,8 +4,9 @@ use super::Diagnosis;
 use crate::check;
 use crate::driver::{Info, Raw, Subject, cl};
 use crate::error::{BuildLog, Cause, Error, Result};
-use crate::handle::{self, Context, Device, Kernel, Program, Ref, Token};
+use crate::handle::{Context, Device, Program, Ref, Token};
 use std::ffi::CStr;
+use std::sync::atomic::Ordering::Relaxed;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 /// A log that explains an option is a line or two.
@@ -57,13 +58,14 @@ fn missing_step(program: &Ref<Program>, device: &Ref<Device>) -> Option<&'static
         (_, Some(cl::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT)) => Some("is compiled but not linked; call clLinkProgram"),
         (_, Some(cl::CL_PROGRAM_BINARY_TYPE_LIBRARY)) => Some("is a library; link it with clLinkProgram"),
         (cl::CL_BUILD_NONE, _) => Some(NOT_BUILT),
-        _ => None,
+        _ => program.is_unbuilt_binary.load(Relaxed).then_some(NOT_BUILT),
     }
 }
 
 pub fn not_built(program: Token) -> impl Diagnosis {
     move |status| {
-        let program = Ref::<Program>::find(program).filter(|_| status == cl::CL_INVALID_PROGRAM_EXECUTABLE)?;
+        matches!(status, cl::CL_INVALID_PROGRAM_EXECUTABLE | cl::CL_INVALID_PROGRAM).then_some(())?;
+        let program = Ref::<Program>::find(program)?;
         let step = devices(&program).ok()?.iter().find_map(|device| missing_step(&program, device))?;
         Some(format!("the program {step}"))
     }
@@ -71,14 +73,15 @@ pub fn not_built(program: Token) -> impl Diagnosis {
 
 pub fn kernel_name(program: Token, name: String) -> impl Diagnosis {
     move |status| {
-        if status != cl::CL_INVALID_KERNEL_NAME {
-            return not_built(program)(status);
-        }
+        // Drivers give either status for a program that is not ready, and for one that has no kernels.
+        matches!(status, cl::CL_INVALID_KERNEL_NAME | cl::CL_INVALID_PROGRAM_EXECUTABLE).then_some(())?;
         let found = Ref::<Program>::find(program)?;
-        // Some drivers also give this status for a program that is not ready.
         let not_ready = || not_built(program)(cl::CL_INVALID_PROGRAM_EXECUTABLE);
-        if check::has_no_kernels(&found).ok()? {
+        if check::kernel_list(&found).and_then(|()| check::has_no_kernels(&found)).unwrap_or(false) {
             return not_ready().or_else(|| Some(format!("no kernel \"{name}\"; the program has no kernels")));
+        }
+        if status != cl::CL_INVALID_KERNEL_NAME {
+            return not_ready();
         }
         let names = found.info().text(cl::CL_PROGRAM_KERNEL_NAMES).ok().filter(|names| !names.is_empty());
         names
@@ -117,17 +120,6 @@ fn options_behind_failure(options: &str, logs: &[BuildLog]) -> Option<String> {
     lines.any(|line| is_unplaced_error(line) && quotes_one(line)).then(|| rejected_options(options, logs))
 }
 
-fn busy(program: &Ref<Program>) -> Option<String> {
-    let mut kernels: Vec<_> = handle::live()
-        .filter_map(Ref::<Kernel>::cast)
-        .filter(|kernel| kernel.program.raw() == program.raw())
-        .map(|kernel| kernel.signature.name.clone())
-        .collect();
-    kernels.sort_unstable();
-    kernels.dedup();
-    (!kernels.is_empty()).then(|| format!("the program still has kernels; release them first: {}", kernels.join(", ")))
-}
-
 /// For a build or a compile with the user's `options`.
 pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
     let options = options_text(options);
@@ -138,7 +130,6 @@ pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
         cl::CL_BUILD_PROGRAM_FAILURE | cl::CL_COMPILE_PROGRAM_FAILURE => {
             options_behind_failure(&options, &logs_if_any(Ref::find(program).as_ref()))
         }
-        cl::CL_INVALID_OPERATION => busy(&Ref::find(program)?),
         _ => None,
     }
 }

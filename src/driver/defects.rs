@@ -109,6 +109,9 @@ defects! {
     MishandlesRecordedLaunches in OldPocl:
         "Crashes when it rejects a recorded launch, and reads a launch's arguments at each replay"
         => "Refuses first, and records a clone of the kernel";
+    CrashesRebuildingBinaries in OldPocl:
+        "Aborts on the second build of a program that was made from a binary, even if the first failed"
+        => "Refuses first";
     CrashesOnUnmappedSvm in NewPocl:
         "Crashes on unmapping SVM that is not mapped"
         => "Refuses first";
@@ -148,9 +151,15 @@ defects! {
     RefusesUnalignedSubBuffers in IntelCpu:
         "Refuses commands on any sub-buffer of a `CL_MEM_USE_HOST_PTR` buffer over unaligned memory"
         => "Nothing: use an aligned direct buffer, or an array";
+    CannotRetryBuilds in IntelCpu:
+        "After a bad option, fails every later build of that program, and fails `clCompileProgram` of one that is compiled or built already"
+        => "Nothing: create the program anew";
     CrashesOnStrayBuildText in Oclgrind:
         "Crashes on a stray word in build options, an empty header name, and linking a program that is not compiled"
         => "Refuses first";
+    ExitsOnDuplicateSymbols in Oclgrind:
+        "Ends the process on linking two programs that define the same name"
+        => "Nothing";
     CrashesOnOversizedObjects in Oclgrind:
         "Ends the process on a buffer or an image that is larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`"
         => "Refuses first";
@@ -219,6 +228,9 @@ defects! {
         => "Nothing";
     CrashesOnStrayOptions in Rusticl:
         "Crashes on a stray word in build options, and on a word of one character, such as the `A` of `-D A`, that no `-I` precedes"
+        => "Refuses first";
+    HangsOnRepeatedLinkInputs in Rusticl:
+        "Hangs on linking a list that has one program twice, and aborts on building the result of a failed link, also from C"
         => "Refuses first";
     FailsLaterCommands in Rusticl:
         "After a command has failed for its wait list, fails the later ones of that queue too"

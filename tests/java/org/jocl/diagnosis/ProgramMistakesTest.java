@@ -1,5 +1,6 @@
 package org.jocl.diagnosis;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.*;
 
@@ -69,17 +70,76 @@ class ProgramMistakesTest extends Mistakes {
 
     @TestFactory
     List<DynamicTest> builds() {
-
+        String busy = "the program still has kernels; release them first: scale";
+        String noSource = "the program was not created from source or an intermediate language";
         return List.of(
                 refused(
                         CL_INVALID_OPERATION,
                         "input_programs[1] has not been compiled; call clCompileProgram first",
                         () -> link(null, compiled(), unbuilt())),
-                rejected("the program still has kernels; release them first: scale", () -> {
-                    cl_program program = device.program(SOURCE);
-                    kernel(program, "scale");
-                    clBuildProgram(program, 0, null, null, null, null);
-                }));
+                refused(CL_INVALID_OPERATION, busy, () -> build(withKernel())),
+                in("clCompileProgram", refused(CL_INVALID_OPERATION, busy, () -> compile(withKernel()))),
+                in("binary", refused(CL_INVALID_OPERATION, noSource, () -> compile(fromBinary()))),
+                in("linked", refused(CL_INVALID_OPERATION, noSource, () -> compile(link(null, compiled())))));
+    }
+
+    @Test
+    void programWhoseKernelsAreReleasedCanBeBuiltAgain() {
+        cl_program program = device.program(SOURCE);
+        clReleaseKernel(clCreateKernel(program, "scale", null));
+
+        build(program);
+
+        kernel(program, "scale");
+    }
+
+    @Test
+    void secondBuildOfABinaryWorksOrIsRefused() {
+        cl_program program = fromBinary();
+        build(program);
+
+        assertWorksOrFailsWith("create the program anew", () -> build(program));
+        kernel(program, "scale");
+    }
+
+    @Test
+    void resultOfAFailedLinkCannotBeBuilt() {
+        device.skipOnDefect("Oclgrind", "it ends the process on a name that is defined twice");
+        cl_program[] inputs = {compiled(), compiled()};
+        setExceptionsEnabled(false);
+        cl_program failed = clLinkProgram(device.context(), 0, null, null, 2, inputs, null, null, null);
+        setExceptionsEnabled(true);
+
+        // Not every driver gives a program for the log.
+        if (failed != null) {
+            device.own(failed);
+            assertThatThrownBy(() -> build(failed)).hasMessageEndingWith("create the program anew");
+        }
+    }
+
+    @Test
+    void linkOfAProgramWithItselfFails() {
+        device.skipOnDefect("Oclgrind", "it ends the process on a name that is defined twice");
+        cl_program object = compiled();
+
+        assertThatThrownBy(() -> link(null, object, object)).isInstanceOf(CLException.class);
+    }
+
+    @Test
+    void unbuiltProgramIsCalledSoWhicheverStatusTheDriverPicks() {
+        String cause = "the program has not been built; call clBuildProgram first";
+        Pointer sizes = Pointer.to(new long[1]);
+
+        assertWorksOrFailsWith(cause, () -> clGetProgramInfo(unbuilt(), CL_PROGRAM_BINARY_SIZES, 8, sizes, null));
+        assertWorksOrFailsWith(cause, () -> kernel(fromBinary(), "scale"));
+    }
+
+    private static void assertWorksOrFailsWith(String cause, Runnable call) {
+        try {
+            call.run();
+        } catch (CLException failure) {
+            assertThat(failure).hasMessageEndingWith(cause);
+        }
     }
 
     @TestFactory
@@ -102,8 +162,7 @@ class ProgramMistakesTest extends Mistakes {
                         CL_INVALID_KERNEL_NAME,
                         "no kernel \"scael\"; the program has: scale, shift",
                         () -> kernel(device.program(SOURCE), "scael")),
-                refused(
-                        CL_INVALID_KERNEL_NAME,
+                rejected(
                         "no kernel \"scale\"; the program has no kernels",
                         () -> kernel(device.program("int f(void) { return 1; }"), "scale")),
                 refused(CL_INVALID_VALUE, "kernel_name is null", () -> kernel(unbuilt(), null)),
@@ -180,8 +239,31 @@ class ProgramMistakesTest extends Mistakes {
 
     private cl_program compiled() {
         cl_program program = unbuilt();
-        clCompileProgram(program, 0, null, null, 0, null, null, null, null);
+        compile(program);
         return program;
+    }
+
+    private cl_program withKernel() {
+        cl_program program = device.program(SOURCE);
+        kernel(program, "scale");
+        return program;
+    }
+
+    private cl_program fromBinary() {
+        cl_program built = device.program(SOURCE);
+        long[] size = new long[1];
+        clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, 8, Pointer.to(size), null);
+        byte[][] binary = {new byte[(int) size[0]]};
+        clGetProgramInfo(built, CL_PROGRAM_BINARIES, 8, Pointer.to(Pointer.to(binary[0])), null);
+        return device.own(clCreateProgramWithBinary(device.context(), 1, device.ids(), size, binary, null, null));
+    }
+
+    private static void build(cl_program program) {
+        clBuildProgram(program, 0, null, null, null, null);
+    }
+
+    private static void compile(cl_program program) {
+        clCompileProgram(program, 0, null, null, 0, null, null, null, null);
     }
 
     private cl_program link(String options, cl_program... inputs) {
