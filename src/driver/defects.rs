@@ -226,6 +226,12 @@ defects! {
     IgnoresRowPitch in Rusticl:
         "A read or map of part of an image's width, with as many rows as the image is wide and the image's own row pitch, copies one run of bytes: later rows are wrong, and the bytes between rows are overwritten. Also from C"
         => "Nothing";
+    IgnoresRectanglePitch in Rusticl:
+        "The same happens in a read, write or copy of a buffer's rectangle whose two row pitches both equal its number of rows, also from C"
+        => "Nothing: use two commands with fewer rows";
+    FailsLateOnHugePitches in Rusticl:
+        "Accepts a non-blocking write of one row of an image with a row pitch above 2³², and then fails a later command with `CL_OUT_OF_HOST_MEMORY`, also from C"
+        => "Nothing: give a pitch of 0";
     CrashesOnStrayOptions in Rusticl:
         "Crashes on a stray word in build options, and on a word of one character, such as the `A` of `-D A`, that no `-I` precedes"
         => "Refuses first";
