@@ -6,7 +6,6 @@ import static org.jocl.CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 import static org.jocl.CL.CL_PROFILING_COMMAND_END;
 import static org.jocl.CL.CL_PROFILING_COMMAND_START;
 import static org.jocl.CL.CL_PROFILING_INFO_NOT_AVAILABLE;
-import static org.jocl.CL.CL_QUEUE_CONTEXT;
 import static org.jocl.CL.clGetEventProfilingInfo;
 import static org.jocl.CL.clWaitForEvents;
 
@@ -21,7 +20,6 @@ import dev.ochre.internal.handle.Events;
 import dev.ochre.internal.handle.Info;
 import dev.ochre.internal.handle.Kind;
 import dev.ochre.internal.lease.Lease;
-import dev.ochre.internal.result.Tokens;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -32,7 +30,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jocl.CLException;
 import org.jocl.cl_command_queue;
-import org.jocl.cl_context;
 import org.jocl.cl_event;
 import org.jspecify.annotations.Nullable;
 
@@ -186,25 +183,22 @@ public sealed class Event extends Resource<cl_event> permits PendingRead, UserEv
 
     /** A user event of the queue's context that ends when all of one or more events have, and fails if one does. */
     static Event endOfAll(List<Event> events, CommandQueue queue) {
-        Context context = queue.context;
         return Relay.start(
                 events.stream().map(Event::relayedCompletion).toList(),
-                context.openHandle(),
                 queue.openHandle(),
-                handle -> new Event(new Origin(context, handle, null, null)));
+                handle -> new Event(new Origin(queue.context, handle, null, null)));
     }
 
-    /** As {@link #seenFrom}, for a queue that is known by its handle; {@code owner} gets a reference of its own. */
-    final void shareWith(cl_command_queue queue, Consumer<cl_event> owner) {
-        cl_context context = Kind.QUEUE.info(queue).handle(CL_QUEUE_CONTEXT, new cl_context());
+    /** As {@link #seenFrom}, for a queue that is known by its handle and its context's identity; {@code owner} gets a reference of its own. */
+    final void shareWith(cl_command_queue queue, long queueContext, Consumer<cl_event> owner) {
         Function<cl_event, cl_event> handOver = own -> {
             owner.accept(own);
             return own;
         };
-        if (Tokens.of(context) == contextIdentity) {
+        if (queueContext == contextIdentity) {
             Kind.EVENT.share(openHandle(), handOver);
         } else {
-            Relay.start(List.of(relayedCompletion()), context, queue, handOver);
+            Relay.start(List.of(relayedCompletion()), queue, handOver);
         }
     }
 

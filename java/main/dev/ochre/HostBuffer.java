@@ -108,7 +108,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
     private static <A> HostBuffer<A> map(
             DeviceBuffer<A> buffer, CommandQueue queue, Access access, Ownership ownership) {
         int size = buffer.bytesOnHost();
-        MappedRegion region = new MappedRegion(queue.handle(), buffer.openHandle());
+        MappedRegion region = new MappedRegion(queue, buffer.openHandle());
         try {
             if (size > 0 && Completion.isNeededToWait()) {
                 try (Event mapped = queue.submit(

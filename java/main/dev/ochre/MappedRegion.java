@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jocl.Pointer;
-import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +27,16 @@ final class MappedRegion {
     private static final Map<View, MappedRegion> BY_VIEW = new ConcurrentHashMap<>();
 
     private final Mapping mapping;
+    private final long contextIdentity;
     /** Each view handed out, watched so that it keeps the mapping's handle reachable as long as it is itself. */
     private final Set<View> views = ConcurrentHashMap.newKeySet();
 
     private final List<cl_event> transfers = new ArrayList<>();
     private int transfersAtNextSweep = 1;
 
-    MappedRegion(cl_command_queue queue, cl_mem memory) {
-        this.mapping = new Mapping(queue, memory);
+    MappedRegion(CommandQueue queue, cl_mem memory) {
+        this.mapping = new Mapping(queue.handle(), memory);
+        this.contextIdentity = queue.context.identity;
     }
 
     /** The region that handed out this very buffer, if one did and is still mapped. */
@@ -71,7 +72,7 @@ final class MappedRegion {
             transfersAtNextSweep = 2 * transfers.size() + 1;
         }
         Event started = use(mapped -> transfer.apply(Pointer.to(mapped)));
-        started.shareWith(mapping.queue(), transfers::add);
+        started.shareWith(mapping.queue(), contextIdentity, transfers::add);
         return started;
     }
 
@@ -81,19 +82,19 @@ final class MappedRegion {
      * drivers crash at the second.
      */
     synchronized void unmap() {
-        cl_event unused = null;
+        cl_event transfersEnded = null;
         try {
             emptyViews();
             transfers.forEach(transfer -> Events.tellChecksOfWait(mapping.queue(), transfer));
             Events.dropEnded(transfers);
             if (!transfers.isEmpty()) {
-                unused = Relay.afterAll(transfers, mapping.queue());
+                transfersEnded = Relay.afterAll(transfers, mapping.queue());
             }
         } finally {
             try {
-                mapping.unmap(unused != null ? List.of(unused) : transfers);
+                mapping.unmap(transfersEnded != null ? List.of(transfersEnded) : transfers);
             } finally {
-                Events.discard(unused);
+                Events.discard(transfersEnded);
                 while (!transfers.isEmpty()) {
                     Kind.EVENT.release(transfers.remove(transfers.size() - 1));
                 }

@@ -34,36 +34,29 @@ public final class Relay {
     }
 
     /**
-     * Makes a user event that ends when all of one or more sources have, as the first to fail did, and gives {@code owner} a
-     * reference to it.
+     * Makes a user event of the queue's context that ends when all of one or more sources have, as the first to fail did, and
+     * gives {@code owner} a reference to it.
      */
-    public static <R> R start(
-            List<Completion> sources, cl_context context, cl_command_queue waiting, Function<cl_event, R> owner) {
-        Relay relay = open(context, waiting, sources.size());
-        try {
-            return Kind.EVENT.share(relay.event, owner);
-        } finally {
-            sources.forEach(source -> source.whenEnded(relay::count));
-        }
+    public static <R> R start(List<Completion> sources, cl_command_queue waiting, Function<cl_event, R> owner) {
+        return start(sources, true, waiting, owner);
     }
 
     /** A user event, which the caller releases, that completes when one or more flushed commands have ended, well or badly. */
     public static cl_event afterAll(List<cl_event> commands, cl_command_queue waiting) {
-        List<Completion> sources =
-                commands.stream().map(Completion::watchUnseen).toList();
-        cl_context context = Kind.QUEUE.info(waiting).handle(CL_QUEUE_CONTEXT, new cl_context());
-        Relay relay = open(context, waiting, sources.size());
-        try {
-            return Kind.EVENT.share(relay.event, Function.identity());
-        } finally {
-            sources.forEach(source -> source.whenEnded(failure -> relay.count(null)));
-        }
+        return start(commands.stream().map(Completion::watchUnseen).toList(), false, waiting, Function.identity());
     }
 
-    private static Relay open(cl_context context, cl_command_queue waiting, int sources) {
-        return Kind.EVENT.own(
+    private static <R> R start(
+            List<Completion> sources, boolean passesFailure, cl_command_queue waiting, Function<cl_event, R> owner) {
+        cl_context context = Kind.QUEUE.info(waiting).handle(CL_QUEUE_CONTEXT, new cl_context());
+        Relay relay = Kind.EVENT.own(
                 () -> Events.newUserEvent(context),
-                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue, sources)));
+                event -> Kind.QUEUE.share(waiting, queue -> new Relay(event, queue, sources.size())));
+        try {
+            return Kind.EVENT.share(relay.event, owner);
+        } finally {
+            sources.forEach(source -> source.whenEnded(failure -> relay.count(passesFailure ? failure : null)));
+        }
     }
 
     private void count(@Nullable CLException failure) {
