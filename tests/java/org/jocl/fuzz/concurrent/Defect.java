@@ -7,6 +7,8 @@ enum Defect {
     RECTANGLE_COPY_OF_SUB_BUFFER_CRASHES("PoCL 3\\.", Guard.IN_OCHRE),
     /** An unmap frees the first mapping at its address, even one that another thread's map is still making. */
     CONCURRENT_MAPS_CRASH("PoCL", Guard.IN_OCHRE),
+    /** Ochre's guard against that lets an unmap's event end before the count falls; see docs/stand-ins.md. */
+    MAP_COUNT_LAGS("PoCL"),
     /** Failing a user event while another thread is in the middle of enqueuing a command behind it. */
     FAILURE_DURING_ENQUEUE_CRASHES("PoCL", Guard.IN_OCHRE),
     /** While several threads work, commands now and then never run. After a failed command, such a queue crashes. */

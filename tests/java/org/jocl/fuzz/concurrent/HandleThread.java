@@ -117,8 +117,7 @@ final class HandleThread implements Runnable {
         }
         buffer.checkFlags();
         Region view = buffer.view(dice());
-        if (!isShared) {
-            // The count may lag behind an unmap that has just ended; see docs/stand-ins.md.
+        if (!isShared && actor.driver.has(Defect.MAP_COUNT_LAGS)) {
             Crew.await(() -> Driver.info(view.handle(), CL_MEM_MAP_COUNT) == 0);
         }
         Crew.requireEqual(Driver.info(view.handle(), CL_MEM_MAP_COUNT), 0, "CL_MEM_MAP_COUNT of " + view);
