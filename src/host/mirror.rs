@@ -114,9 +114,12 @@ impl MappedArray {
     }
 
     /// Refreshes the array when a later call finds that `map` has completed. Maps with the same `line`
-    /// complete in the order in which they are given.
+    /// complete in the order in which they were enqueued.
     pub fn refresh_after(self: &Arc<Self>, map: OwnedEvent, line: usize) {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static THREAD: usize = COUNT.fetch_add(1, SeqCst));
+        // Two threads may arrive here in another order than they enqueued in.
+        let line = (line, THREAD.with(|&thread| thread));
         let mut maps = MAPS.lock();
         maps.insert((line, COUNT.fetch_add(1, SeqCst)), Arc::new(Unfinished { command: map, array: self.clone() }));
         ANY_MAPS.store(true, SeqCst);
@@ -139,8 +142,11 @@ pub struct Unfinished {
     array: Arc<MappedArray>,
 }
 
+/// A command's line, and the thread that enqueued it.
+type Line = (usize, usize);
+
 /// By line, and then by age.
-static MAPS: Mutex<BTreeMap<(usize, usize), Arc<Unfinished>>> = Mutex::new(BTreeMap::new());
+static MAPS: Mutex<BTreeMap<(Line, usize), Arc<Unfinished>>> = Mutex::new(BTreeMap::new());
 static ANY_MAPS: AtomicBool = AtomicBool::new(false);
 /// Each with its context.
 static UNMAPS: Mutex<Vec<(usize, Weak<Unfinished>)>> = Mutex::new(Vec::new());
@@ -168,10 +174,10 @@ pub fn refresh_mapped_arrays() {
 fn refresh_ended_maps() {
     // The lock is not held during a call into the driver, whose callbacks come here too.
     let first_from = |line| MAPS.lock().range((line, 0)..).next().map(|(&key, map)| (key, map.clone()));
-    let mut line = 0;
-    while let Some((key, map)) = first_from(line) {
+    let mut line = (0, 0);
+    while let Some((key @ ((queue, thread), _), map)) = first_from(line) {
         if !map.command.has_ended() {
-            line = key.0 + 1;
+            line = (queue, thread + 1);
             continue;
         }
         if map.command.outcome().is_ok() {

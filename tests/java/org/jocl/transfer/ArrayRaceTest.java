@@ -1,0 +1,108 @@
+package org.jocl.transfer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.jocl.CL.*;
+
+import dev.ochre.testing.TestDevice;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jocl.Pointer;
+import org.jocl.cl_event;
+import org.jocl.cl_mem;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** One thread acts while another is in the middle of enqueuing a command on an array. */
+class ArrayRaceTest {
+    @RegisterExtension
+    final TestDevice device = new TestDevice();
+
+    private final ExecutorService other = Executors.newSingleThreadExecutor();
+
+    @BeforeEach
+    void needThreads() {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
+    }
+
+    @AfterEach
+    void endThread() {
+        other.shutdown();
+    }
+
+    @Test
+    void aMapRefreshesItsArrayThoughAnotherThreadsLaterMapWaits() {
+        byte[] array = new byte[64];
+        cl_mem own = over(array);
+        cl_mem others = over(new byte[array.length]);
+        for (int round = 1; round <= 30_000; round++) {
+            byte[] value = {(byte) round};
+            clEnqueueFillBuffer(device.queue(), own, Pointer.to(value), 1, 0, array.length, 0, null, null);
+            clFinish(device.queue());
+            cl_event gate = clCreateUserEvent(device.context(), null);
+            cl_event mapped = new cl_event();
+            ByteBuffer[] mappings = new ByteBuffer[2];
+            together(
+                    () -> mappings[0] = mapLater(own, array.length, null, mapped),
+                    () -> mappings[1] = mapLater(others, array.length, new cl_event[] {gate}, null));
+            // The map is behind the gate if the other thread came first.
+            boolean hasEnded = false;
+            for (long end = System.nanoTime() + 200_000; !hasEnded && System.nanoTime() < end; ) {
+                Thread.yield();
+                hasEnded = status(mapped) == CL_COMPLETE;
+            }
+            byte seen = array[0];
+            open(gate);
+            clEnqueueUnmapMemObject(device.queue(), own, mappings[0], 0, null, null);
+            clEnqueueUnmapMemObject(device.queue(), others, mappings[1], 0, null, null);
+            clReleaseEvent(mapped);
+            if (hasEnded) {
+                assertThat(seen).as("round " + round).isEqualTo(value[0]);
+            }
+        }
+    }
+
+    private void together(Runnable here, Runnable there) {
+        AtomicBoolean isReady = new AtomicBoolean();
+        AtomicBoolean hasBegun = new AtomicBoolean();
+        CompletableFuture<?> done = CompletableFuture.runAsync(
+                () -> {
+                    isReady.set(true);
+                    while (!hasBegun.get()) {
+                        Thread.yield();
+                    }
+                    there.run();
+                },
+                other);
+        while (!isReady.get()) {
+            Thread.yield();
+        }
+        hasBegun.set(true);
+        here.run();
+        done.join();
+    }
+
+    private cl_mem over(byte[] array) {
+        return device.own(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, array.length, Pointer.to(array), null));
+    }
+
+    private ByteBuffer mapLater(cl_mem buffer, int size, cl_event[] gates, cl_event event) {
+        int count = gates == null ? 0 : gates.length;
+        return clEnqueueMapBuffer(device.queue(), buffer, false, CL_MAP_READ, 0, size, count, gates, event, null);
+    }
+
+    private static int status(cl_event event) {
+        int[] status = {0};
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, Integer.BYTES, Pointer.to(status), null);
+        return status[0];
+    }
+
+    private static void open(cl_event gate) {
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        clReleaseEvent(gate);
+    }
+}
