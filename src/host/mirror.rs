@@ -3,7 +3,7 @@
 //! A completed map refreshes that range of the array, and a write unmap takes over the array's bytes
 //! that have changed since.
 
-use super::backing::Backing;
+use super::backing::{Backing, Hold};
 use super::bytes::{Bytes, Memory};
 use crate::bridge::{Java, vm};
 use crate::driver::{Direction, OwnedEvent, Raw};
@@ -13,13 +13,16 @@ use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 /// Bytes are compared in runs of this length, since most are unchanged or changed together.
 const RUN: usize = 256;
 
-/// A mapped range of a backing that has an original.
-pub struct MappedArray {
+/// A mapped range of a backing that has an original. It lives for as long as the program may use the mapping.
+pub struct MappedArray(Arc<Mirror>);
+
+/// The part of a mapping that other threads work on, and may hold for longer.
+struct Mirror {
     backing: Arc<Backing>,
     range: Range<usize>,
     /// Of the range. The gaps between an image's rows are not part of its mapping.
@@ -35,7 +38,68 @@ impl MappedArray {
         let range = backing.place_of(address, layout.extent())?;
         let has_gaps = layout.packed_size() < range.len() && layout.extent() == range.len();
         let layout = if has_gaps { layout } else { Layout::linear(range.len()) };
-        Some(Arc::new(Self { backing: backing.clone(), range, layout, writes, given: Mutex::new(None) }))
+        let mirror = Mirror { backing: backing.clone(), range, layout, writes, given: Mutex::new(None) };
+        Some(Arc::new(Self(Arc::new(mirror))))
+    }
+
+    /// Copies the mapped range into the array, once. The map must have completed.
+    pub fn refresh(&self, java: Java) -> Result<()> {
+        self.0.refresh(java)
+    }
+
+    /// Refreshes the array when a later call finds that `map` has completed. Maps with the same `line`
+    /// complete in the order in which they were enqueued.
+    pub fn refresh_after(&self, map: OwnedEvent, line: usize) {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static THREAD: usize = COUNT.fetch_add(1, SeqCst));
+        // Two threads may arrive here in another order than they enqueued in.
+        let line = (line, THREAD.with(|&thread| thread));
+        let mut maps = MAPS.lock();
+        maps.insert((line, COUNT.fetch_add(1, SeqCst)), Arc::new(Map { command: map, mirror: self.0.clone() }));
+        ANY_MAPS.store(true, SeqCst);
+    }
+
+    /// Takes over what was written to the array, just before the unmap is enqueued.
+    pub fn merge(&self, java: Java) -> Result<()> {
+        // Another thread may write to the array and set the unmap's user event before the enqueue has returned.
+        self.watch(None);
+        self.0.merge_unless(java, || false)
+    }
+
+    /// Until `unmap` has run, the program may still write to the array before it sets a user event.
+    /// That lasts for as long as the result is kept.
+    pub fn merge_until(self: &Arc<Self>, context: Raw, unmap: OwnedEvent) -> Hold {
+        self.watch(Some((context as usize, Arc::new(unmap))));
+        self.clone()
+    }
+
+    fn watch(&self, unmap: Option<(usize, Arc<OwnedEvent>)>) {
+        if self.0.writes {
+            WATCHED.lock().insert(self.0.key(), Watched { mirror: self.0.clone(), unmap });
+        }
+    }
+}
+
+impl Drop for MappedArray {
+    fn drop(&mut self) {
+        // The event is released after the lock.
+        let _watched = WATCHED.lock().remove(&self.0.key());
+    }
+}
+
+impl Mirror {
+    fn key(&self) -> usize {
+        std::ptr::from_ref(self) as usize
+    }
+
+    /// Whether it is watched, and a user event of `context` may still come before its unmap.
+    fn is_waiting_in(&self, context: Raw) -> bool {
+        let unmap = match WATCHED.lock().get(&self.key()).map(|watched| &watched.unmap) {
+            Some(None) => return true,
+            Some(Some((own, unmap))) if *own == context as usize => unmap.clone(),
+            _ => return false,
+        };
+        !unmap.has_ended()
     }
 
     /// Gives `body` each row of the array, and its address in the native copy.
@@ -53,8 +117,7 @@ impl MappedArray {
         })
     }
 
-    /// Copies the mapped range into the array, once. The map must have completed.
-    pub fn refresh(&self, java: Java) -> Result<()> {
+    fn refresh(&self, java: Java) -> Result<()> {
         let mut given = self.given.lock();
         if given.is_some() {
             return Ok(());
@@ -70,11 +133,6 @@ impl MappedArray {
         })?;
         *given = Some(rows);
         Ok(())
-    }
-
-    /// Takes over what was written to the array. The unmap must not have run.
-    pub fn merge(&self, java: Java) -> Result<()> {
-        self.merge_unless(java, || false)
     }
 
     /// `is_over` is asked after the array is read, since what a later map or read stores there is no change to take over.
@@ -112,44 +170,28 @@ impl MappedArray {
         let is_same = java.frame(|| Ok(unsafe { jni!(java.env, IsSameObject(original.array.get(java), array)) }));
         is_same.ok()?.then(|| self.backing.address().wrapping_byte_add(offset))
     }
-
-    /// Refreshes the array when a later call finds that `map` has completed. Maps with the same `line`
-    /// complete in the order in which they were enqueued.
-    pub fn refresh_after(self: &Arc<Self>, map: OwnedEvent, line: usize) {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        thread_local!(static THREAD: usize = COUNT.fetch_add(1, SeqCst));
-        // Two threads may arrive here in another order than they enqueued in.
-        let line = (line, THREAD.with(|&thread| thread));
-        let mut maps = MAPS.lock();
-        maps.insert((line, COUNT.fetch_add(1, SeqCst)), Arc::new(Unfinished { command: map, array: self.clone() }));
-        ANY_MAPS.store(true, SeqCst);
-    }
-
-    /// Until `unmap` has run, the program may still write to the array before it sets a user event.
-    /// That lasts for as long as the result is kept.
-    pub fn merge_until(self: &Arc<Self>, context: Raw, unmap: OwnedEvent) -> Arc<Unfinished> {
-        let unfinished = Arc::new(Unfinished { command: unmap, array: self.clone() });
-        if self.writes {
-            UNMAPS.lock().push((context as usize, Arc::downgrade(&unfinished)));
-        }
-        unfinished
-    }
 }
 
-/// A map or an unmap of an array.
-pub struct Unfinished {
+struct Map {
     command: OwnedEvent,
-    array: Arc<MappedArray>,
+    mirror: Arc<Mirror>,
+}
+
+/// A mapping whose array is merged before each user event is set.
+struct Watched {
+    mirror: Arc<Mirror>,
+    /// The context and the event of its unmap, once that has been enqueued.
+    unmap: Option<(usize, Arc<OwnedEvent>)>,
 }
 
 /// A command's line, and the thread that enqueued it.
 type Line = (usize, usize);
 
 /// By line, and then by age.
-static MAPS: Mutex<BTreeMap<(Line, usize), Arc<Unfinished>>> = Mutex::new(BTreeMap::new());
+static MAPS: Mutex<BTreeMap<(Line, usize), Arc<Map>>> = Mutex::new(BTreeMap::new());
 static ANY_MAPS: AtomicBool = AtomicBool::new(false);
-/// Each with its context.
-static UNMAPS: Mutex<Vec<(usize, Weak<Unfinished>)>> = Mutex::new(Vec::new());
+/// By their mirrors' keys.
+static WATCHED: Mutex<BTreeMap<usize, Watched>> = Mutex::new(BTreeMap::new());
 
 #[inline]
 pub fn has_unfinished_maps() -> bool {
@@ -158,8 +200,8 @@ pub fn has_unfinished_maps() -> bool {
 
 /// For part of an array that a map has yet to refresh: the address of what it will be given, and what keeps that valid.
 #[cold]
-pub fn awaited_copy_of(java: Java, span: &Bytes) -> Option<(Raw, Arc<MappedArray>)> {
-    MAPS.lock().values().find_map(|map| Some((map.array.address_of(java, span)?, map.array.clone())))
+pub fn awaited_copy_of(java: Java, span: &Bytes) -> Option<(Raw, Hold)> {
+    MAPS.lock().values().find_map(|map| Some((map.mirror.address_of(java, span)?, map.mirror.clone() as Hold)))
 }
 
 /// Completes non-blocking maps of arrays. It follows every call that can tell the user that a command has ended.
@@ -182,7 +224,7 @@ fn refresh_ended_maps() {
         }
         if map.command.outcome().is_ok() {
             // Only a lack of memory fails this, and the call in progress is not the one to blame.
-            vm::with_java(|java| map.array.refresh(java));
+            vm::with_java(|java| map.mirror.refresh(java));
         }
         let mut maps = MAPS.lock();
         maps.remove(&key);
@@ -192,12 +234,8 @@ fn refresh_ended_maps() {
 
 /// Precedes the setting of a user event, which may let unmaps run.
 pub fn merge_waiting_unmaps(java: Java, context: Raw) -> Result<()> {
-    let waiting: Vec<_> = {
-        let mut unmaps = UNMAPS.lock();
-        unmaps.retain(|(_, unmap)| unmap.strong_count() > 0);
-        unmaps.iter().filter(|(own, _)| *own == context as usize).filter_map(|(_, unmap)| unmap.upgrade()).collect()
-    };
+    let mirrors: Vec<_> = WATCHED.lock().values().map(|watched| watched.mirror.clone()).collect();
     // Another thread may let one of them run meanwhile.
-    let mut unfinished = waiting.iter().filter(|unmap| !unmap.command.has_ended());
-    unfinished.try_for_each(|unmap| unmap.array.merge_unless(java, || unmap.command.has_ended()))
+    let mut waiting = mirrors.iter().filter(|mirror| mirror.is_waiting_in(context));
+    waiting.try_for_each(|mirror| mirror.merge_unless(java, || !mirror.is_waiting_in(context)))
 }

@@ -66,6 +66,29 @@ class ArrayRaceTest {
         }
     }
 
+    @Test
+    void anUnmapTakesWhatIsWrittenBeforeItsGateOpens() {
+        byte[] array = new byte[1 << 20];
+        cl_mem buffer = over(array);
+        for (int round = 1; round <= 300; round++) {
+            byte value = (byte) round;
+            cl_event gate = clCreateUserEvent(device.context(), null);
+            ByteBuffer mapping = clEnqueueMapBuffer(
+                    device.queue(), buffer, true, CL_MAP_WRITE, 0, array.length, 0, null, null, null);
+            int delay = round;
+            together(
+                    () -> clEnqueueUnmapMemObject(device.queue(), buffer, mapping, 1, new cl_event[] {gate}, null),
+                    () -> {
+                        spin(delay);
+                        array[0] = value;
+                        clSetUserEventStatus(gate, CL_COMPLETE);
+                    });
+            clReleaseEvent(gate);
+
+            assertThat(device.readBytes(buffer, 1)).as("round " + round).containsExactly(value);
+        }
+    }
+
     private void together(Runnable here, Runnable there) {
         AtomicBoolean isReady = new AtomicBoolean();
         AtomicBoolean hasBegun = new AtomicBoolean();
@@ -84,6 +107,13 @@ class ArrayRaceTest {
         hasBegun.set(true);
         here.run();
         done.join();
+    }
+
+    private static void spin(int microseconds) {
+        long end = System.nanoTime() + 1000L * microseconds;
+        while (System.nanoTime() < end) {
+            Thread.onSpinWait();
+        }
     }
 
     private cl_mem over(byte[] array) {
