@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// Bytes are compared in runs of this length, since most are unchanged or changed together.
 const RUN: usize = 256;
@@ -49,13 +49,16 @@ impl MappedArray {
 
     /// Refreshes the array when a later call finds that `map` has completed. Maps with the same `line`
     /// complete in the order in which they were enqueued.
-    pub fn refresh_after(&self, map: OwnedEvent, line: usize) {
+    pub fn refresh_after(self: &Arc<Self>, map: OwnedEvent, line: usize) {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         thread_local!(static THREAD: usize = COUNT.fetch_add(1, SeqCst));
         // Two threads may arrive here in another order than they enqueued in.
         let line = (line, THREAD.with(|&thread| thread));
         let mut maps = MAPS.lock();
-        maps.insert((line, COUNT.fetch_add(1, SeqCst)), Arc::new(Map { command: map, mirror: self.0.clone() }));
+        maps.insert(
+            (line, COUNT.fetch_add(1, SeqCst)),
+            Arc::new(Map { command: map, mirror: self.0.clone(), mapping: Arc::downgrade(self) }),
+        );
         ANY_MAPS.store(true, SeqCst);
     }
 
@@ -175,6 +178,7 @@ impl Mirror {
 struct Map {
     command: OwnedEvent,
     mirror: Arc<Mirror>,
+    mapping: Weak<MappedArray>,
 }
 
 /// A mapping whose array is merged before each user event is set.
@@ -201,7 +205,14 @@ pub fn has_unfinished_maps() -> bool {
 /// For part of an array that a map has yet to refresh: the address of what it will be given, and what keeps that valid.
 #[cold]
 pub fn awaited_copy_of(java: Java, span: &Bytes) -> Option<(Raw, Hold)> {
-    MAPS.lock().values().find_map(|map| Some((map.mirror.address_of(java, span)?, map.mirror.clone() as Hold)))
+    let maps = MAPS.lock();
+    let (address, map) = maps.values().find_map(|map| Some((map.mirror.address_of(java, span)?, map)))?;
+    // The program may write to the array once it is mapped, and then set the user event that the caller waits for.
+    let mut watched = WATCHED.lock();
+    if map.mirror.writes && map.mapping.strong_count() > 0 {
+        watched.entry(map.mirror.key()).or_insert_with(|| Watched { mirror: map.mirror.clone(), unmap: None });
+    }
+    Some((address, map.mirror.clone()))
 }
 
 /// Completes non-blocking maps of arrays. It follows every call that can tell the user that a command has ended.

@@ -89,6 +89,35 @@ class ArrayRaceTest {
         }
     }
 
+    @Test
+    void aWriteFromAnArrayThatIsYetToBeMappedTakesWhatIsWrittenAfterTheMap() throws InterruptedException {
+        // Intel's runtime takes the bytes of a small write at once.
+        byte[] array = new byte[1 << 20];
+        cl_mem source = over(array);
+        cl_mem target = device.own(clCreateBuffer(device.context(), 0, array.length, null, null));
+        cl_event[] mapGate = {clCreateUserEvent(device.context(), null)};
+        cl_event[] writeGate = {clCreateUserEvent(device.context(), null)};
+        cl_event[] mapped = {new cl_event()};
+        ByteBuffer mapping = clEnqueueMapBuffer(
+                device.queue(), source, false, CL_MAP_WRITE, 0, array.length, 1, mapGate, mapped[0], null);
+        CompletableFuture<?> written = CompletableFuture.runAsync(
+                () -> clEnqueueWriteBuffer(
+                        device.queue(), target, true, 0, array.length, Pointer.to(array), 1, writeGate, null),
+                other);
+        // Nothing shows that a blocking call has enqueued its command.
+        Thread.sleep(200);
+
+        open(mapGate[0]);
+        clWaitForEvents(1, mapped);
+        array[0] = 7;
+        open(writeGate[0]);
+        written.join();
+        clEnqueueUnmapMemObject(device.queue(), source, mapping, 0, null, null);
+        clReleaseEvent(mapped[0]);
+
+        assertThat(device.readBytes(target, 1)).containsExactly(7);
+    }
+
     private void together(Runnable here, Runnable there) {
         AtomicBoolean isReady = new AtomicBoolean();
         AtomicBoolean hasBegun = new AtomicBoolean();
