@@ -26,14 +26,18 @@ pub struct Retake {
 }
 
 impl Retake {
-    /// `None` unless the span is of an array.
+    /// Takes the first copy. `None`, and no copy, unless the span is of an array.
     ///
     /// # Safety
     /// `packed` must have room for the rows of `layout`, which lie within `span`, while the result lives.
     pub unsafe fn new(context: Raw, span: &Bytes, layout: &Layout, packed: *mut u8) -> Result<Option<Self>> {
         let Some((_, element, start)) = span.array() else { return Ok(None) };
         let (context, array, packed) = (context as usize, span.keep_owner()?, packed as usize);
-        COPIES.lock().push(Copy { context, array, element, start, layout: *layout, packed });
+        // Under the lock, or its older bytes could land on those of a copy that is taken meanwhile.
+        let mut copies = COPIES.lock();
+        // SAFETY: passed on to the caller.
+        unsafe { span.copy_rows(Direction::FromHost, layout, packed as *mut u8) }?;
+        copies.push(Copy { context, array, element, start, layout: *layout, packed });
         Ok(Some(Self { packed }))
     }
 }

@@ -134,7 +134,9 @@ fn transfer_copy(
             if context.has_open_gates() {
                 retake = Retake::new(context.raw(), &span, layout, staged)?;
             }
-            span.copy_rows(direction, layout, staged)?;
+            if retake.is_none() {
+                span.copy_rows(direction, layout, staged)?;
+            }
         }
     }
     let event = command.run_blocking(|at| enqueue(at, staged.cast(), &layout.packed()))?;

@@ -5,6 +5,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.testing.TestDevice;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -86,6 +87,41 @@ class ArrayRaceTest {
             clReleaseEvent(gate);
 
             assertThat(device.readBytes(buffer, 1)).as("round " + round).containsExactly(value);
+        }
+    }
+
+    @Test
+    void aBlockingWriteTakesWhatIsWrittenBeforeItsGateOpens() {
+        for (int size : new int[] {1 << 18, 1 << 20}) {
+            byte[] array = new byte[size];
+            cl_mem buffer = device.own(clCreateBuffer(device.context(), 0, size, null, null));
+            for (int round = 1; round <= 2000; round++) {
+                byte value = (byte) round;
+                cl_event gate = clCreateUserEvent(device.context(), null);
+                int delay = round % 50;
+                together(
+                        () -> clEnqueueWriteBuffer(
+                                device.queue(),
+                                buffer,
+                                true,
+                                0,
+                                size,
+                                Pointer.to(array),
+                                1,
+                                new cl_event[] {gate},
+                                null),
+                        () -> {
+                            spin(delay);
+                            array[0] = value;
+                            array[size - 1] = value;
+                            clSetUserEventStatus(gate, CL_COMPLETE);
+                        });
+                clReleaseEvent(gate);
+
+                assertThat(Arrays.mismatch(device.readBytes(buffer, size), array))
+                        .as("first wrong byte of " + size + " in round " + round)
+                        .isEqualTo(-1);
+            }
         }
     }
 
