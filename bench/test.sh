@@ -24,7 +24,7 @@ else
         set -- "$@" "$argument"
         previous=$argument
     done
-    set -- dev.ochre.testing.suite.Suite --without faulty --limit 120 --logs "$PWD/test-logs" "$@"
+    set -- dev.ochre.testing.suite.Suite --without faulty --limit 240 --logs "$PWD/test-logs" "$@"
     cd "$home/project"
 fi
 

@@ -2,8 +2,9 @@
 
 use super::listing::Listing;
 use super::prelude::*;
+use crate::bridge::vm;
 use crate::check::{ImageDescription, Pixels, Properties};
-use crate::driver::OwnedBuffer;
+use crate::driver::{At, Defect, OwnedBuffer};
 use crate::handle::{Mem, Shape};
 use crate::protocol::ImageForm;
 use crate::transfer::{Contents, NewMemory};
@@ -189,7 +190,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         let (whole, region) =
             (buffer.padded.as_deref().map_or(buffer.raw(), OwnedBuffer::raw), [buffer.padding() + origin, size]);
         // SAFETY: the buffer is pinned, the region lies within it, and the new object's reference is ours.
-        unsafe {
+        let create = || unsafe {
             let raw = create!(clCreateSubBuffer(
                 whole,
                 flags as u64,
@@ -197,10 +198,33 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
                 region.as_ptr().cast()
             ))
             .diagnose(|| diagnose::sub_buffer(&buffer, flags as u64, origin))?;
-            let mem = enter(raw, &buffer.context, Some(&buffer), |_| Ok(()))?;
-            sanitize::new_memory(java, &mem, false).inspect_err(|_| mem.abandon()).map(|()| mem.token())
-        }
+            Result::Ok((raw, enter(raw, &buffer.context, Some(&buffer), |_| Ok(()))?))
+        };
+        let platform = buffer.context.platform();
+        let mem = if platform.has(Defect::CrashesOnOverlappingSubBuffers) || platform.has(Defect::LosesSubBufferWrites)
+        {
+            // A callback must not wait for a command.
+            // SAFETY: `buffer` keeps `whole` valid.
+            buffer
+                .sub_buffers
+                .ensure_on_device(|| !vm::is_foreign_thread() && unsafe { migrate(&buffer.context, whole) }.is_ok());
+            buffer.sub_buffers.add(origin..origin + size, create)?
+        } else {
+            create()?.1
+        };
+        sanitize::new_memory(java, &mem, false).inspect_err(|_| mem.abandon()).map(|()| mem.token())
     })
+}
+
+/// Moves a buffer to the context's first device, on Ochre's own queue, and waits.
+///
+/// # Safety
+/// `buffer` must be a valid one of `context`.
+unsafe fn migrate(context: &Ref<Context>, buffer: Raw) -> Result<()> {
+    let queue = context.stage(&context.devices[0]).queue()?;
+    // SAFETY: the queue is held; the rest is passed on to the caller.
+    unsafe { At::bare(queue.raw()).with_event(|at| enqueue!(at, clEnqueueMigrateMemObjects(1, &raw const buffer, 0))) }?
+        .wait()
 }
 
 // The forms of `createImage`. The last is `clCreateImage3D`.

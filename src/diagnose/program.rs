@@ -134,11 +134,22 @@ pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
     }
 }
 
+/// For a driver that gives no program for a failed link, and so no log.
+fn unknown_link_option(options: &str) -> Option<String> {
+    let is_known = |word: &str| word.starts_with("-cl-") || matches!(word, "-create-library" | "-enable-link-options");
+    let word = option_words(options).find(|word| !is_known(word))?;
+    Some(format!(
+        "{}, unless the code is at fault: it gave no log, and OpenCL has no {word} for a link",
+        rejected_options(options, &[])
+    ))
+}
+
 /// `program` is what the failed link gave. It may be gone by the time that the message is read.
 pub fn link(program: Option<&Ref<Program>>, options: Option<&CStr>) -> impl Diagnosis + use<> {
     let (options, logs) = (options_text(options), logs_if_any(program));
     move |status| match status {
         cl::CL_INVALID_LINKER_OPTIONS => Some(rejected_options(&options, &logs)),
+        cl::CL_LINK_PROGRAM_FAILURE if logs.is_empty() => unknown_link_option(&options),
         cl::CL_LINK_PROGRAM_FAILURE => options_behind_failure(&options, &logs),
         _ => None,
     }

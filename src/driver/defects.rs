@@ -112,6 +112,9 @@ defects! {
     CrashesRebuildingBinaries in OldPocl:
         "Aborts on the second build of a program that was made from a binary, even if the first failed"
         => "Refuses first";
+    CrashesExitingWhileCompiling in OldPocl:
+        "Can crash in its compiler, also from C, when the process exits during a kernel's first launch"
+        => "Nothing: finish the queue first";
     CrashesOnUnmappedSvm in NewPocl:
         "Crashes on unmapping SVM that is not mapped"
         => "Refuses first";
@@ -212,8 +215,14 @@ defects! {
         "`clFinish` gives the status of a command that failed"
         => "Passes it on. The object API's `finish()` first delivers the reads that succeeded";
     CrashesOnOverlappingSubBuffers in Nvidia:
-        "Crashes, also from C, on the release of a sub-buffer after kernels have used several that overlap and were alive together"
-        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for, and only one for each range. Close such a slice before a kernel takes another that overlaps it";
+        "Crashes, also from C, when sub-buffers that overlap, and that kernels have used, are not released newest first, or are migrated to the host"
+        => "Releases them in that order; see [stand-ins](stand-ins.md#releases-and-frees). Do not migrate them";
+    LosesSubBufferWrites in Nvidia:
+        "The release of a sub-buffer loses what was written to it, unless its parent has been on the device, also from C"
+        => "Migrates the parent before its first sub-buffer is made";
+    KeepsSvmArguments in Nvidia:
+        "Once an argument has been an SVM pointer, a launch with a buffer in its place gives `CL_INVALID_KERNEL_ARGS`, also from C"
+        => "Nothing: use another kernel object";
     ScalesImageCopyOffsets in Rusticl:
         "`clEnqueueCopyImageToBuffer` multiplies the offset by the size of a pixel, also from C"
         => "Copies by way of another buffer; see [stand-ins](stand-ins.md)";

@@ -1,6 +1,6 @@
 //! The states of memory objects and of shared (SVM and USM) blocks.
 
-use super::{Context, Mappings, Note, Parent, UnfinishedMaps};
+use super::{Context, Mappings, Note, Parent, SubBuffers, UnfinishedMaps};
 use crate::driver::{Info, OwnedBuffer, Raw, Subject, cl};
 use crate::error::Result;
 use crate::host::{Backing, Keeper, ZONE};
@@ -75,6 +75,7 @@ pub struct Mem {
     pub backing: Option<Arc<Backing>>,
     pub mappings: Mappings,
     pub unfinished_maps: UnfinishedMaps,
+    pub sub_buffers: SubBuffers,
     /// The buffer with guard zones, where the driver knows this one as the sub-buffer between them.
     pub padded: Option<Arc<OwnedBuffer>>,
     pub note: Note,
@@ -123,6 +124,7 @@ impl Mem {
             is_from_gl: false,
             mappings: Mappings::default(),
             unfinished_maps: UnfinishedMaps::default(),
+            sub_buffers: SubBuffers::default(),
             padded: None,
             note: Note::default(),
         })

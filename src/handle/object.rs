@@ -177,7 +177,14 @@ impl Object {
                 // SAFETY: the object's own reference keeps the queue valid.
                 return unsafe { call!(clFlush(self.raw())) };
             }
-            AnyState::Mem(mem) => mem.mappings.close(&mem.context.regions),
+            AnyState::Mem(mem) => {
+                mem.mappings.close(&mem.context.regions);
+                mem.sub_buffers.close();
+                // SAFETY: this is the object's own reference, and `self` is consumed.
+                if mem.parent.as_ref().is_some_and(|parent| unsafe { parent.sub_buffers.release(self.raw()) }) {
+                    return Ok(());
+                }
+            }
             AnyState::Shared(block) => return block.release(),
             _ => {}
         }

@@ -11,7 +11,7 @@ import org.jocl.cl_mem;
 
 /**
  * The sub-buffers of one buffer's slices. Slices of the same range share one, so that a loop which slices anew in each
- * round does not pile up overlapping ones, on which some drivers crash.
+ * round does not pile up overlapping ones, which some drivers must keep.
  */
 final class SubBuffers {
     record Range(long byteOffset, long bytes) {}

@@ -19,7 +19,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BufferPoolTest extends WithContext {
     @Test
     void closedMemoryServesASimilarSize() {
-        device.skipOnDefect("NVIDIA", "what was written to a sub-buffer did not outlast its release");
         BufferPool pool = context.newPool(1 << 20);
         DeviceBuffer<int[]> first = pool.buffer(INT, 1000);
         first.write(range(0, 1000));

@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jocl.CL;
@@ -171,9 +172,15 @@ class ProgramCacheTest extends WithContext {
 
     @Test
     void failuresAndWarningsAreThoseOfAPlainBuild() {
-        String warns = "\n#warning mind the gap\nkernel void k" + Math.abs(System.nanoTime() / 2) + "(int a) {}";
+        // The number keeps a driver from answering out of its cache, without a log.
+        String warns = "\n#warning mind the gap\nkernel void k" + Math.abs(System.nanoTime() / 2);
+        Function<Program, List<String>> warningOf = program -> program.buildLog()
+                .lines()
+                .filter(line -> line.contains("<source>:2:2"))
+                .toList();
 
-        assertThat(context.build(Source.of(warns), cache).buildLog()).contains("<source>:2:2", "mind the gap");
+        assertThat(warningOf.apply(context.build(Source.of(warns + "a(int a) {}"), cache)))
+                .isEqualTo(warningOf.apply(context.build(Source.of(warns + "b(int a) {}"))));
         assertThatThrownBy(() -> context.build(ANSWER, cache))
                 .isInstanceOf(BuildProgramFailureException.class)
                 .hasMessageContaining("<source>:1:");

@@ -14,6 +14,7 @@ final class KernelMoves {
     private Memory target;
     private int targetOffset;
     private Byte addend;
+    private boolean hasHadSvm;
 
     KernelMoves(World world) {
         this.world = world;
@@ -37,6 +38,10 @@ final class KernelMoves {
                 : memory.handle == null || memory.handle.equals(new cl_mem())) {
             return; // NULL is a valid argument, and this kernel would write through it.
         }
+        if (!svm && hasHadSvm && world.device.driver().contains("NVIDIA")) {
+            renewKernel(); // See docs/drivers.md.
+        }
+        hasHadSvm |= svm;
         IntSupplier call = () -> svm
                 ? clSetKernelArgSVMPointer(kernel, 0, memory.svm.withByteOffset(offset))
                 : clSetKernelArg(
@@ -66,18 +71,21 @@ final class KernelMoves {
         }
     }
 
+    private void renewKernel() {
+        cl_kernel old = kernel;
+        world.judge.call(Verdict.VALID, () -> clReleaseKernel(old), "release kernel");
+        kernel = world.device.own(
+                world.judge.create(Verdict.VALID, code -> clCreateKernel(program, "add", code), "create kernel"));
+        world.judge.call(
+                Verdict.INVALID, () -> clSetKernelArg(old, 1, 1, Pointer.to(new byte[1])), "set on released kernel");
+        target = null;
+        addend = null;
+        hasHadSvm = false;
+    }
+
     private void setNonsense() {
         if (world.oneIn(30)) {
-            cl_kernel old = kernel;
-            world.judge.call(Verdict.VALID, () -> clReleaseKernel(old), "release kernel");
-            kernel = world.device.own(
-                    world.judge.create(Verdict.VALID, code -> clCreateKernel(program, "add", code), "create kernel"));
-            world.judge.call(
-                    Verdict.INVALID,
-                    () -> clSetKernelArg(old, 1, 1, Pointer.to(new byte[1])),
-                    "set on released kernel");
-            target = null;
-            addend = null;
+            renewKernel();
         } else if (world.oneIn(3)) {
             Memory image = world.any(world.images);
             Pointer value = image.live()

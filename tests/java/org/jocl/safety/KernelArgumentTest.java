@@ -39,10 +39,16 @@ class KernelArgumentTest {
             clCompileProgram(program, 0, null, "-w", 0, null, null, null, null);
             program = device.own(
                     clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
+        } else if ("linked with a header".equals(options)) {
+            skipOnStandIn();
+            cl_program[] header = {
+                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {"\n"}, null, null))
+            };
+            clCompileProgram(program, 0, null, "-w", 1, header, new String[] {"empty.h"}, null, null);
+            program = device.own(
+                    clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
         } else if ("binary".equals(options)) {
-            assumeFalse(
-                    device.text(CL_DEVICE_NAME).startsWith("Stand-in"),
-                    "Without a signature, the kinds of objects are the driver's to check, and PoCL behind it does not");
+            skipOnStandIn();
             clBuildProgram(program, 0, null, "-w", null, null);
             byte[][] binary = {Scene.binaryOf(program)};
             program = device.own(clCreateProgramWithBinary(
@@ -54,9 +60,15 @@ class KernelArgumentTest {
         return device.own(clCreateKernel(program, name, null));
     }
 
+    private void skipOnStandIn() {
+        assumeFalse(
+                device.text(CL_DEVICE_NAME).startsWith("Stand-in"),
+                "Without a signature, the kinds of objects are the driver's to check, and PoCL behind it does not");
+    }
+
     /** Drivers differ in what they tell of a kernel's arguments, depending on how it was built. */
     @ParameterizedTest
-    @ValueSource(strings = {"-w", "linked", "binary"})
+    @ValueSource(strings = {"-w", "linked", "binary", "linked with a header"})
     void objectArgumentsTakeOnlyLiveHandlesOfTheirKind(String options) {
         cl_kernel kernel = kernel("objects", options);
         cl_mem buffer = device.buffer(4);

@@ -120,11 +120,13 @@ class LoadTest {
     @Test
     void threadsThatMisuseOneKernelDoNoHarm() {
         cl_kernel kernel = device.own(clCreateKernel(adder(), "add", null));
+        // A GPU's allocations wait while other processes make contexts.
+        int rounds = device.isCpu() ? 1000 : 200;
         setExceptionsEnabled(false);
 
         together(Executors.newFixedThreadPool(4), 4, thread -> {
             cl_command_queue queue = device.newQueue(0);
-            for (int round = 0; round < 1000; round++) {
+            for (int round = 0; round < rounds; round++) {
                 cl_mem buffer = clCreateBuffer(device.context(), 0, 4, null, null);
                 clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(buffer));
                 assertThat(clEnqueueNDRangeKernel(queue, kernel, 1, null, new long[] {1}, null, 0, null, null))

@@ -1,0 +1,96 @@
+//! Puts off the releases of sub-buffers, for [`Defect::CrashesOnOverlappingSubBuffers`] and
+//! [`Defect::LosesSubBufferWrites`].
+//!
+//! [`Defect::CrashesOnOverlappingSubBuffers`]: crate::driver::Defect::CrashesOnOverlappingSubBuffers
+//! [`Defect::LosesSubBufferWrites`]: crate::driver::Defect::LosesSubBufferWrites
+
+use crate::driver::Raw;
+use crate::error::Result;
+use crate::range;
+use parking_lot::Mutex;
+use std::ops::Range;
+
+struct Member {
+    raw: usize,
+    range: Range<usize>,
+    is_released: bool,
+}
+
+#[derive(Default)]
+struct Family {
+    /// The oldest first.
+    members: Vec<Member>,
+    is_on_device: bool,
+    /// One thread at a time tells the driver, so that it hears of the releases in order.
+    is_sweeping: bool,
+    /// Members whose turn has come, whatever their place.
+    apart: Vec<usize>,
+}
+
+impl Family {
+    fn next_due(&mut self) -> Option<usize> {
+        let is_on_device = self.is_on_device;
+        self.apart.pop().or_else(|| Some(self.members.pop_if(|newest| is_on_device && newest.is_released)?.raw))
+    }
+}
+
+/// The sub-buffers of one buffer that the driver still has. It is empty on drivers without the defects.
+#[derive(Default)]
+pub struct SubBuffers(Mutex<Family>);
+
+impl SubBuffers {
+    /// Runs `migrate` unless the buffer is known to have memory on the device. Until it succeeds, every release is put off.
+    pub fn ensure_on_device(&self, migrate: impl FnOnce() -> bool) {
+        let is_known = self.0.lock().is_on_device;
+        if !is_known && migrate() {
+            self.0.lock().is_on_device = true;
+        }
+    }
+
+    /// `create` runs under a lock, so that the members are in the driver's order. It gives a handle, and its result.
+    pub fn add<R>(&self, range: Range<usize>, create: impl FnOnce() -> Result<(Raw, R)>) -> Result<R> {
+        let mut family = self.0.lock();
+        let (raw, result) = create()?;
+        family.members.push(Member { raw: raw as usize, range, is_released: false });
+        Ok(result)
+    }
+
+    /// Takes over the last reference to a member. False if `raw` is none.
+    ///
+    /// # Safety
+    /// The caller must own that reference.
+    pub(super) unsafe fn release(&self, raw: Raw) -> bool {
+        let mut family = self.0.lock();
+        let Some(index) = family.members.iter().rposition(|member| member.raw == raw as usize) else { return false };
+        family.members[index].is_released = true;
+        let own = &family.members[index].range;
+        let is_apart = || family.members.iter().filter(|member| range::overlap(&member.range, own)).nth(1).is_none();
+        if family.is_on_device && is_apart() {
+            family.members.remove(index);
+            family.apart.push(raw as usize);
+        }
+        drop(family);
+        self.sweep();
+        true
+    }
+
+    /// Precedes the release of the buffer, by which time every member has been given to `release`.
+    pub(super) fn close(&self) {
+        // Nothing can read the buffer any more, so no write can be lost.
+        self.0.lock().is_on_device = true;
+        self.sweep();
+    }
+
+    fn sweep(&self) {
+        let mut family = self.0.lock();
+        if std::mem::replace(&mut family.is_sweeping, true) {
+            return;
+        }
+        while let Some(raw) = family.next_due() {
+            // A destructor callback may release another member.
+            // SAFETY: `release` was given this reference, and the member has left the list.
+            let _ = parking_lot::MutexGuard::unlocked(&mut family, || unsafe { call!(clReleaseMemObject(raw as Raw)) });
+        }
+        family.is_sweeping = false;
+    }
+}
