@@ -56,6 +56,11 @@ record Geometry(int group, int pack, int rounds, int units, int chunks, long loc
         return isSerial() ? split(length) : new Split(length, wholeTiles(length / (1 << 22) + 1));
     }
 
+    /** For a store, which is a tenth faster on a GPU when each work-item has a single pack. */
+    Split splitIntoPacks(long length) {
+        return new Geometry(group, pack, 1, units, chunks, localBytes).splitFinely(length);
+    }
+
     private long wholeTiles(long length) {
         return (length + tile() - 1) / tile() * tile();
     }

@@ -107,9 +107,9 @@ final class Sorts {
 
     private static void write(ProgramText text, Scalar key, boolean hasValues, int valueBytes) {
         int widest = Math.max(key.bytes(), valueBytes);
-        // Besides its tile, a group keeps 36 bytes for each work-item and 8 for each digit.
+        // Besides its tile, a group keeps 36 bytes for each work-item and 12 for each digit.
         Geometry geometry = text.geometry;
-        long room = geometry.localBytes() - 40L * geometry.group() - 10L * DIGITS;
+        long room = geometry.localBytes() - 40L * geometry.group() - 14L * DIGITS;
         long fitting = room / geometry.group() / (widest + 3);
         text.define("Key", key.bits)
                 .define("Value", unsigned(valueBytes))

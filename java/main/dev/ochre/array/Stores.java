@@ -65,7 +65,11 @@ final class Stores {
                 "store " + type + isAligned + fusion.shape(),
                 text -> fusion.writeTo(text).putting(type, isAligned).include("store.cl"));
         engine.launch(
-                program.kernel("store"), engine.geometry.splitFinely(values.length), fusion, target.handle(), offset);
+                program.kernel("store"),
+                engine.geometry.splitIntoPacks(values.length),
+                fusion,
+                target.handle(),
+                offset);
     }
 
     /** A new buffer, whose elements {@code fill} writes. */

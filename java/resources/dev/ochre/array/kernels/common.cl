@@ -8,7 +8,8 @@
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 
-#define ITEM ((uint)get_local_id(0))
+// The mask tells the compiler the range, so that it can fold the indexes that are made from this one.
+#define ITEM ((uint)get_local_id(0) & (GROUP - 1))
 #define CHUNK_START (get_group_id(0) * chunk)
 #define CHUNK_END min(n, CHUNK_START + chunk)
 #define TILE (GROUP * PACK * ROUNDS)

@@ -109,14 +109,16 @@ KERNEL DISTRIBUTE {
     local uint4 counters[2 * GROUP];
     local Total cells[CELL_SPACE];
     local ulong places[DIGITS];
+    local uint run_ends[DIGITS];
     local uchar* digits = (local uchar*)counters;
     for (uint digit = ITEM; digit < DIGITS; digit += GROUP) {
         places[digit] = table[TABLE_AT(digit)];
+        run_ends[digit] = 0;
     }
     for (ulong tile = CHUNK_START, end = CHUNK_END; tile < end; tile += KEYS) {
         uint length = (uint)min((ulong)KEYS, end - tile);
         Key mine[ITEMS];
-        EACH(k, ITEMS) mine[k] = keys[tile + min(STRIPED(k), length - 1)];
+        EACH(k, ITEMS) mine[k] = (keys + tile)[min(STRIPED(k), length - 1)];
         EACH(k, ITEMS) staged[STAGED(STRIPED(k))] = mine[k];
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -139,9 +141,14 @@ KERNEL DISTRIBUTE {
         // While the tile is written, a digit's place is relative to the start of the tile instead of its run.
         EACH(k, ITEMS) {
             uint j = STRIPED(k);
-            if (j > 0 && j < length && digits[j - 1] != entries[k]) {
+            uint before = digits[max(j, 1u) - 1];
+            if (before != entries[k] && j < length) {
                 places[entries[k]] -= j;
+                run_ends[before] = j;
             }
+        }
+        if (ITEM == 0) {
+            run_ends[digits[length - 1]] = length;
         }
 #if HAS_VALUES
         global const Value* values = (global const Value*)(value_memory + value_offset);
@@ -158,11 +165,9 @@ KERNEL DISTRIBUTE {
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH(k, ITEMS) {
-            uint next = STRIPED(k) + 1;
-            if (next == length || (next < length && digits[next] != entries[k])) {
-                places[entries[k]] += next;
-            }
+        for (uint digit = ITEM; digit < DIGITS; digit += GROUP) {
+            places[digit] += run_ends[digit];
+            run_ends[digit] = 0;
         }
     }
 }

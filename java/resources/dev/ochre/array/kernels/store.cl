@@ -2,14 +2,14 @@
 KERNEL store(ulong n, ulong chunk, global uchar* target, ulong offset PARAMETERS) {
     global STORED* out = (global STORED*)(target + offset);
     ulong tile = CHUNK_START, end = CHUNK_END;
-    A a[ROUNDS][PACK];
+    A a[PACK];
     B b[PACK];
-    for (; tile + TILE <= end; tile += TILE) {
-        EACH(r, ROUNDS) pack(PACK_AT(tile, r), a[r], b ARGUMENTS);
-        EACH(r, ROUNDS) put_pack(out, PACK_AT(tile, r), a[r]);
+    for (; tile + GROUP * PACK <= end; tile += GROUP * PACK) {
+        pack(PACK_AT(tile, 0), a, b ARGUMENTS);
+        put_pack(out, PACK_AT(tile, 0), a);
     }
     for (ulong i = tile + ITEM; i < end; i += GROUP) {
-        element(i, a[0], b ARGUMENTS);
-        PUT(out, i, a[0][0]);
+        element(i, a, b ARGUMENTS);
+        PUT(out, i, a[0]);
     }
 }
