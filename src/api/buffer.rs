@@ -86,6 +86,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
         )?;
         command.plan(|plan| plan.transfers(Region::of_rows(buffer, &rect.layout), reads));
         transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
+            check::whole_rows(&command.queue, "host_", rows, region[2] > 1)?;
             let (buffer, origin, zero, region) =
                 (rect.buffer.raw(), rect.origin.as_ptr(), &[0usize; 3], region.as_ptr());
             let (row, slice) = (rect.layout.row_pitch(), rect.layout.slice_pitch());

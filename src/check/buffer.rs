@@ -86,6 +86,15 @@ pub fn layout(
     })
 }
 
+/// The specification's rule, where the driver would move the wrong bytes. It matters only if `reaches_second_slice`.
+pub fn whole_rows(queue: &Queue, side: &'static str, layout: &Layout, reaches_second_slice: bool) -> Result<()> {
+    let (row, slice) = (layout.row_pitch(), layout.slice_pitch());
+    if reaches_second_slice && queue.context.platform().has(Defect::RoundsSlicePitches) && slice % row != 0 {
+        refuse!(cl::CL_INVALID_VALUE, "{side}slice_pitch ({slice}) is not a multiple of the row pitch ({row})");
+    }
+    Ok(())
+}
+
 /// A box that lies within its buffer.
 pub struct BufferRect {
     pub buffer: Ref<Mem>,
@@ -106,6 +115,7 @@ impl BufferRect {
         let (buffer, origin) = (buffer(queue, name, token)?, java.triple(origin_name, origin)?);
         let layout = layout(side, origin, region, pitches)?;
         buffer_range(name, &buffer, layout.start(), layout.extent())?;
+        whole_rows(queue, side, &layout, origin[2] > 0 || region[2] > 1)?;
         Ok(Self { buffer, origin, layout })
     }
 

@@ -12,6 +12,7 @@ mod work_size;
 
 pub use buffer::{
     BufferCopy, BufferFill, BufferRect, RectCopy, buffer, buffer_range, host_access, layout, map_access, pattern,
+    whole_rows,
 };
 pub use executable::{
     buildable, compilable, executable, has_no_kernels, kernel_list, link_inputs, note_build, require_executable,

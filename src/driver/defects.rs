@@ -220,6 +220,18 @@ defects! {
     LosesSubBufferWrites in Nvidia:
         "The release of a sub-buffer loses what was written to it, unless its parent has been on the device, also from C"
         => "Migrates the parent before its first sub-buffer is made";
+    LaunchesWithUnsetArguments in Nvidia:
+        "Now and then runs a kernel with an argument that was never set"
+        => "Refuses first, unless another library made the kernel. If one sets an argument of Ochre's kernel, set it through Ochre once before";
+    RoundsSlicePitches in Nvidia:
+        "Moves the wrong bytes of a rectangle whose slice pitch is not a multiple of its row pitch, where the specification asks for an error"
+        => "Refuses first";
+    NeedsWholeSlices in Nvidia:
+        "Refuses a rectangle with `CL_INVALID_VALUE` unless the whole of its last slice lies within the buffer"
+        => "Nothing: make the buffer that long";
+    MapsBeforeDelivering in Nvidia:
+        "A blocking map can return before an earlier non-blocking read on the same in-order queue has delivered its data"
+        => "Nothing: wait for the read's event";
     KeepsSvmArguments in Nvidia:
         "Once an argument has been an SVM pointer, a launch with a buffer in its place gives `CL_INVALID_KERNEL_ARGS`, also from C"
         => "Nothing: use another kernel object";

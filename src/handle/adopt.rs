@@ -185,7 +185,9 @@ impl Adopt for Program {
 impl Adopt for Kernel {
     unsafe fn ask_driver(raw: Raw) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        unsafe { Self::ask(raw, required(info::<Self>(raw), cl::CL_KERNEL_PROGRAM)?) }
+        let mut kernel = unsafe { Self::ask(raw, required(info::<Self>(raw), cl::CL_KERNEL_PROGRAM)?) }?;
+        kernel.arguments.get_mut().is_foreign = true;
+        Ok(kernel)
     }
 }
 

@@ -38,6 +38,8 @@ pub enum Argument {
 #[derive(Clone)]
 pub struct Arguments {
     values: Box<[Cell<Argument>]>,
+    /// Whether another library made the kernel, and so may have set what reads as unset.
+    pub is_foreign: bool,
     /// The device whose local memory the arguments are known to fit.
     pub fits_device: Cell<usize>,
     /// Host memory used through system SVM, by argument.
@@ -97,6 +99,7 @@ impl Kernel {
         let signature = unsafe { Signature::ask(raw, &program) }?;
         let arguments = Arguments {
             values: signature.parameters.iter().map(|_| Cell::new(Argument::Unset)).collect(),
+            is_foreign: false,
             fits_device: Cell::new(0),
             host_memory: RefCell::default(),
             indirect: RefCell::default(),

@@ -25,6 +25,19 @@ fn fit_local_memory(kernel: &Ref<Kernel>, arguments: &Arguments, device: &Ref<De
     Ok(())
 }
 
+/// Other drivers are left to judge, since another library may have set an argument.
+#[cold]
+fn require_set(kernel: &Kernel, arguments: &Arguments) -> Result<()> {
+    if kernel.program.context.platform().has(Defect::LaunchesWithUnsetArguments)
+        && !arguments.is_foreign
+        && let Some(index) = arguments.iter().position(|argument| argument == Argument::Unset)
+    {
+        let signature = kernel.signature.clone();
+        refuse!(cl::CL_INVALID_KERNEL_ARGS, "{} was never set", signature.describe(index));
+    }
+    Ok(())
+}
+
 /// The objects to hold during a call that reads the arguments, and what to keep until a launch has ended.
 #[derive(Default)]
 pub struct InUse {
@@ -83,6 +96,7 @@ pub fn ready_to_launch(
 ) -> Result<()> {
     if arguments.fits_device.get() != device.raw() as usize {
         check::require_executable(kernel, device)?;
+        require_set(kernel, arguments)?;
         fit_local_memory(kernel, arguments, device)?;
     }
     hold_into(kernel, arguments, in_use)

@@ -38,6 +38,13 @@ record Box(long[] origin, long[] region, long rowPitch, long slicePitch) {
         return end.bitLength() < Long.SIZE ? end.longValue() : -1;
     }
 
+    /** As {@link #end}, but to the end of its last slice, or of the slice into which its rows spill. */
+    long endOfSlices() {
+        BigInteger end = BigInteger.valueOf(end());
+        BigInteger rounded = end() < 0 ? end : end.add(end.negate().mod(slice()));
+        return rounded.bitLength() < Long.SIZE ? rounded.longValue() : -1;
+    }
+
     /** Of the pitches. One that is never stepped over cannot do harm, however odd. */
     Verdict shape() {
         if (end() < 0) {

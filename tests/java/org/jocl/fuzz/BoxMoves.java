@@ -19,9 +19,11 @@ import org.jocl.*;
 /** Rectangles of buffers, and images. */
 final class BoxMoves {
     private final World world;
+    private final boolean isNvidia;
 
     BoxMoves(World world) {
         this.world = world;
+        this.isNvidia = world.device.driver().contains("NVIDIA");
     }
 
     List<Runnable> all() {
@@ -61,8 +63,9 @@ final class BoxMoves {
                 mostly(world.below(4), world.below(2), world.below(2)), region, world.mostly(row), world.mostly(slice));
     }
 
-    private static Verdict inside(Box box, Memory memory) {
-        return box.shape().and(memory.holds(0, box.end()));
+    private Verdict inside(Box box, Memory memory) {
+        boolean mayBeRefused = isNvidia && memory.holds(0, box.endOfSlices()) != Verdict.VALID; // See docs/drivers.md.
+        return box.shape().and(memory.holds(0, box.end())).and(mayBeRefused ? Verdict.EITHER : Verdict.VALID);
     }
 
     private void transfer(
@@ -363,7 +366,7 @@ final class BoxMoves {
         int[] color = IntStream.generate(() -> world.below(256))
                 .limit(world.oneIn(20) ? 0 : 4)
                 .toArray();
-        if (area.image.extent[2] > 1 && world.device.driver().contains("NVIDIA")) {
+        if (area.image.extent[2] > 1 && isNvidia) {
             world.openGates(); // There, the fill of a 3D image blocks while a user event holds it up, also from C.
         }
         World.Command c = world.command(false);

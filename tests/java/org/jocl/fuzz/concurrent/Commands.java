@@ -230,6 +230,9 @@ final class Commands {
         Chain.Command map = (queue, count, waits, event) -> mapping[0] = clEnqueueMapBuffer(
                 queue, region.handle(), blocking, flags, region.start(), region.size(), count, waits, event, null);
         chain.enqueue(CL_COMMAND_MAP_BUFFER, blocking, map, "clEnqueueMapBuffer", region, "flags", flags, blocking);
+        if (actor.driver.has(Defect.BLOCKING_MAP_RETURNS_EARLY)) {
+            chain.stillPending();
+        }
         chain.await();
         Crew.requireEqual(mapping[0].limit(), region.size(), "a mapping's size");
         return mapping[0];
