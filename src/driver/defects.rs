@@ -230,8 +230,11 @@ defects! {
         "Refuses a rectangle with `CL_INVALID_VALUE` unless the whole of its last slice lies within the buffer"
         => "Nothing: make the buffer that long";
     MapsBeforeDelivering in Nvidia:
-        "A blocking map can return before an earlier non-blocking read on the same in-order queue has delivered its data"
+        "A map for writing can end before a non-blocking read that it waits for has delivered its data, also without Ochre"
         => "Nothing: wait for the read's event";
+    DeadlocksInReleases in Nvidia:
+        "Now and then deadlocks among its own threads while non-blocking transfers of pageable memory are pending, also without Ochre. It was seen with several processes on the card"
+        => "Nothing";
     KeepsSvmArguments in Nvidia:
         "Once an argument has been an SVM pointer, a launch with a buffer in its place gives `CL_INVALID_KERNEL_ARGS`, also from C"
         => "Nothing: use another kernel object";

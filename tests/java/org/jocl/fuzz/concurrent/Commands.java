@@ -213,6 +213,9 @@ final class Commands {
         if (!target.mappable()) {
             return;
         }
+        if (actor.driver.has(Defect.MAP_OVERTAKES_READS)) {
+            chain.await();
+        }
         boolean discards = actor.dice().oneIn(3);
         ByteBuffer mapping = map(target, discards ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ | CL_MAP_WRITE);
         if (!discards) {
@@ -230,9 +233,6 @@ final class Commands {
         Chain.Command map = (queue, count, waits, event) -> mapping[0] = clEnqueueMapBuffer(
                 queue, region.handle(), blocking, flags, region.start(), region.size(), count, waits, event, null);
         chain.enqueue(CL_COMMAND_MAP_BUFFER, blocking, map, "clEnqueueMapBuffer", region, "flags", flags, blocking);
-        if (actor.driver.has(Defect.BLOCKING_MAP_RETURNS_EARLY)) {
-            chain.stillPending();
-        }
         chain.await();
         Crew.requireEqual(mapping[0].limit(), region.size(), "a mapping's size");
         return mapping[0];

@@ -15,8 +15,8 @@ enum Defect {
     OUT_OF_ORDER_QUEUES_STALL("Intel"),
     /** When threads map one range at once, a mapping is now and then left behind, and the buffer is never deleted. */
     CONCURRENT_MAPS_LEAK("Intel"),
-    /** A blocking map returns before an earlier read of its queue has delivered its data. */
-    BLOCKING_MAP_RETURNS_EARLY("NVIDIA"),
+    /** A map for writing ends before a read that it waits for has delivered its data. */
+    MAP_OVERTAKES_READS("NVIDIA"),
     CONCURRENT_UNMAPS_ARE_REFUSED("NVIDIA"),
     /** A buffer's destructor callback comes before a pending read of it has delivered its data. */
     DELETES_BEFORE_DELIVERING("NVIDIA"),
