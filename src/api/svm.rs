@@ -24,7 +24,7 @@ fn allocate(java: Java, context: Token, flags: u64, size: jlong, alignment: jint
         refuse!(ALLOCATION_FAILED, "size ({size}) must be positive, and alignment ({alignment}) 0 or a power of two");
     }
     // SAFETY: the context is pinned.
-    let address = unsafe { invoke!(clSVMAlloc(context.raw(), flags, size, alignment as u32)) }?;
+    let address = unsafe { crate::driver::svm::allocate(context.raw(), flags, size, alignment) }?;
     if address.is_null() {
         let context = context.token();
         refuse!(ALLOCATION_FAILED, "{}", diagnose::svm_allocation(context, flags, size, alignment));

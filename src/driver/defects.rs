@@ -235,6 +235,9 @@ defects! {
     DeadlocksInReleases in Nvidia:
         "Now and then deadlocks among its own threads while non-blocking transfers of pageable memory are pending, also without Ochre. It was seen with several processes on the card"
         => "Nothing";
+    FailsAllocatingDuringFrees in Nvidia:
+        "`clSVMAlloc` often fails while another thread frees a block, also from C"
+        => "Tries again if a free was under way";
     KeepsSvmArguments in Nvidia:
         "Once an argument has been an SVM pointer, a launch with a buffer in its place gives `CL_INVALID_KERNEL_ARGS`, also from C"
         => "Nothing: use another kernel object";

@@ -69,6 +69,7 @@ pub mod ptx;
 pub mod question;
 mod signals;
 pub mod simulator;
+pub mod svm;
 mod table;
 
 pub use defects::{Defect, Defects};

@@ -1,7 +1,7 @@
 //! The states of memory objects and of shared (SVM and USM) blocks.
 
 use super::{Context, Mappings, Note, Parent, SubBuffers, UnfinishedMaps};
-use crate::driver::{Info, OwnedBuffer, Raw, Subject, cl};
+use crate::driver::{Info, OwnedBuffer, Raw, Subject, cl, svm};
 use crate::error::Result;
 use crate::host::{Backing, Keeper, ZONE};
 use parking_lot::Mutex;
@@ -196,7 +196,7 @@ impl Shared {
         let free = move || unsafe {
             match unified {
                 Some(UnifiedFree { function, .. }) => call!(function => (context as Raw, address as Raw)),
-                None => invoke!(clSVMFree(context as Raw, start as Raw)),
+                None => svm::free(context as Raw, start as Raw),
             }
         };
         if unified.is_some_and(|unified| unified.waits) {

@@ -8,7 +8,7 @@ use super::memory::works_in_place;
 use super::mode::{is_on, wants_guards};
 use crate::bridge::Java;
 use crate::callback;
-use crate::driver::{OwnedBuffer, Raw, Version, cl};
+use crate::driver::{OwnedBuffer, Raw, Version, cl, svm};
 use crate::error::Result;
 use crate::handle::{Context, Flavor, Mem, Ref, Shape, Shared, Token};
 use crate::host::{Housing, Reservation, ZONE};
@@ -101,9 +101,9 @@ pub unsafe fn pad_block(
     }
     // SAFETY: passed on to the caller.
     unsafe {
-        match invoke!(clSVMAlloc(context.raw(), flags, size + 2 * ZONE, alignment as u32)) {
+        match svm::allocate(context.raw(), flags, size + 2 * ZONE, alignment) {
             Ok(whole) if !whole.is_null() => {
-                let _ = invoke!(clSVMFree(context.raw(), address));
+                let _ = svm::free(context.raw(), address);
                 (whole.wrapping_byte_add(ZONE), ZONE)
             }
             _ => (address, 0),

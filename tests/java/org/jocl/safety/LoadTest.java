@@ -138,6 +138,21 @@ class LoadTest {
     }
 
     @Test
+    void sharedMemoryIsAllocatedWhileAnotherThreadFrees() {
+        device.assumeSvm();
+        AtomicInteger allocated = new AtomicInteger();
+
+        together(Executors.newFixedThreadPool(2), 2, thread -> {
+            for (int round = 0; round < 50; round++) {
+                clSVMFree(device.context(), clSVMAlloc(device.context(), CL_MEM_READ_WRITE, 300, 0));
+                allocated.incrementAndGet();
+            }
+        });
+
+        assertThat(allocated).hasValue(100);
+    }
+
+    @Test
     void pendingTransfersTakeNoThreads() {
         device.skipOnDefect("Oclgrind", "it ends the process on a queue this long");
         cl_mem buffer = device.buffer(4 * MANY);
