@@ -7,7 +7,7 @@
 use crate::driver::Raw;
 use crate::error::Result;
 use crate::range;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use std::ops::Range;
 
 struct Member {
@@ -69,27 +69,26 @@ impl SubBuffers {
             family.members.remove(index);
             family.apart.push(raw as usize);
         }
-        drop(family);
-        self.sweep();
+        Self::sweep(family);
         true
     }
 
     /// Precedes the release of the buffer, by which time every member has been given to `release`.
     pub(super) fn close(&self) {
+        let mut family = self.0.lock();
         // Nothing can read the buffer any more, so no write can be lost.
-        self.0.lock().is_on_device = true;
-        self.sweep();
+        family.is_on_device = true;
+        Self::sweep(family);
     }
 
-    fn sweep(&self) {
-        let mut family = self.0.lock();
+    fn sweep(mut family: MutexGuard<Family>) {
         if std::mem::replace(&mut family.is_sweeping, true) {
             return;
         }
         while let Some(raw) = family.next_due() {
             // A destructor callback may release another member.
             // SAFETY: `release` was given this reference, and the member has left the list.
-            let _ = parking_lot::MutexGuard::unlocked(&mut family, || unsafe { call!(clReleaseMemObject(raw as Raw)) });
+            let _ = MutexGuard::unlocked(&mut family, || unsafe { call!(clReleaseMemObject(raw as Raw)) });
         }
         family.is_sweeping = false;
     }
