@@ -9,10 +9,25 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 #[inline(always)]
-fn set(kernel: Token, index: jint, size: usize, value: Value) -> Result<()> {
-    match kernel::set_quickly(kernel, index as usize, size, value) {
+fn set_handle(kernel: Token, index: jint, token: Token) -> Result<()> {
+    match kernel::set_buffer_quickly(kernel, index as usize, token) {
         Some(cl::CL_SUCCESS) => Ok(()),
-        rejected => set_any(kernel, index, size, value, rejected),
+        rejected => set_any(kernel, index, size_of::<Raw>(), Value::Handle(token), rejected),
+    }
+}
+
+#[inline(always)]
+fn set_word(kernel: Token, index: jint, size: usize, word: u64) -> Result<()> {
+    match kernel::set_scalar_quickly(kernel, index as usize, size, word) {
+        Some(cl::CL_SUCCESS) => Ok(()),
+        rejected => set_any(kernel, index, size, Value::Words(&[word]), rejected),
+    }
+}
+
+fn set(kernel: Token, index: jint, size: usize, value: Value) -> Result<()> {
+    match value {
+        Value::Words(&[word]) => set_word(kernel, index, size, word),
+        _ => set_any(kernel, index, size, value, None),
     }
 }
 
@@ -34,7 +49,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArgHandle(
     index: jint,
     token: jlong,
 ) -> jint {
-    guard(env, "clSetKernelArg", |_| set(kernel, index, size_of::<Raw>(), Value::Handle(token)))
+    guard(env, "clSetKernelArg", |_| set_handle(kernel, index, token))
 }
 
 /// The value is the low `size` bytes of `bits`, whose other bytes are 0.
@@ -47,7 +62,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setKernelArgBits(
     size: jint,
     bits: jlong,
 ) -> jint {
-    guard(env, "clSetKernelArg", |_| set(kernel, index, size as usize, Value::Words(&[bits as u64])))
+    guard(env, "clSetKernelArg", |_| set_word(kernel, index, size as usize, bits as u64))
 }
 
 /// The parameter's size, if `value` is a 3-vector that lacks its padding.

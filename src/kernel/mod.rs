@@ -6,6 +6,6 @@ mod ready;
 mod set;
 
 pub use packet::set_packed;
-pub use quick::set_quickly;
+pub use quick::{set_buffer_quickly, set_scalar_quickly};
 pub use ready::{InUse, clone, hold_arguments, ready_to_launch};
 pub use set::{Value, set_argument};
