@@ -203,12 +203,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         let platform = buffer.context.platform();
         let mem = if platform.has(Defect::CrashesOnOverlappingSubBuffers) || platform.has(Defect::LosesSubBufferWrites)
         {
+            let siblings = buffer.sub_buffers.get_or_init(Box::default);
             // A callback must not wait for a command.
             // SAFETY: `buffer` keeps `whole` valid.
-            buffer
-                .sub_buffers
+            siblings
                 .ensure_on_device(|| !vm::is_foreign_thread() && unsafe { migrate(&buffer.context, whole) }.is_ok());
-            buffer.sub_buffers.add(origin..origin + size, create)?
+            siblings.add(origin..origin + size, create)?
         } else {
             create()?.1
         };

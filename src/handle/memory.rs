@@ -75,7 +75,8 @@ pub struct Mem {
     pub backing: Option<Arc<Backing>>,
     pub mappings: Mappings,
     pub unfinished_maps: UnfinishedMaps,
-    pub sub_buffers: SubBuffers,
+    /// Only on drivers whose releases of sub-buffers need care.
+    pub sub_buffers: OnceLock<Box<SubBuffers>>,
     /// The buffer with guard zones, where the driver knows this one as the sub-buffer between them.
     pub padded: Option<Arc<OwnedBuffer>>,
     pub note: Note,
@@ -124,7 +125,7 @@ impl Mem {
             is_from_gl: false,
             mappings: Mappings::default(),
             unfinished_maps: UnfinishedMaps::default(),
-            sub_buffers: SubBuffers::default(),
+            sub_buffers: OnceLock::new(),
             padded: None,
             note: Note::default(),
         })

@@ -179,9 +179,12 @@ impl Object {
             }
             AnyState::Mem(mem) => {
                 mem.mappings.close(&mem.context.regions);
-                mem.sub_buffers.close();
+                if let Some(sub_buffers) = mem.sub_buffers.get() {
+                    sub_buffers.close();
+                }
+                let siblings = mem.parent.as_ref().and_then(|parent| parent.sub_buffers.get());
                 // SAFETY: this is the object's own reference, and `self` is consumed.
-                if mem.parent.as_ref().is_some_and(|parent| unsafe { parent.sub_buffers.release(self.raw()) }) {
+                if siblings.is_some_and(|siblings| unsafe { siblings.release(self.raw()) }) {
                     return Ok(());
                 }
             }

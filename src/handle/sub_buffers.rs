@@ -34,7 +34,7 @@ impl Family {
     }
 }
 
-/// The sub-buffers of one buffer that the driver still has. It is empty on drivers without the defects.
+/// The sub-buffers of one buffer that the driver still has.
 #[derive(Default)]
 pub struct SubBuffers(Mutex<Family>);
 
