@@ -51,7 +51,10 @@ final class BesideGroup {
         Samples samples = bench.measure(cells, 40);
 
         for (Path jar : others) {
-            bench.report.table("Beside " + jar.getFileName(), "Time per call.", "Work | This build | That | Ratio");
+            bench.report.table(
+                    "Beside " + jar.getFileName(),
+                    "Time per call.",
+                    "Work | This build | That | Ratio | Of the tenth percentiles");
             for (Row row : ROWS) {
                 Cell ours = row.cell(all, own);
                 Cell theirs = row.cell(all, jar);
@@ -59,7 +62,8 @@ final class BesideGroup {
                         row.title(),
                         samples.time(ours),
                         samples.time(theirs),
-                        Format.number(samples.ratio(ours, theirs)));
+                        Format.number(samples.ratio(ours, theirs)),
+                        Format.number(samples.bestRatio(ours, theirs)));
             }
         }
     }

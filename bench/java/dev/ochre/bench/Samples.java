@@ -28,6 +28,11 @@ final class Samples {
         return median(cell) / median(other);
     }
 
+    /** Of the tenth percentiles, which a machine that is slow now and then disturbs less. */
+    double bestRatio(Cell cell, Cell other) {
+        return quantile(cell, 0.1) / quantile(other, 0.1);
+    }
+
     /** The median, and half the distance between the quartiles as a share of it. */
     String time(Cell cell) {
         double median = median(cell);
