@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::check::{BufferCopy, BufferFill, BufferRect, RectCopy};
 use crate::range::Layout;
-use crate::transfer::{in_two_steps, transfer, transfer_buffer};
+use crate::transfer::{in_two_steps, transfer, transfer_buffer, try_detour_of_box};
 
 pub fn direction(reads: bool) -> Direction {
     if reads { Direction::ToHost } else { Direction::FromHost }
@@ -85,7 +85,17 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
             [host_row_pitch, host_slice_pitch],
         )?;
         command.plan(|plan| plan.transfers(Region::of_rows(buffer, &rect.layout), reads));
-        transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
+        let span = host.for_transfer(direction, &layout)?;
+        let copy = |at: At, scratch| {
+            let packed = (scratch, [0; 3], [region[0], region[0] * region[1]]);
+            let (from, to) = direction.order(packed, (rect.buffer.raw(), rect.origin, rect.pitches()));
+            // SAFETY: the rectangle lies within the buffer, and its packed rows within the scratch buffer.
+            unsafe { copy_rows(at, from, to, &region) }
+        };
+        if blocking && try_detour_of_box(command, direction, &rect.buffer, (&span, &layout), &copy)? {
+            return Ok(0);
+        }
+        transfer(command, direction, blocking, &span, &layout, |at, address, rows| {
             check::whole_rows(&command.queue, "host_", rows, region[2] > 1)?;
             let (buffer, origin, zero, region) =
                 (rect.buffer.raw(), rect.origin.as_ptr(), &[0usize; 3], region.as_ptr());
@@ -204,23 +214,24 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
 }
 
 fn enqueue_rect_copy(at: At, copy: &RectCopy) -> Result<()> {
-    let RectCopy { from, to, region, .. } = copy;
-    let ([from_row, from_slice], [to_row, to_slice]) = (from.pitches(), to.pitches());
+    let side = |rect: &BufferRect| (rect.buffer.raw(), rect.origin, rect.pitches());
     // SAFETY: both rectangles lie within their pinned buffers.
+    unsafe { copy_rows(at, side(&copy.from), side(&copy.to), &copy.region) }
+}
+
+/// A buffer, an origin and two pitches.
+type Side = (Raw, [usize; 3], [usize; 2]);
+
+/// # Safety
+/// On both sides, the rectangle must lie within a valid buffer.
+unsafe fn copy_rows(at: At, from: Side, to: Side, region: &[usize; 3]) -> Result<()> {
+    let ((from, from_origin, [from_row, from_slice]), (to, to_origin, [to_row, to_slice])) = (from, to);
+    let (from_origin, to_origin, region) = (from_origin.as_ptr(), to_origin.as_ptr(), region.as_ptr());
+    // SAFETY: passed on to the caller.
     unsafe {
         enqueue!(
             at,
-            clEnqueueCopyBufferRect(
-                from.buffer.raw(),
-                to.buffer.raw(),
-                from.origin.as_ptr(),
-                to.origin.as_ptr(),
-                region.as_ptr(),
-                from_row,
-                from_slice,
-                to_row,
-                to_slice
-            )
+            clEnqueueCopyBufferRect(from, to, from_origin, to_origin, region, from_row, from_slice, to_row, to_slice)
         )
     }
 }

@@ -3,7 +3,8 @@
 use super::buffer::direction;
 use super::prelude::*;
 use crate::check::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill};
-use crate::transfer::{image_to_buffer, transfer};
+use crate::driver::At;
+use crate::transfer::{image_to_buffer, transfer, try_detour_of_box};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
@@ -33,7 +34,20 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
         check::host_access("image", &pixels.mem, direction)?;
         let layout = pixels.host_layout(if reads { "" } else { "input_" }, [row_pitch, slice_pitch])?;
         command.plan(|plan| plan.transfers(Region::of_pixels(&pixels), reads));
-        transfer(command, direction, blocking, &host.for_transfer(direction, &layout)?, &layout, |at, address, rows| {
+        let span = host.for_transfer(direction, &layout)?;
+        // SAFETY: the box lies within the image, and its bytes within the scratch buffer.
+        let copy = |at: At, scratch| unsafe {
+            let (image, origin, region) = (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr());
+            if reads {
+                enqueue!(at, clEnqueueCopyImageToBuffer(image, scratch, origin, region, 0))
+            } else {
+                enqueue!(at, clEnqueueCopyBufferToImage(scratch, image, 0, origin, region))
+            }
+        };
+        if blocking && try_detour_of_box(command, direction, &pixels.mem, (&span, &layout), &copy)? {
+            return Ok(0);
+        }
+        transfer(command, direction, blocking, &span, &layout, |at, address, rows| {
             let (image, origin, region, [row, slice]) =
                 (pixels.mem.raw(), pixels.origin.as_ptr(), pixels.region.as_ptr(), pixels.pitches(rows));
             // SAFETY: the box lies within the image, and `transfer` vouches for the rows at `address`.

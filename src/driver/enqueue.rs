@@ -10,6 +10,13 @@ pub enum Direction {
     ToHost,
 }
 
+impl Direction {
+    /// The source and the target.
+    pub fn order<T>(self, host_side: T, device_side: T) -> (T, T) {
+        if self == Self::FromHost { (host_side, device_side) } else { (device_side, host_side) }
+    }
+}
+
 /// The arguments that all enqueues have. They are valid during the call that is given them.
 #[derive(Clone, Copy)]
 pub struct At {

@@ -171,31 +171,43 @@ fn may_detour(command: &Command, direction: Direction, buffer: &Mem, span: &Span
 }
 
 /// Pipelines between the host and a scratch buffer, on a queue of Ochre's own. The user's queue gets one copy
-/// between that and the user's buffer. False if nothing was enqueued there, so that the plain way is still open.
+/// between that and the user's object, which `copy` enqueues, given the scratch buffer. False if nothing was enqueued
+/// there, so that the plain way is still open.
 #[inline(never)]
-fn detour(command: &Command, direction: Direction, buffer: &Ref<Mem>, offset: usize, span: &Span) -> Result<bool> {
+fn detour(command: &Command, direction: Direction, span: &Span, copy: &dyn Fn(At, Raw) -> Result<()>) -> Result<bool> {
     let (stage, length) = (command.queue.stage(), span.len());
     let Some(scratch) = stage.scratch(length) else { return Ok(false) };
     let Ok(Some(pipeline)) = Pipeline::new(stage, direction, span) else { return Ok(false) };
-    let (own, users) = ((scratch.raw(), 0), (buffer.raw(), offset));
-    let ((from, from_offset), (to, to_offset), reading) = match direction {
-        Direction::ToHost => (users, own, Some(pipeline)),
+    let reading = match direction {
+        Direction::ToHost => Some(pipeline),
         // SAFETY: the lease makes the scratch buffer ours alone, and it has `length` bytes.
         Direction::FromHost => match unsafe { pipeline.run(scratch.raw()) } {
-            Ok(()) => (own, users, None),
+            Ok(()) => None,
             Err(Error::Driver { .. }) => return Ok(false),
             Err(error) => return Err(error),
         },
     };
-    // SAFETY: both ranges lie within their buffers.
-    let copy = |at: At| unsafe { enqueue!(at, clEnqueueCopyBuffer(from, to, from_offset, to_offset, length)) };
-    let Ok(copied) = command.run_with_event(copy) else { return Ok(false) };
+    let Ok(copied) = command.run_with_event(|at| copy(at, scratch.raw())) else { return Ok(false) };
     if let Err(error) = command.wait(&copied) {
         scratch.forfeit();
         return Err(error);
     }
     // SAFETY: as above, now that the copy has ended.
     reading.map_or(Ok(()), |pipeline| unsafe { pipeline.run(scratch.raw()) }).map(|()| true)
+}
+
+/// Makes a blocking transfer of a rectangle or an image by a [`detour`], if that can be done unseen. `copy` is given a
+/// buffer that has room for the packed rows.
+pub fn try_detour_of_box(
+    command: &Command,
+    direction: Direction,
+    mem: &Mem,
+    (span, layout): (&Span, &Layout),
+    copy: &dyn Fn(At, Raw) -> Result<()>,
+) -> Result<bool> {
+    // The pipeline moves one run of bytes. Several drivers mishandle a sub-buffer in such a copy.
+    let is_plain = layout.extent() == layout.packed_size() && mem.parent.is_none();
+    Ok(is_plain && may_detour(command, direction, mem, span) && detour(command, direction, span, copy)?)
 }
 
 /// Reads or writes the range of `buffer` at `offset`, which the caller has checked.
@@ -208,7 +220,12 @@ pub fn transfer_buffer(
     offset: usize,
     span: &Span,
 ) -> Result<Token> {
-    if blocking && may_detour(command, direction, buffer, span) && detour(command, direction, buffer, offset, span)? {
+    let copy = |at: At, scratch| {
+        let ((from, from_offset), (to, to_offset)) = direction.order((scratch, 0), (buffer.raw(), offset));
+        // SAFETY: both ranges lie within their buffers.
+        unsafe { enqueue!(at, clEnqueueCopyBuffer(from, to, from_offset, to_offset, span.len())) }
+    };
+    if blocking && may_detour(command, direction, buffer, span) && detour(command, direction, span, &copy)? {
         return Ok(0);
     }
     transfer(command, direction, blocking, span, &Layout::linear(span.len()), |at, address, _| {

@@ -16,6 +16,7 @@ class LargeTransferTest {
             "floatArraysMayBeCutInsideAnElement",
             "aCopiedBufferHasItsContentsAndFlags",
             "rectanglesAndImagesKeepTheirGaps",
+            "packedRowsReachAPartOfABufferOrAnImage",
             "anEventIsOfOneProfiledCommand",
             "aWriteSeesWhatAnEarlierReadPutInItsSource");
     private static final List<String> WITH_THREADS = List.of(

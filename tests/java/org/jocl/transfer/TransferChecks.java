@@ -138,6 +138,69 @@ final class TransferChecks {
         }
     }
 
+    void packedRowsReachAPartOfABufferOrAnImage() {
+        int width = 801;
+        int height = 700;
+        int row = 4 * width;
+        int pitch = row + 12;
+        byte[] source = noise(row * height);
+        byte[] whole = new byte[pitch * (height + 1)];
+        for (int y = 0; y < height; y++) {
+            System.arraycopy(source, y * row, whole, (y + 1) * pitch + 8, row);
+        }
+        long[] zero = xyz(0, 0, 0);
+        cl_command_queue queue = device.queue();
+        byte[] target = new byte[source.length];
+
+        cl_mem buffer = device.buffer(whole.length);
+        long[] origin = xyz(8, 1, 0);
+        long[] region = xyz(row, height, 1);
+        clEnqueueWriteBufferRect(
+                queue,
+                buffer,
+                true,
+                origin,
+                zero,
+                region,
+                pitch,
+                whole.length,
+                0,
+                0,
+                Pointer.to(source),
+                0,
+                null,
+                null);
+        clEnqueueReadBufferRect(
+                queue,
+                buffer,
+                true,
+                origin,
+                zero,
+                region,
+                pitch,
+                whole.length,
+                0,
+                0,
+                Pointer.to(target),
+                0,
+                null,
+                null);
+        assertThat(Arrays.mismatch(target, source)).isEqualTo(-1);
+        assertThat(Arrays.mismatch(device.readBytes(buffer, whole.length), whole))
+                .isEqualTo(-1);
+
+        cl_mem image = device.image(pitch / 4, height + 1);
+        long[] pixels = xyz(width, height, 1);
+        Arrays.fill(target, (byte) 0);
+        byte[] all = new byte[whole.length];
+        clEnqueueWriteImage(queue, image, true, xyz(2, 1, 0), pixels, 0, 0, Pointer.to(source), 0, null, null);
+        clEnqueueReadImage(queue, image, true, xyz(2, 1, 0), pixels, 0, 0, Pointer.to(target), 0, null, null);
+        clEnqueueReadImage(
+                queue, image, true, zero, xyz(pitch / 4, height + 1, 1), 0, 0, Pointer.to(all), 0, null, null);
+        assertThat(Arrays.mismatch(target, source)).isEqualTo(-1);
+        assertThat(Arrays.mismatch(all, whole)).isEqualTo(-1);
+    }
+
     void rectanglesAndImagesKeepTheirGaps() {
         int width = 501;
         int height = 300;
