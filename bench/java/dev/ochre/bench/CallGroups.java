@@ -136,6 +136,13 @@ final class CallGroups {
                     samples.time(many.on(work.name())),
                     report.atMost(samples.ratio(many.on(work.name()), few.on(work.name())), SAME));
         }
+
+        Cell hundreds = few.on("failFewEvents");
+        Cell thousands = few.on("failManyEvents");
+        Samples events = bench.measure(List.of(hundreds, thousands), 30);
+        report.paragraph("Failing a user event that has a callback takes " + events.time(hundreds) + " among 500, and "
+                + events.time(thousands) + " among 5,000: " + Format.number(events.ratio(thousands, hundreds))
+                + " times as long.");
     }
 
     static void failing(Bench bench) {

@@ -45,11 +45,11 @@ final class Contenders {
         return jmh(name, "ochre", "Facade", properties);
     }
 
-    Contender objects() {
-        return jmh("Ochre's object API", "ochre", "Object");
+    Contender objects(String... properties) {
+        return jmh("Ochre's object API", "ochre", "Object", properties);
     }
 
-    /** As {@link #ochre()} or {@link #objects()}, with any jar of Ochre. */
+    /** As {@link #ochre()} or {@link #objects}, with any jar of Ochre. */
     Contender ochreIn(Path jar, String classes) {
         List<String> command = jmh("", "ochre", classes).command().stream()
                 .map(word -> word.replace(ownJar().toString(), jar.toString()))

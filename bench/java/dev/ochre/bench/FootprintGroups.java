@@ -39,6 +39,26 @@ final class FootprintGroups {
                         report.atMost(hundredths(Math.max(asWritten[1], prepared[1])), 0.01));
             }
         }
+        garbageOfTransfers(bench);
+    }
+
+    private static void garbageOfTransfers(Bench bench) {
+        Contender objects = bench.contenders.objects("-Dbench.allocations=true");
+        int small = 1 << 20;
+        int large = bench.options.smoke ? 4 << 20 : 64 << 20;
+        bench.report.table(
+                "Garbage of asynchronous transfers",
+                "Heap bytes per awaited transfer of a `float[]`, with a share of what JMH allocates around a sample.",
+                "Work | " + Format.size(small) + " | " + Format.size(large));
+        try (Worker worker = new Worker(objects)) {
+            for (Work work :
+                    List.of(new Work("writeAwaited", "`writeAsync`"), new Work("readAwaited", "`readIntoAsync`"))) {
+                bench.report.row(
+                        work.title(),
+                        whole(allocations(bench, worker, objects.on(work.name(), small))[0]),
+                        whole(allocations(bench, worker, objects.on(work.name(), large))[0]));
+            }
+        }
     }
 
     private static double[] allocations(Bench bench, Worker worker, Cell cell) {

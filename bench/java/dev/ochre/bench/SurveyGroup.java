@@ -29,6 +29,7 @@ final class SurveyGroup {
             new Pair("`map` and close", "map", "clMap"),
             new Pair("`copyTo`", "copyTo", "clCopy"),
             new Pair("`copyAsync`", "copyAsync", "clCopy"),
+            new Pair("`copyTo` another context", "copyAcross", "clCopyAcross"),
             new Pair("`fill`", "fill", "clFill"),
             new Pair("`buffer(array)`", "bufferOfArray", "clOfArray"),
             new Pair("`buffer`, of a direct buffer", "bufferOfDirect", "clOfDirect"),
@@ -38,16 +39,30 @@ final class SurveyGroup {
             new Pair("`hostBuffer`", "hostBuffer", "clHost"),
             new Pair("An image's `write`", "writeImage", "clWriteImage"),
             new Pair("An image's `readInto`", "readImage", "clReadImage"),
+            new Pair("An image's `write`, direct buffer", "writeImageDirect", "clWriteImageDirect"),
+            new Pair("An image's `readInto`, direct buffer", "readImageDirect", "clReadImageDirect"),
+            new Pair("A region's `write`", "writeRegion", "clWriteImagePart"),
+            new Pair("A region's `readInto`", "readRegion", "clReadImagePart"),
+            new Pair("An image's `get`", "getPixel", "clReadImagePixel"),
+            new Pair("An image's `set`", "setPixel", "clWriteImagePixel"),
             new Pair("An image's `writeAsync`", "writeImageAsync", "clWriteImage"),
             new Pair("An image's `readIntoAsync`", "readImageAsync", "clReadImage"),
             new Pair("An image's `fill`", "fillImage", "clFillImage"),
-            new Pair("An image's `copyTo`", "imageToBuffer", "clImageToBuffer"),
-            new Pair("`image`, of a direct buffer", "imageOfDirect", "clImageOfDirect"));
+            new Pair("`copyTo`, image to buffer", "imageToBuffer", "clImageToBuffer"),
+            new Pair("`copyTo`, buffer to image", "bufferToImage", "clBufferToImage"),
+            new Pair("`copyTo`, image to image", "imageToImage", "clImageToImage"),
+            new Pair("`image`", "emptyImage", "clEmptyImage"),
+            new Pair("`image`, of a direct buffer", "imageOfDirect", "clImageOfDirect"),
+            new Pair("`BufferedImages.upload`", "upload", "clImageOfPicture"),
+            new Pair("`download`", "download", "clImageToPicture"),
+            new Pair("`uploadGrey16`", "uploadGrey", "clImageOfGrey"),
+            new Pair("`downloadGrey16`", "downloadGrey", "clImageToGrey"));
 
     private SurveyGroup() {}
 
     static void survey(Bench bench) {
-        Contender ochre = bench.contenders.java("Ochre", "ochre", List.of("-Xmx2g"), "ArrayWorker", "survey");
+        Contender ochre = bench.contenders.java(
+                "Ochre", "ochre", List.of("-Xmx2g", "-Djava.awt.headless=true"), "ArrayWorker", "survey");
         List<Integer> sizes = bench.options.smoke ? List.of(4 << 10) : List.of(4 << 10, 1 << 20, 64 << 20);
         List<Pair> pairs = PAIRS.stream()
                 .filter(pair -> bench.contenders.device.images() || !pair.best.contains("Image"))

@@ -42,6 +42,9 @@ final class TransferGroups {
             }
         }
         DIRECTIONS.forEach(direction -> cells.add(c.on(direction + "Locked", bytes)));
+        Cell wrapped = ochre.on("wrapArray", bytes);
+        Cell wrappedByJocl = jocl.on("wrapArray", bytes);
+        cells.addAll(List.of(wrapped, wrappedByJocl));
         Samples samples = bench.measure(cells, 20);
 
         Report report = bench.report;
@@ -68,6 +71,8 @@ final class TransferGroups {
                             ? report.atLeast(share, 0.7)
                             : Format.number(share));
         }
+        report.paragraph("A buffer over the array with `USE_HOST_PTR` is made, used and released in "
+                + samples.time(wrapped) + "; with JOCL, in " + samples.time(wrappedByJocl) + ".");
     }
 
     /** A write comes before its read, so that the read finds memory that has been touched. */

@@ -53,7 +53,7 @@ class ArrayRaceTest {
             // The map is behind the gate if the other thread came first.
             boolean hasEnded = false;
             for (long end = System.nanoTime() + 200_000; !hasEnded && System.nanoTime() < end; ) {
-                Thread.yield();
+                Thread.onSpinWait();
                 hasEnded = status(mapped) == CL_COMPLETE;
             }
             byte seen = array[0];
@@ -161,13 +161,13 @@ class ArrayRaceTest {
                 () -> {
                     isReady.set(true);
                     while (!hasBegun.get()) {
-                        Thread.yield();
+                        Thread.onSpinWait();
                     }
                     there.run();
                 },
                 other);
         while (!isReady.get()) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         hasBegun.set(true);
         here.run();

@@ -3,8 +3,10 @@ package dev.ochre.bench.work;
 import static dev.ochre.bench.work.Shape.*;
 import static org.jocl.CL.*;
 
+import java.util.concurrent.Semaphore;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
+import org.jocl.cl_event;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
@@ -63,6 +65,34 @@ public class FacadeCalls extends FacadeState {
     @Benchmark
     public void createAndRelease() {
         check(clReleaseMemObject(Session.INSTANCE.buffer(64)));
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(500)
+    public void failFewEvents() {
+        failEvents(500);
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(5000)
+    public void failManyEvents() {
+        failEvents(5000);
+    }
+
+    private static void failEvents(int count) {
+        Semaphore callbacks = new Semaphore(0);
+        cl_event[] gates = new cl_event[count];
+        for (int i = 0; i < count; i++) {
+            gates[i] = Session.made(clCreateUserEvent(Session.INSTANCE.context, null));
+            check(clSetEventCallback(gates[i], CL_COMPLETE, (event, status, data) -> callbacks.release(), null));
+        }
+        for (cl_event gate : gates) {
+            check(clSetUserEventStatus(gate, -1));
+        }
+        callbacks.acquireUninterruptibly(count);
+        for (cl_event gate : gates) {
+            check(clReleaseEvent(gate));
+        }
     }
 
     @Benchmark

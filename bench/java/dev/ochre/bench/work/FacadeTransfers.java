@@ -92,10 +92,18 @@ public class FacadeTransfers extends FacadeState {
     /** A kernel reads the new buffer, because a driver may put off the copy to the device until then. */
     @Benchmark
     public void createCopy() {
-        cl_mem copy = Session.INSTANCE.copyOf(host.array());
-        Session.enqueueSaxpy(queue, kernel, copy, y);
+        useOnce(Session.INSTANCE.copyOf(host.array()));
+    }
+
+    @Benchmark
+    public void wrapArray() {
+        useOnce(Session.made(clCreateBuffer(Session.INSTANCE.context, CL_MEM_USE_HOST_PTR, bytes, array(), null)));
+    }
+
+    private void useOnce(cl_mem made) {
+        Session.enqueueSaxpy(queue, kernel, made, y);
         check(clFinish(queue));
-        check(clReleaseMemObject(copy));
+        check(clReleaseMemObject(made));
     }
 
     private void write(Pointer source, cl_event event) {

@@ -8,11 +8,9 @@ import dev.ochre.CommandQueue;
 import dev.ochre.Context;
 import dev.ochre.Device;
 import dev.ochre.DeviceBuffer;
-import dev.ochre.DeviceImage;
 import dev.ochre.Event;
 import dev.ochre.HostBuffer;
 import dev.ochre.HostMemory;
-import dev.ochre.ImageFormat;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -20,19 +18,16 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
-import org.jocl.cl_image_desc;
-import org.jocl.cl_image_format;
 import org.jocl.cl_mem;
 
 /** The object API's transfers and creations, and their best forms in {@code org.jocl}, whose names start with {@code cl}. */
 final class SurveyWork {
-    private static final Context CONTEXT = Context.create(Device.wrap(Session.INSTANCE.device));
-    private static final CommandQueue QUEUE = CONTEXT.queue();
-    private static final cl_command_queue RAW = QUEUE.handle();
+    static final Context CONTEXT = Context.create(Device.wrap(Session.INSTANCE.device));
+    static final CommandQueue QUEUE = CONTEXT.queue();
+    static final cl_command_queue RAW = QUEUE.handle();
+    private static final Context FOREIGN = Context.create(CONTEXT.device());
     private static final BufferPool POOL = CONTEXT.newPool(1 << 28);
     private static final Pointer ZERO = Pointer.to(new float[1]);
-    private static final long[] ORIGIN = new long[3];
-    private static final int PIXEL_BYTES = 4 * Float.BYTES;
 
     private final Map<String, Runnable> work = new HashMap<>();
     private final int length;
@@ -54,9 +49,10 @@ final class SurveyWork {
         SurveyWork survey = new SurveyWork(length);
         survey.transfers();
         survey.onTheDevice();
+        survey.betweenContexts();
         survey.creations();
         if (CONTEXT.device().supportsImages()) {
-            survey.images();
+            survey.work.putAll(ImageSurveyWork.of(survey.buffer, survey.array, survey.direct));
         }
         return survey.work;
     }
@@ -105,6 +101,21 @@ final class SurveyWork {
         work.put("clFill", () -> finish(() -> fill(buffer.handle())));
     }
 
+    private void betweenContexts() {
+        DeviceBuffer<float[]> target = FOREIGN.buffer(array);
+        CommandQueue writer = FOREIGN.queue();
+        Pointer host = Pointer.to(CONTEXT.hostBuffer(FLOAT, length).bytes());
+        work.put("copyAcross", () -> {
+            buffer.copyTo(target);
+            writer.finish();
+        });
+        work.put("clCopyAcross", () -> {
+            read(buffer.handle(), host, bytes);
+            clEnqueueWriteBuffer(writer.handle(), target.handle(), true, 0, bytes, host, 0, null, null);
+            writer.finish();
+        });
+    }
+
     /** Each new buffer is used, since a driver may put off allocating until then. */
     private void creations() {
         work.put("bufferOfArray", () -> use(CONTEXT.buffer(array)));
@@ -122,53 +133,6 @@ final class SurveyWork {
             mapAndUnmap(made);
             clReleaseMemObject(made);
         });
-    }
-
-    private void images() {
-        int side = (int) Math.sqrt((double) bytes / PIXEL_BYTES);
-        long[] region = {side, side, 1};
-        DeviceImage<float[]> image = CONTEXT.image(ImageFormat.RGBA_FLOAT, side, side);
-        cl_mem raw = image.handle();
-        work.put("writeImage", () -> image.write(array));
-        work.put("readImage", () -> image.readInto(array));
-        work.put("writeImageAsync", () -> await(image.writeAsync(array)));
-        work.put("readImageAsync", () -> await(QUEUE.readIntoAsync(image, array)));
-        work.put("fillImage", () -> finish(() -> image.fill(0f)));
-        work.put("imageToBuffer", () -> finish(() -> image.copyTo(buffer)));
-        work.put("imageOfDirect", () -> {
-            try (var made = CONTEXT.image(ImageFormat.RGBA_FLOAT, side, side, HostMemory.of(direct))) {
-                made.get(0, 0);
-            }
-        });
-        work.put(
-                "clWriteImage",
-                () -> clEnqueueWriteImage(RAW, raw, true, ORIGIN, region, 0, 0, Pointer.to(array), 0, null, null));
-        work.put("clReadImage", () -> readImage(raw, region));
-        work.put(
-                "clFillImage",
-                () -> finish(
-                        () -> clEnqueueFillImage(RAW, raw, Pointer.to(new float[4]), ORIGIN, region, 0, null, null)));
-        work.put(
-                "clImageToBuffer",
-                () -> finish(
-                        () -> clEnqueueCopyImageToBuffer(RAW, raw, buffer.handle(), ORIGIN, region, 0, 0, null, null)));
-        work.put("clImageOfDirect", () -> {
-            cl_image_format format = new cl_image_format();
-            format.image_channel_order = CL_RGBA;
-            format.image_channel_data_type = CL_FLOAT;
-            cl_image_desc shape = new cl_image_desc();
-            shape.image_type = CL_MEM_OBJECT_IMAGE2D;
-            shape.image_width = side;
-            shape.image_height = side;
-            cl_mem made =
-                    clCreateImage(CONTEXT.handle(), CL_MEM_COPY_HOST_PTR, format, shape, Pointer.to(direct), null);
-            readImage(made, new long[] {1, 1, 1});
-            clReleaseMemObject(made);
-        });
-    }
-
-    private void readImage(cl_mem image, long[] region) {
-        clEnqueueReadImage(RAW, image, true, ORIGIN, region, 0, 0, Pointer.to(array), 0, null, null);
     }
 
     /** A blocking write may return before its data has arrived. */
@@ -210,12 +174,12 @@ final class SurveyWork {
         }
     }
 
-    private static void finish(Runnable enqueue) {
+    static void finish(Runnable enqueue) {
         enqueue.run();
         QUEUE.finish();
     }
 
-    private static void await(Event event) {
+    static void await(Event event) {
         try (event) {
             event.await();
         }
