@@ -1,15 +1,17 @@
 package dev.ochre;
 
-import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
-import java.awt.image.ComponentColorModel;
 import java.awt.image.DataBuffer;
+import java.awt.image.DataBufferUShort;
 import java.awt.image.Raster;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.nio.ShortBuffer;
 
-/** Moves pictures between {@link BufferedImage} and the device. No other class needs the module {@code java.desktop}. */
+/** Moves pictures between {@link BufferedImage} and the device. Nothing else needs the module {@code java.desktop}. */
 @SuppressWarnings("exports") // java.desktop is optional, and whoever calls this reads it already.
 public final class BufferedImages {
     private static final int WHITE16 = 0xffff;
@@ -23,7 +25,7 @@ public final class BufferedImages {
      * @param picture a picture of any type
      */
     public static DeviceImage<byte[]> upload(Context context, BufferedImage picture) {
-        return upload(context, ImageFormat.RGBA8, picture, rgba(picture));
+        return upload(context, ImageFormat.RGBA8, picture, ByteBuffer.wrap(rgba(picture)));
     }
 
     /**
@@ -33,18 +35,13 @@ public final class BufferedImages {
      * @param picture a picture that {@link #grey16} takes
      */
     public static DeviceImage<short[]> uploadGrey16(Context context, BufferedImage picture) {
-        return upload(context, ImageFormat.R16, picture, grey16(picture));
+        short[] own = Pictures.ownGrey16(picture);
+        return upload(context, ImageFormat.R16, picture, ShortBuffer.wrap(own != null ? own : grey16(picture)));
     }
 
-    private static <A> DeviceImage<A> upload(Context context, ImageFormat<A> format, BufferedImage picture, A pixels) {
-        DeviceImage<A> image = context.image(format, picture.getWidth(), picture.getHeight());
-        try {
-            image.write(pixels);
-            return image;
-        } catch (RuntimeException | Error failure) {
-            image.close();
-            throw failure;
-        }
+    private static <A> DeviceImage<A> upload(
+            Context context, ImageFormat<A> format, BufferedImage picture, Buffer pixels) {
+        return context.image(format, picture.getWidth(), picture.getHeight(), HostMemory.of(pixels));
     }
 
     /**
@@ -56,12 +53,15 @@ public final class BufferedImages {
     public static short[] grey16(BufferedImage picture) {
         ColorModel model = picture.getColorModel();
         int storage = model.getTransferType();
-        if (!isGrey(model)
+        if (!Pictures.isGrey(model)
                 || model.hasAlpha()
                 || (storage != DataBuffer.TYPE_BYTE && storage != DataBuffer.TYPE_USHORT)) {
             throw new IllegalArgumentException(
                     "only a grey picture of up to 16 unsigned bits, without alpha or a palette, goes into R16 without"
                             + " loss");
+        }
+        if (picture.getType() == BufferedImage.TYPE_USHORT_GRAY) {
+            return (short[]) picture.getRaster().getDataElements(0, 0, picture.getWidth(), picture.getHeight(), null);
         }
         int width = picture.getWidth();
         long white = (1L << model.getComponentSize(0)) - 1;
@@ -87,7 +87,7 @@ public final class BufferedImages {
             throw new IllegalArgumentException("only a 2D image in R16 makes a 16-bit grey picture, not " + image);
         }
         BufferedImage picture = new BufferedImage(image.width(), image.height(), BufferedImage.TYPE_USHORT_GRAY);
-        picture.getRaster().setDataElements(0, 0, image.width(), image.height(), image.read());
+        image.readInto(((DataBufferUShort) picture.getRaster().getDataBuffer()).getData());
         return picture;
     }
 
@@ -98,15 +98,15 @@ public final class BufferedImages {
      */
     public static byte[] rgba(BufferedImage picture) {
         int width = picture.getWidth();
-        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(4L * width * picture.getHeight()));
+        byte[] bytes = new byte[Math.toIntExact(4L * width * picture.getHeight())];
+        IntBuffer pixels = asPixels(bytes);
+        Pictures.Rows rows = Pictures.rowsOf(picture);
         int[] row = new int[width];
         for (int y = 0; y < picture.getHeight(); y++) {
-            readRow(picture, y, row);
-            for (int argb : row) {
-                bytes.putInt(Integer.rotateLeft(argb, Byte.SIZE));
-            }
+            rows.read(y, row);
+            pixels.put(swapRedAndBlue(row));
         }
-        return bytes.array();
+        return bytes;
     }
 
     /**
@@ -118,36 +118,25 @@ public final class BufferedImages {
         if (!image.format().hasPixelsLike(ImageFormat.RGBA8) || image.depth() != 1) {
             throw new IllegalArgumentException("only a 2D image in RGBA8 makes a BufferedImage, not " + image);
         }
-        IntBuffer pixels = ByteBuffer.wrap(image.read()).asIntBuffer();
+        IntBuffer pixels = asPixels(image.read());
         BufferedImage picture = new BufferedImage(image.width(), image.height(), BufferedImage.TYPE_INT_ARGB);
         int[] row = new int[image.width()];
         for (int y = 0; y < image.height(); y++) {
-            for (int x = 0; x < row.length; x++) {
-                row[x] = Integer.rotateRight(pixels.get(), Byte.SIZE);
-            }
-            picture.getRaster().setDataElements(0, y, row.length, 1, row);
+            pixels.get(row);
+            picture.getRaster().setDataElements(0, y, row.length, 1, swapRedAndBlue(row));
         }
         return picture;
     }
 
-    private static boolean isGrey(ColorModel model) {
-        return model instanceof ComponentColorModel && model.getColorSpace().getType() == ColorSpace.TYPE_GRAY;
+    /** Each int is ABGR. */
+    private static IntBuffer asPixels(byte[] rgba) {
+        return ByteBuffer.wrap(rgba).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
     }
 
-    private static void readRow(BufferedImage picture, int y, int[] argb) {
-        ColorModel model = picture.getColorModel();
-        if (!isGrey(model)) {
-            picture.getRGB(0, y, argb.length, 1, argb, 0, argb.length);
-            return;
+    private static int[] swapRedAndBlue(int[] row) {
+        for (int x = 0; x < row.length; x++) {
+            row[x] = (row[x] & 0xff00ff00) | Integer.rotateLeft(row[x] & 0x00ff00ff, 16);
         }
-        // getRGB takes grey for linear light, and so brightens a grey PNG or JPEG: 128 would become 188.
-        Object pixel = null;
-        float[] grey = new float[model.getNumComponents()];
-        for (int x = 0; x < argb.length; x++) {
-            pixel = picture.getRaster().getDataElements(x, y, pixel);
-            model.getNormalizedComponents(pixel, grey, 0);
-            int level = Math.max(0, Math.min(255, Math.round(grey[0] * 255)));
-            argb[x] = model.getAlpha(pixel) << 24 | level * 0x010101;
-        }
+        return row;
     }
 }

@@ -91,7 +91,7 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
     /** On a CPU that saves a command. A GPU's driver would keep a copy on the host, and be slower than a write. */
     private static <A> @Nullable DeviceImage<A> tryCopyAtCreation(
             Context context, ImageFormat<A> format, HostMemory source, int[] sizes) {
-        if (!source.isFixed || !context.device().types().contains(Device.Type.CPU)) {
+        if (!source.isReachable() || !context.device().types().contains(Device.Type.CPU)) {
             return null;
         }
         source.requireAccessible();

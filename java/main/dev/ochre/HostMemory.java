@@ -95,6 +95,11 @@ public final class HostMemory {
         return new HostMemory(ForeignMemory.of(memorySegment), Interop.pointer(memorySegment));
     }
 
+    /** Whether the core can reach the bytes where they are, and they cannot be closed under a call. */
+    boolean isReachable() {
+        return isFixed || (pointer != null && segment == null);
+    }
+
     /** The number of elements, if this can hold their type. */
     long lengthAs(ElementType<?> type) {
         if (buffer instanceof ByteBuffer) {

@@ -83,6 +83,17 @@ class ImageTest extends WithContext {
     }
 
     @Test
+    void anUploadedGreyPictureCanBeChangedAtOnce() {
+        BufferedImage picture = new BufferedImage(2, 2, BufferedImage.TYPE_USHORT_GRAY);
+        picture.getRaster().setSamples(0, 0, 2, 2, 0, new int[] {1, 2, 3, 65535});
+
+        DeviceImage<short[]> image = BufferedImages.uploadGrey16(context, picture);
+        picture.getRaster().setSample(0, 0, 0, 9);
+
+        assertThat(image.read()).containsExactly(1, 2, 3, -1);
+    }
+
+    @Test
     void greyOfFewerBitsIsScaledAndColourIsRefused() {
         BufferedImage bytes = new BufferedImage(2, 1, BufferedImage.TYPE_BYTE_GRAY);
         bytes.getRaster().setSamples(0, 0, 2, 1, 0, new int[] {1, 255});

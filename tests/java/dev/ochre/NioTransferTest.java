@@ -156,6 +156,18 @@ class NioTransferTest extends WithContext {
     }
 
     @Test
+    void imageOfAHeapBufferTakesExactlyItsPixels() {
+        device.assumeImages();
+        byte[] array = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
+        HostMemory pixels = HostMemory.of(ByteBuffer.wrap(array, 1, 9).slice().position(1));
+
+        assertThat(context.image(ImageFormat.RGBA8, 1, 2, pixels).read()).containsExactly(3, 4, 5, 6, 7, 8, 9, 10);
+        for (int width : new int[] {1, 3, 4}) {
+            assertThatIllegalArgumentException().isThrownBy(() -> context.image(ImageFormat.RGBA8, width, 1, pixels));
+        }
+    }
+
+    @Test
     void blockingWriteSendsWhatAPendingReadFetches() {
         IntBuffer host = direct(8).asIntBuffer();
         DeviceBuffer<int[]> target = context.buffer(INT, 2);

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One thread acts while another is in the middle of enqueuing a command on an array. */
+@SuppressWarnings("ThreadPriorityCheck") // With few cores, a plain spin keeps the awaited thread from running.
 class ArrayRaceTest {
     @RegisterExtension
     final TestDevice device = new TestDevice();
@@ -53,7 +54,7 @@ class ArrayRaceTest {
             // The map is behind the gate if the other thread came first.
             boolean hasEnded = false;
             for (long end = System.nanoTime() + 200_000; !hasEnded && System.nanoTime() < end; ) {
-                Thread.onSpinWait();
+                Thread.yield();
                 hasEnded = status(mapped) == CL_COMPLETE;
             }
             byte seen = array[0];
@@ -161,13 +162,13 @@ class ArrayRaceTest {
                 () -> {
                     isReady.set(true);
                     while (!hasBegun.get()) {
-                        Thread.onSpinWait();
+                        Thread.yield();
                     }
                     there.run();
                 },
                 other);
         while (!isReady.get()) {
-            Thread.onSpinWait();
+            Thread.yield();
         }
         hasBegun.set(true);
         here.run();
@@ -177,7 +178,7 @@ class ArrayRaceTest {
     private static void spin(int microseconds) {
         long end = System.nanoTime() + 1000L * microseconds;
         while (System.nanoTime() < end) {
-            Thread.onSpinWait();
+            Thread.yield();
         }
     }
 
