@@ -2,7 +2,7 @@
 
 use crate::driver::{Defect, Info, Raw, Subject, cl};
 use crate::error::{Error, Result};
-use crate::handle::{self, Device, Kernel, Program, Ref};
+use crate::handle::{Device, Kernel, Program, Ref};
 use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -101,17 +101,21 @@ pub fn link_inputs(inputs: &[Ref<Program>]) -> Result<()> {
     Ok(())
 }
 
-/// A build would replace the code that the kernels run, and the signatures that their arguments were checked against.
+/// Why the specification forbids a build now, if it does.
+pub fn attached_kernels(program: &Program) -> Option<String> {
+    let names: Vec<_> = program.kernels.lock().keys().cloned().collect();
+    (!names.is_empty()).then(|| format!("the program still has kernels; release them first: {}", names.join(", ")))
+}
+
+/// Other drivers are left to judge, since some allow it and programs rely on that.
 fn require_no_kernels(program: &Ref<Program>) -> Result<()> {
-    let mut names: Vec<_> = handle::live()
-        .filter_map(Ref::<Kernel>::cast)
-        .filter(|kernel| kernel.program.raw() == program.raw())
-        .map(|kernel| kernel.signature.name.clone())
-        .collect();
-    names.sort_unstable();
-    names.dedup();
-    if !names.is_empty() {
-        refuse!(cl::CL_INVALID_OPERATION, "the program still has kernels; release them first: {}", names.join(", "));
+    let has = |defect| program.context.platform().has(defect);
+    // A build that the driver refused would be noted for its devices all the same.
+    let would_mislead = has(Defect::CrashesOnUnbuiltDevice) && program.context.devices.len() > 1;
+    if (has(Defect::CrashesOnKernelsOfEarlierBuilds) || would_mislead)
+        && let Some(cause) = attached_kernels(program)
+    {
+        refuse!(cl::CL_INVALID_OPERATION, "{cause}");
     }
     Ok(())
 }

@@ -15,7 +15,8 @@ pub use buffer::{
     whole_rows,
 };
 pub use executable::{
-    buildable, compilable, executable, has_no_kernels, kernel_list, link_inputs, note_build, require_executable,
+    attached_kernels, buildable, compilable, executable, has_no_kernels, kernel_list, link_inputs, note_build,
+    require_executable,
 };
 pub use image::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill, image};
 pub use image_description::{ImageDescription, Pixels, supported_formats};

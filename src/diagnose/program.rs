@@ -130,6 +130,7 @@ pub fn build(program: Token, options: Option<&CStr>) -> impl Diagnosis + use<> {
         cl::CL_BUILD_PROGRAM_FAILURE | cl::CL_COMPILE_PROGRAM_FAILURE => {
             options_behind_failure(&options, &logs_if_any(Ref::find(program).as_ref()))
         }
+        cl::CL_INVALID_OPERATION => check::attached_kernels(&*Ref::<Program>::find(program)?),
         _ => None,
     }
 }

@@ -160,6 +160,9 @@ defects! {
     CrashesOnStrayBuildText in Oclgrind:
         "Crashes on a stray word in build options, an empty header name, and linking a program that is not compiled"
         => "Refuses first";
+    CrashesOnKernelsOfEarlierBuilds in Oclgrind:
+        "Builds or compiles a program that still has kernels, and crashes when one of them is used, also from C"
+        => "Refuses first";
     ExitsOnDuplicateSymbols in Oclgrind:
         "Ends the process on linking two programs that define the same name"
         => "Nothing";

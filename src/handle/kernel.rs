@@ -128,6 +128,17 @@ impl Kernel {
     }
 
     pub fn new(program: Parent<Program>, signature: Arc<Signature>, arguments: Arguments) -> Self {
+        *program.kernels.lock().entry(signature.name.clone()).or_default() += 1;
         Self { program, signature, arguments: ReentrantMutex::new(arguments), lane: table::next_lane() }
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        let (mut kernels, name) = (self.program.kernels.lock(), &self.signature.name);
+        match kernels.get_mut(name) {
+            Some(count @ 2..) => *count -= 1,
+            _ => drop(kernels.remove(name)),
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::driver::{Defect, Defects, DeviceFacts, OwnedEvent, Raw, Version, cl};
 use crate::error::Result;
 use crate::host::{Stage, Staging, refresh_mapped_arrays};
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{
     AtomicBool, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
@@ -247,6 +247,8 @@ pub struct Program {
     pub has_includes: AtomicBool,
     /// `None` until the compiler has been asked about the last build.
     pub known_types: Mutex<Option<Types>>,
+    /// How many kernels it has of each name. A search of the table would pin other threads' kernels past their release.
+    pub kernels: Mutex<BTreeMap<String, usize>>,
 }
 
 impl Program {
@@ -260,6 +262,7 @@ impl Program {
             declared: Mutex::default(),
             has_includes: false.into(),
             known_types: Mutex::default(),
+            kernels: Mutex::default(),
         }
     }
 }

@@ -70,17 +70,31 @@ class ProgramMistakesTest extends Mistakes {
 
     @TestFactory
     List<DynamicTest> builds() {
-        String busy = "the program still has kernels; release them first: scale";
         String noSource = "the program was not created from source or an intermediate language";
         return List.of(
                 refused(
                         CL_INVALID_OPERATION,
                         "input_programs[1] has not been compiled; call clCompileProgram first",
                         () -> link(null, compiled(), unbuilt())),
-                refused(CL_INVALID_OPERATION, busy, () -> build(withKernel())),
-                in("clCompileProgram", refused(CL_INVALID_OPERATION, busy, () -> compile(withKernel()))),
                 in("binary", refused(CL_INVALID_OPERATION, noSource, () -> compile(fromBinary()))),
                 in("linked", refused(CL_INVALID_OPERATION, noSource, () -> compile(link(null, compiled())))));
+    }
+
+    @Test
+    void programWithKernelsIsBuiltAgainOnlyOnNvidia() {
+        String cause = "the program still has kernels; release them first: scale";
+        cl_program program = withKernel();
+        clReleaseKernel(clCreateKernel(program, "scale", null));
+        clReleaseKernel(clCreateKernel(program, "shift", null));
+
+        if (device.driver().contains("NVIDIA")) {
+            build(program);
+            kernel(program, "shift");
+            assertWorksOrFailsWith(cause, () -> compile(withKernel()));
+        } else {
+            assertThatThrownBy(() -> build(program)).hasMessageEndingWith(cause);
+            assertThatThrownBy(() -> compile(program)).hasMessageEndingWith(cause);
+        }
     }
 
     @Test

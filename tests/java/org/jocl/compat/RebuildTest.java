@@ -1,0 +1,60 @@
+package org.jocl.compat;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.jocl.CL.*;
+
+import dev.ochre.testing.TestDevice;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jocl.CL;
+import org.jocl.cl_kernel;
+import org.jocl.cl_program;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A program whose kernels are released can be built again, whatever other threads do. */
+class RebuildTest {
+    private static final String SOURCE = "kernel void k(global int* out) { *out = 1; }";
+
+    @RegisterExtension
+    final TestDevice device = new TestDevice();
+
+    private final AtomicBoolean isOver = new AtomicBoolean();
+
+    @Test
+    void otherThreadsBuildsDoNotKeepReleasedKernels() throws InterruptedException {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
+        cl_program program = device.program(SOURCE);
+        setExceptionsEnabled(false);
+        List<Thread> others = Stream.generate(this::startBuilding).limit(4).toList();
+        try {
+            for (int round = 0; round < 20; round++) {
+                List<cl_kernel> kernels = Stream.generate(() -> clCreateKernel(program, "k", null))
+                        .limit(2000)
+                        .toList();
+                kernels.forEach(CL::clReleaseKernel);
+
+                assertThat(clBuildProgram(program, 0, null, null, null, null)).isEqualTo(CL_SUCCESS);
+            }
+        } finally {
+            isOver.set(true);
+            for (Thread other : others) {
+                other.join();
+            }
+        }
+    }
+
+    private Thread startBuilding() {
+        cl_program program =
+                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        Thread thread = new Thread(() -> {
+            while (!isOver.get()) {
+                // A bad option ends the build soonest.
+                clBuildProgram(program, 0, null, "-no-such-option", null, null);
+            }
+        });
+        thread.start();
+        return thread;
+    }
+}
