@@ -5,6 +5,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.testing.Await;
 import dev.ochre.testing.TestDevice;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jocl.*;
@@ -61,5 +62,30 @@ class SubBufferReleaseTest {
         clReleaseMemObject(part);
 
         assertThat(device.readBytes(parent, 2 * step())[step()]).isEqualTo((byte) 7);
+    }
+
+    @Test
+    void aSubBufferIsMadeWhileAUserEventHoldsUpItsParent() {
+        device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
+        cl_mem parent = device.buffer(2 * step());
+        cl_event[] gate = {device.userEvent()};
+        clEnqueueFillBuffer(device.queue(), parent, Pointer.to(new byte[] {7}), 1, 0, 2 * step(), 1, gate, null);
+        clFlush(device.queue());
+
+        cl_mem part = part("part", parent, 1, 1);
+        clSetUserEventStatus(gate[0], CL_COMPLETE);
+
+        assertThat(device.readBytes(part, 1)).containsExactly(7);
+    }
+
+    @Test
+    void aMappingOfTheParentKeepsWhatWasWritten() {
+        cl_mem parent = device.buffer(2 * step());
+        ByteBuffer mapped =
+                clEnqueueMapBuffer(device.queue(), parent, true, CL_MAP_WRITE, 0, 2 * step(), 0, null, null, null);
+        mapped.put(step(), (byte) 7);
+        cl_mem part = part("part", parent, 1, 1);
+        clEnqueueUnmapMemObject(device.queue(), parent, mapped, 0, null, null);
+        assertThat(device.readBytes(part, 1)).containsExactly(7);
     }
 }
