@@ -204,10 +204,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         let mem = if platform.has(Defect::CrashesOnOverlappingSubBuffers) || platform.has(Defect::LosesSubBufferWrites)
         {
             let siblings = buffer.sub_buffers.get_or_init(Box::default);
-            // A callback must not wait for a command.
+            // A callback must not wait for a command, and the driver may put this one behind one that is held up.
+            let may_wait = !vm::is_foreign_thread() && !buffer.context.has_open_gates();
             // SAFETY: `buffer` keeps `whole` valid.
-            siblings
-                .ensure_on_device(|| !vm::is_foreign_thread() && unsafe { migrate(&buffer.context, whole) }.is_ok());
+            siblings.ensure_on_device(|| may_wait && unsafe { migrate(&buffer.context, whole) }.is_ok());
             siblings.add(origin..origin + size, create)?
         } else {
             create()?.1

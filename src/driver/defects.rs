@@ -120,7 +120,7 @@ defects! {
         => "Refuses first";
     CrashesOnSubBufferDuringEnqueue in NewPocl:
         "Can abort, also from C, when a sub-buffer is made or released while another thread enqueues a command on its parent"
-        => "The object API makes a sub-buffer only for a slice that a kernel takes or whose handle is asked for. Do that before threads share the parent";
+        => "The object API makes a sub-buffer of your buffer only for a slice that a kernel takes or whose handle is asked for. Do that before threads share the parent";
     MiscompilesIndexedOffsets in NewPocl:
         "Gives wrong values when `get_global_offset` and its relatives take a loop's index"
         => "Nothing: use constants";
