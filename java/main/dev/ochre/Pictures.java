@@ -25,6 +25,12 @@ final class Pictures {
         return model instanceof ComponentColorModel && model.getColorSpace().getType() == ColorSpace.TYPE_GRAY;
     }
 
+    /** The picture's type, or {@code TYPE_CUSTOM} if that would mislead a reader of its raster. */
+    static int typeOf(BufferedImage picture) {
+        // coerceData premultiplies a picture, and leaves its type as it was.
+        return picture.isAlphaPremultiplied() ? TYPE_CUSTOM : picture.getType();
+    }
+
     /** The picture's own array, if that is its 16-bit levels and nothing else. */
     static short @Nullable [] ownGrey16(BufferedImage picture) {
         if (picture.getType() == TYPE_USHORT_GRAY
@@ -45,7 +51,7 @@ final class Pictures {
             return picture.getType() == TYPE_BYTE_GRAY ? rowsOfBytes(raster) : rowsOfGrey(raster, model);
         }
         // A picture with a colour profile of its own can have one of these types too.
-        return switch (model.getColorSpace().isCS_sRGB() ? picture.getType() : TYPE_CUSTOM) {
+        return switch (model.getColorSpace().isCS_sRGB() ? typeOf(picture) : TYPE_CUSTOM) {
             case TYPE_INT_ARGB -> rowsOfInts(raster, 0);
             case TYPE_INT_RGB -> rowsOfInts(raster, OPAQUE);
             case TYPE_3BYTE_BGR, TYPE_4BYTE_ABGR -> rowsOfBytes(raster);

@@ -31,6 +31,16 @@ class PicturesTest {
         partsOf(noise(type)).forEach(part -> assertThat(argb(part)).isEqualTo(getRgb(part)));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {BufferedImage.TYPE_INT_ARGB, BufferedImage.TYPE_4BYTE_ABGR})
+    void aPictureThatWasPremultipliedLaterIsDivided(int type) {
+        BufferedImage picture = new BufferedImage(1, 1, type);
+        picture.setRGB(0, 0, 0x33ff00ff);
+        picture.coerceData(true);
+
+        assertThat(argb(picture)).containsExactly(0x33ff00ff);
+    }
+
     @Test
     void anotherColourSpaceIsConverted() {
         ColorSpace linear = ColorSpace.getInstance(ColorSpace.CS_LINEAR_RGB);
