@@ -60,7 +60,7 @@ public final class BufferedImages {
                     "only a grey picture of up to 16 unsigned bits, without alpha or a palette, goes into R16 without"
                             + " loss");
         }
-        if (picture.getType() == BufferedImage.TYPE_USHORT_GRAY) {
+        if (Pictures.typeOf(picture) == BufferedImage.TYPE_USHORT_GRAY) {
             return (short[]) picture.getRaster().getDataElements(0, 0, picture.getWidth(), picture.getHeight(), null);
         }
         int width = picture.getWidth();

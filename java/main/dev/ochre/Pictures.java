@@ -27,13 +27,15 @@ final class Pictures {
 
     /** The picture's type, or {@code TYPE_CUSTOM} if that would mislead a reader of its raster. */
     static int typeOf(BufferedImage picture) {
+        // A raster's methods disagree on whether the offset of its buffer counts.
+        boolean hasOffset = picture.getRaster().getDataBuffer().getOffset() != 0;
         // coerceData premultiplies a picture, and leaves its type as it was.
-        return picture.isAlphaPremultiplied() ? TYPE_CUSTOM : picture.getType();
+        return hasOffset || picture.isAlphaPremultiplied() ? TYPE_CUSTOM : picture.getType();
     }
 
     /** The picture's own array, if that is its 16-bit levels and nothing else. */
     static short @Nullable [] ownGrey16(BufferedImage picture) {
-        if (picture.getType() == TYPE_USHORT_GRAY
+        if (typeOf(picture) == TYPE_USHORT_GRAY
                 && picture.getSampleModel() instanceof ComponentSampleModel layout
                 && layout.getScanlineStride() == picture.getWidth()
                 && picture.getRaster().getDataBuffer() instanceof DataBufferUShort levels
@@ -48,7 +50,7 @@ final class Pictures {
         ColorModel model = picture.getColorModel();
         // getRGB takes grey for linear light, and so brightens a grey PNG or JPEG: 128 would become 188.
         if (isGrey(model)) {
-            return picture.getType() == TYPE_BYTE_GRAY ? rowsOfBytes(raster) : rowsOfGrey(raster, model);
+            return typeOf(picture) == TYPE_BYTE_GRAY ? rowsOfBytes(raster) : rowsOfGrey(raster, model);
         }
         // A picture with a colour profile of its own can have one of these types too.
         return switch (model.getColorSpace().isCS_sRGB() ? typeOf(picture) : TYPE_CUSTOM) {

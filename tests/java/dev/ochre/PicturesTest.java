@@ -7,6 +7,9 @@ import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ComponentColorModel;
 import java.awt.image.DataBuffer;
+import java.awt.image.DataBufferByte;
+import java.awt.image.DataBufferUShort;
+import java.awt.image.Raster;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Random;
@@ -64,6 +67,25 @@ class PicturesTest {
                 assertThat(argb[i]).isEqualTo(0xff000000 | 0x010101 * Math.round(samples[i] * scale / 257f));
             }
         }
+    }
+
+    @Test
+    void greyLevelsStartAtTheOffsetOfTheirBuffer() {
+        var levels = new DataBufferUShort(new short[] {-1, -1, 10, 20, 30, 40}, 4, 2);
+        var raster = Raster.createInterleavedRaster(levels, 2, 2, 2, 1, new int[1], null);
+        var picture = new BufferedImage(noise(BufferedImage.TYPE_USHORT_GRAY).getColorModel(), raster, false, null);
+
+        assertThat(BufferedImages.grey16(picture)).containsExactly(10, 20, 30, 40);
+    }
+
+    @Test
+    void coloursInABufferWithAnOffsetAreThoseThatWereSet() {
+        var raster = Raster.createInterleavedRaster(
+                new DataBufferByte(new byte[6], 3, 3), 1, 1, 3, 3, new int[] {2, 1, 0}, null);
+        var picture = new BufferedImage(noise(BufferedImage.TYPE_3BYTE_BGR).getColorModel(), raster, false, null);
+        picture.setRGB(0, 0, 0xff102030);
+
+        assertThat(argb(picture)).containsExactly(0xff102030);
     }
 
     @Test
