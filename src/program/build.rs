@@ -3,7 +3,7 @@
 use super::{Options, Step, declarations};
 use crate::callback::{self, Registration, entry};
 use crate::diagnose;
-use crate::driver::{Defect, Raw, Version, ptx};
+use crate::driver::{Defect, Raw, Version, cl, ptx};
 use crate::error::{Diagnose, Error, Result};
 use crate::handle::{Program, Ref};
 use std::ffi::{CString, c_char};
@@ -114,6 +114,10 @@ impl<'p> Build<'p> {
             program.has_added_option.fetch_or(had_added_option, Relaxed);
             program.is_unbuilt_binary.fetch_or(was_unbuilt, Relaxed);
             *program.known_types.lock() = earlier_types;
+        }
+        if outcome.as_ref().is_err_and(|error| error.status() == Some(cl::CL_INVALID_OPERATION)) {
+            // The driver has not even taken the options, as it may have if they were at fault.
+            program.has_added_option.store(had_added_option, Relaxed);
         }
         outcome.diagnose(|| diagnose::build(program.token(), self.options.text()))
     }

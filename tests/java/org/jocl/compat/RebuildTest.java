@@ -1,5 +1,6 @@
 package org.jocl.compat;
 
+import static dev.ochre.testing.TestDevice.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
@@ -42,6 +43,22 @@ class RebuildTest {
             for (Thread other : others) {
                 other.join();
             }
+        }
+    }
+
+    @Test
+    void aRefusedBuildLeavesTheOptions() {
+        String options = "-cl-kernel-arg-info -DN=1";
+        cl_program program =
+                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        clBuildProgram(program, 0, null, options, null, null);
+        device.own(clCreateKernel(program, "k", null));
+        setExceptionsEnabled(false);
+
+        if (clBuildProgram(program, 0, null, "-DN=2", null, null) != CL_SUCCESS) {
+            assertThat(text((s, p, r) ->
+                            clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
+                    .isEqualTo(options);
         }
     }
 
