@@ -71,8 +71,9 @@ final class TransferGroups {
                             ? report.atLeast(share, 0.7)
                             : Format.number(share));
         }
-        report.paragraph("A buffer over the array with `USE_HOST_PTR` is made, used and released in "
-                + samples.time(wrapped) + "; with JOCL, in " + samples.time(wrappedByJocl) + ".");
+        report.paragraph(
+                "A buffer over the array with `USE_HOST_PTR` is made, given to a launch of 64 items and released in "
+                        + samples.time(wrapped) + "; with JOCL, in " + samples.time(wrappedByJocl) + ".");
     }
 
     /** A write comes before its read, so that the read finds memory that has been touched. */

@@ -24,7 +24,7 @@ class SubBufferReleaseTest {
     }
 
     private cl_mem part(String name, cl_mem parent, int start, int steps) {
-        cl_buffer_region region = new cl_buffer_region(start * step(), steps * step());
+        cl_buffer_region region = new cl_buffer_region((long) start * step(), (long) steps * step());
         cl_mem part = device.own(clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, region, null));
         clSetMemObjectDestructorCallback(part, (memory, data) -> deleted.add(name), null);
         return part;
@@ -69,7 +69,7 @@ class SubBufferReleaseTest {
         device.skipOnDefect("Oclgrind", "it runs commands only inside a call that waits");
         cl_mem parent = device.buffer(2 * step());
         cl_event[] gate = {device.userEvent()};
-        clEnqueueFillBuffer(device.queue(), parent, Pointer.to(new byte[] {7}), 1, 0, 2 * step(), 1, gate, null);
+        clEnqueueFillBuffer(device.queue(), parent, Pointer.to(new byte[] {7}), 1, 0, 2L * step(), 1, gate, null);
         clFlush(device.queue());
 
         cl_mem part = part("part", parent, 1, 1);
@@ -82,7 +82,7 @@ class SubBufferReleaseTest {
     void aMappingOfTheParentKeepsWhatWasWritten() {
         cl_mem parent = device.buffer(2 * step());
         ByteBuffer mapped =
-                clEnqueueMapBuffer(device.queue(), parent, true, CL_MAP_WRITE, 0, 2 * step(), 0, null, null, null);
+                clEnqueueMapBuffer(device.queue(), parent, true, CL_MAP_WRITE, 0, 2L * step(), 0, null, null, null);
         mapped.put(step(), (byte) 7);
         cl_mem part = part("part", parent, 1, 1);
         clEnqueueUnmapMemObject(device.queue(), parent, mapped, 0, null, null);
