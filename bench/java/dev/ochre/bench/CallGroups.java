@@ -140,7 +140,8 @@ final class CallGroups {
         Cell hundreds = few.on("failFewEvents");
         Cell thousands = few.on("failManyEvents");
         Samples events = bench.measure(List.of(hundreds, thousands), 30);
-        report.paragraph("Failing a user event that has a callback takes " + events.time(hundreds) + " among 500, and "
+        report.paragraph("Making, failing and releasing a user event with a callback takes " + events.time(hundreds)
+                + " among 500, and "
                 + events.time(thousands) + " among 5,000: " + Format.number(events.ratio(thousands, hundreds))
                 + " times as long.");
     }

@@ -48,6 +48,7 @@ class RebuildTest {
 
     @Test
     void aRefusedBuildLeavesTheOptions() {
+        device.skipOnDefect("NVIDIA", "it accepts a build of a program that has kernels");
         String options = "-cl-kernel-arg-info -DN=1";
         cl_program program =
                 device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
@@ -55,11 +56,11 @@ class RebuildTest {
         device.own(clCreateKernel(program, "k", null));
         setExceptionsEnabled(false);
 
-        if (clBuildProgram(program, 0, null, "-DN=2", null, null) != CL_SUCCESS) {
-            assertThat(text((s, p, r) ->
-                            clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
-                    .isEqualTo(options);
-        }
+        int status = clBuildProgram(program, 0, null, "-DN=2", null, null);
+
+        assertThat(status).isEqualTo(CL_INVALID_OPERATION);
+        assertThat(text((s, p, r) -> clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
+                .isEqualTo(options);
     }
 
     private Thread startBuilding() {
