@@ -1,9 +1,11 @@
 package dev.ochre.internal.layout;
 
+import static java.lang.invoke.MethodHandles.collectArguments;
 import static java.lang.invoke.MethodHandles.dropArguments;
 import static java.lang.invoke.MethodHandles.filterArguments;
 import static java.lang.invoke.MethodHandles.foldArguments;
 import static java.lang.invoke.MethodHandles.insertArguments;
+import static java.lang.invoke.MethodHandles.permuteArguments;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
@@ -89,8 +91,37 @@ public record Storage(int bytes, MethodHandle put, MethodHandle get) {
 
     /** The codec for arrays of these values, which are objects. */
     public Codec codec() {
-        return new ObjectCodec(
-                bytes, put.asType(putType(Object.class)), get.asType(get.type().changeReturnType(Object.class)));
+        return new ObjectCodec(bytes, putInLoop(), get.asType(get.type().changeReturnType(Object.class)));
+    }
+
+    /**
+     * Of the type {@code (ByteBuffer target, int at, Object[] values, int from, int count) void}. Within the handle, the
+     * loop is compiled together with its body; around it, each element would cost a call.
+     */
+    private MethodHandle putInLoop() {
+        MethodHandle place = find(Storage.class, "place", methodType(int.class, int.class, int.class, int.class));
+        MethodHandle value =
+                find(Storage.class, "element", methodType(Object.class, Object[].class, int.class, int.class));
+        MethodHandle step = collectArguments(put.asType(putType(Object.class)), 2, value);
+        step = collectArguments(step, 1, insertArguments(place, 0, bytes));
+        MethodType loop = methodType(void.class, ByteBuffer.class, int.class, Object[].class, int.class, int.class);
+        // The step takes (target, at, i, values, from, i), and a loop's body has i first.
+        MethodHandle body = permuteArguments(step, loop.insertParameterTypes(0, int.class), 1, 2, 0, 3, 4, 0);
+        MethodHandle count = permuteArguments(MethodHandles.identity(int.class), loop.changeReturnType(int.class), 4);
+        return MethodHandles.countedLoop(count, null, body);
+    }
+
+    static int place(int bytes, int at, int i) {
+        return at + i * bytes;
+    }
+
+    static Object element(@Nullable Object[] values, int from, int i) {
+        Object value = values[from + i];
+        if (value == null) {
+            throw new IllegalArgumentException(
+                    "element " + (from + i) + " of the " + values.getClass().getSimpleName() + " is null");
+        }
+        return value;
     }
 
     private Class<?> javaType() {
@@ -111,7 +142,7 @@ public record Storage(int bytes, MethodHandle put, MethodHandle get) {
         int at = from;
         for (Primitive word : List.of(Primitive.LONG, Primitive.INT, Primitive.SHORT, Primitive.BYTE)) {
             for (; to - at >= word.bytes; at += word.bytes) {
-                MethodHandle zero = MethodHandles.collectArguments(of(word).put, 2, MethodHandles.zero(word.javaType));
+                MethodHandle zero = collectArguments(of(word).put, 2, MethodHandles.zero(word.javaType));
                 result = foldArguments(result, shifted(zero, at));
             }
         }
@@ -168,18 +199,17 @@ public record Storage(int bytes, MethodHandle put, MethodHandle get) {
         }
     }
 
-    private record ObjectCodec(int bytes, MethodHandle putOne, MethodHandle getOne) implements Codec {
+    private record ObjectCodec(int bytes, MethodHandle putMany, MethodHandle getOne) implements Codec {
+        /** The JVM compiles a handle for its own parts only after many calls. */
+        private static final int BATCH = 64;
+
         @Override
         public void put(ByteBuffer target, int at, Object array, int from, int count) {
             @Nullable Object[] values = (@Nullable Object[]) array;
             try {
-                for (int i = 0; i < count; i++) {
-                    Object value = values[from + i];
-                    if (value == null) {
-                        throw new IllegalArgumentException("element " + (from + i) + " of the "
-                                + array.getClass().getSimpleName() + " is null");
-                    }
-                    putOne.invokeExact(target, at + i * bytes, value);
+                for (int left = count; left > 0; left -= BATCH) {
+                    int done = count - left;
+                    putMany.invokeExact(target, at + done * bytes, values, from + done, Math.min(BATCH, left));
                 }
             } catch (RuntimeException | Error unchecked) {
                 throw unchecked;
