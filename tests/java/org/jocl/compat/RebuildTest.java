@@ -26,6 +26,7 @@ class RebuildTest {
     @Test
     void otherThreadsBuildsDoNotKeepReleasedKernels() throws InterruptedException {
         device.skipOnDefect("Oclgrind", "it is not thread-safe");
+        device.skipOnDefect("NVIDIA", "it accepts a build of a program that has kernels");
         cl_program program = device.program(SOURCE);
         setExceptionsEnabled(false);
         List<Thread> others = Stream.generate(this::startBuilding).limit(4).toList();
