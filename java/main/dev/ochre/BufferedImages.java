@@ -67,11 +67,14 @@ public final class BufferedImages {
         long white = (1L << model.getComponentSize(0)) - 1;
         Raster raster = picture.getRaster();
         short[] levels = new short[Math.multiplyExact(width, picture.getHeight())];
-        int[] row = new int[width];
+        Object pixel = null;
+        int[] level = new int[1];
         for (int y = 0; y < picture.getHeight(); y++) {
-            raster.getSamples(0, y, width, 1, 0, row);
             for (int x = 0; x < width; x++) {
-                levels[y * width + x] = (short) ((Math.min(row[x], white) * WHITE16 + white / 2) / white);
+                // As getRGB finds it. getSamples looks elsewhere if the buffer has an offset.
+                pixel = raster.getDataElements(x, y, pixel);
+                model.getComponents(pixel, level, 0);
+                levels[y * width + x] = (short) ((Math.min(level[0], white) * WHITE16 + white / 2) / white);
             }
         }
         return levels;

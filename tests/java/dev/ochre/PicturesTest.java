@@ -70,12 +70,14 @@ class PicturesTest {
     }
 
     @Test
-    void greyLevelsStartAtTheOffsetOfTheirBuffer() {
-        var levels = new DataBufferUShort(new short[] {-1, -1, 10, 20, 30, 40}, 4, 2);
+    void greyLevelsInABufferWithAnOffsetAreThoseThatWereSet() {
+        var levels = new DataBufferUShort(new short[6], 4, 2);
         var raster = Raster.createInterleavedRaster(levels, 2, 2, 2, 1, new int[1], null);
         var picture = new BufferedImage(noise(BufferedImage.TYPE_USHORT_GRAY).getColorModel(), raster, false, null);
+        picture.setRGB(1, 0, 0xffffffff);
 
-        assertThat(BufferedImages.grey16(picture)).containsExactly(10, 20, 30, 40);
+        assertThat(BufferedImages.grey16(picture)).containsExactly(0, -1, 0, 0);
+        assertThat(argb(picture)).isEqualTo(getRgb(picture));
     }
 
     @Test
