@@ -148,6 +148,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_linkProgram(
             program.declared.lock().extend(declared);
         }
         program.has_added_option.store(passed.has_added_option, Relaxed);
+        program.has_kept_added_option.store(passed.has_added_option, Relaxed);
         // With several inputs, a name could stand for a different type in each.
         if let [input] = &inputs[..]
             && linked.is_ok()

@@ -237,6 +237,8 @@ pub struct Program {
     pub is_from_source: bool,
     /// Whether Ochre added `-cl-kernel-arg-info` to the last build's options.
     pub has_added_option: AtomicBool,
+    /// The same of the last build that the driver did not refuse, which overlapping refused builds go back to.
+    pub has_kept_added_option: AtomicBool,
     /// The addresses of the root devices that Ochre has built or linked it for.
     pub built_for: Mutex<Vec<usize>>,
     /// Some drivers report a binary as built from the start.
@@ -257,6 +259,7 @@ impl Program {
             context,
             is_from_source,
             has_added_option: false.into(),
+            has_kept_added_option: false.into(),
             built_for: Mutex::default(),
             is_unbuilt_binary: false.into(),
             declared: Mutex::default(),

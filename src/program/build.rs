@@ -99,7 +99,7 @@ impl<'p> Build<'p> {
     ) -> Result<()> {
         let program = self.program;
         // Before the build, whose callback may ask for the options or the kernels.
-        let had_added_option = program.has_added_option.swap(options.has_added_option, Relaxed);
+        program.has_added_option.store(options.has_added_option, Relaxed);
         let was_unbuilt = program.is_unbuilt_binary.swap(false, Relaxed);
         let earlier_types = program.known_types.lock().take();
         let arguments = match callback {
@@ -109,16 +109,21 @@ impl<'p> Build<'p> {
             None => Start { options: options.as_ptr(), notify: None, data: null_mut() },
         };
         let outcome = start(arguments).map_err(|error| diagnose::with_logs(error, Some(program)));
-        if outcome.as_ref().is_err_and(|error| !matches!(error, Error::Build { .. })) {
+        match &outcome {
+            Ok(()) | Err(Error::Build { .. }) => program.has_kept_added_option.store(options.has_added_option, Relaxed),
             // The driver did not start, so the program is as it was.
-            program.has_added_option.fetch_or(had_added_option, Relaxed);
-            program.is_unbuilt_binary.fetch_or(was_unbuilt, Relaxed);
-            *program.known_types.lock() = earlier_types;
+            Err(error) => {
+                program.is_unbuilt_binary.fetch_or(was_unbuilt, Relaxed);
+                if earlier_types.is_some() {
+                    *program.known_types.lock() = earlier_types;
+                }
+                // It may have taken the options if they were at fault.
+                if error.status() != Some(cl::CL_INVALID_OPERATION) {
+                    program.has_kept_added_option.fetch_or(options.has_added_option, Relaxed);
+                }
+            }
         }
-        if outcome.as_ref().is_err_and(|error| error.status() == Some(cl::CL_INVALID_OPERATION)) {
-            // The driver has not even taken the options, as it may have if they were at fault.
-            program.has_added_option.store(had_added_option, Relaxed);
-        }
+        program.has_added_option.store(program.has_kept_added_option.load(Relaxed), Relaxed);
         outcome.diagnose(|| diagnose::build(program.token(), self.options.text()))
     }
 }

@@ -6,6 +6,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.testing.TestDevice;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jocl.CL;
@@ -60,6 +61,31 @@ class RebuildTest {
         int status = clBuildProgram(program, 0, null, "-DN=2", null, null);
 
         assertThat(status).isEqualTo(CL_INVALID_OPERATION);
+        assertThat(text((s, p, r) -> clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
+                .isEqualTo(options);
+    }
+
+    @Test
+    void refusedBuildsOfSeveralThreadsLeaveTheOptions() {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
+        device.skipOnDefect("NVIDIA", "it accepts a build of a program that has kernels");
+        String options = "-cl-kernel-arg-info -DN=1";
+        cl_program program =
+                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        clBuildProgram(program, 0, null, options, null, null);
+        device.own(clCreateKernel(program, "k", null));
+        setExceptionsEnabled(false);
+
+        Runnable rebuilds = () -> {
+            for (int i = 0; i < 20_000; i++) {
+                assertThat(clBuildProgram(program, 0, null, "-DN=2", null, null))
+                        .isEqualTo(CL_INVALID_OPERATION);
+            }
+        };
+        CompletableFuture<Void> other = CompletableFuture.runAsync(rebuilds);
+        rebuilds.run();
+        other.join();
+
         assertThat(text((s, p, r) -> clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
                 .isEqualTo(options);
     }
