@@ -107,7 +107,7 @@ pub fn attached_kernels(program: &Program) -> Option<String> {
     (!names.is_empty()).then(|| format!("the program still has kernels; release them first: {}", names.join(", ")))
 }
 
-/// Other drivers are left to judge, since some allow it and programs rely on that.
+/// Other drivers are left to judge, so that a program keeps working on one that allows it.
 fn require_no_kernels(program: &Ref<Program>) -> Result<()> {
     let has = |defect| program.context.platform().has(defect);
     // A build that the driver refused would be noted for its devices all the same.

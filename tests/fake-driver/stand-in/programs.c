@@ -1,7 +1,6 @@
 /*
  * Only a program that was built from source with -cl-kernel-arg-info has argument info, and that option breaks the build
- * of a kernel without parameters. A bad option is a failed build. A program that has kernels can be built again, though
- * here it keeps its code.
+ * of a kernel without parameters. A bad option is a failed build.
  */
 #include "stand-in.h"
 #include <stdio.h>
@@ -53,9 +52,6 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     note(program, HAD_BAD_OPTION, status == CL_INVALID_BUILD_OPTIONS);
     if (status == CL_INVALID_BUILD_OPTIONS) {
         status = CL_BUILD_PROGRAM_FAILURE;
-    }
-    if (status == CL_INVALID_OPERATION && noted(program, IS_FROM_SOURCE)) {
-        status = CL_SUCCESS;
     }
     if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE) {
         return status;

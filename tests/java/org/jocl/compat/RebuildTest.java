@@ -27,7 +27,6 @@ class RebuildTest {
     @Test
     void otherThreadsBuildsDoNotKeepReleasedKernels() throws InterruptedException {
         device.skipOnDefect("Oclgrind", "it is not thread-safe");
-        device.skipOnDefect("NVIDIA", "it accepts a build of a program that has kernels");
         cl_program program = device.program(SOURCE);
         setExceptionsEnabled(false);
         List<Thread> others = Stream.generate(this::startBuilding).limit(4).toList();
@@ -50,7 +49,6 @@ class RebuildTest {
 
     @Test
     void aRefusedBuildLeavesTheOptions() {
-        device.skipOnDefect("NVIDIA", "it accepts a build of a program that has kernels");
         String options = "-cl-kernel-arg-info -DN=1";
         cl_program program =
                 device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
@@ -68,7 +66,6 @@ class RebuildTest {
     @Test
     void refusedBuildsOfSeveralThreadsLeaveTheOptions() {
         device.skipOnDefect("Oclgrind", "it is not thread-safe");
-        device.skipOnDefect("NVIDIA", "it accepts a build of a program that has kernels");
         String options = "-cl-kernel-arg-info -DN=1";
         cl_program program =
                 device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));

@@ -81,20 +81,14 @@ class ProgramMistakesTest extends Mistakes {
     }
 
     @Test
-    void programWithKernelsIsBuiltAgainOnlyOnNvidia() {
+    void programWithKernelsIsNotBuiltAgain() {
         String cause = "the program still has kernels; release them first: scale";
         cl_program program = withKernel();
         clReleaseKernel(clCreateKernel(program, "scale", null));
         clReleaseKernel(clCreateKernel(program, "shift", null));
 
-        if (device.driver().contains("NVIDIA")) {
-            build(program);
-            kernel(program, "shift");
-            assertWorksOrFailsWith(cause, () -> compile(withKernel()));
-        } else {
-            assertThatThrownBy(() -> build(program)).hasMessageEndingWith(cause);
-            assertThatThrownBy(() -> compile(program)).hasMessageEndingWith(cause);
-        }
+        assertThatThrownBy(() -> build(program)).hasMessageEndingWith(cause);
+        assertThatThrownBy(() -> compile(program)).hasMessageEndingWith(cause);
     }
 
     @Test
