@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The PoCL, Intel and Oclgrind logs are excerpts of what those drivers wrote. */
+/** The logs of PoCL, Intel, Oclgrind and NVIDIA are excerpts of what they wrote, apart from the Windows form. */
 class BuildLogTest {
     private static List<String> parse(String log) {
         return new BuildLog("device", log)
@@ -61,6 +61,35 @@ class BuildLogTest {
             error: unknown argument: '-bogus'
             """))
                 .containsExactly("<source>:5:1: error: expected expression", "error: unknown argument: '-bogus'");
+    }
+
+    @Test
+    void nvidiaMixesItsCompilerAndItsAssembler() {
+        assertThat(parse("""
+            <kernel>:4:10: error: use of undeclared identifier 'nope'
+              a[0] = BAD(1); // x.cl:1:1: error: quoted source
+                     ^
+            <kernel>:1:21: note: expanded from macro 'BAD'
+            #define BAD(x) (x + nope)
+                                ^
+            <kernel>:3:12: warning: division by zero is undefined
+              a[1] = 1 / 0;
+                       ^ ~
+            In file included from <kernel>:2:
+            ./inc.h:4:10: fatal error: 'gone.h' file not found
+            #include "gone.h"
+                     ^~~~~~~~
+            (): Warning: Function k is a kernel, so overriding noinline attribute. The function may be inlined when called.
+            ptxas fatal   : Unresolved extern function 'f'
+            ptxas error   : Entry function 'k' uses too much shared data (0x400004 bytes, 0x38c00 max)
+            """))
+                .containsExactly(
+                        "<source>:4:10: error: use of undeclared identifier 'nope'",
+                        "<source>:1:21: note: expanded from macro 'BAD'",
+                        "<source>:3:12: warning: division by zero is undefined",
+                        "./inc.h:4:10: error: 'gone.h' file not found",
+                        "error: Unresolved extern function 'f'",
+                        "error: Entry function 'k' uses too much shared data (0x400004 bytes, 0x38c00 max)");
     }
 
     @Test
