@@ -244,6 +244,9 @@ defects! {
     KeepsSvmArguments in Nvidia:
         "Once an argument has been an SVM pointer, a launch with a buffer in its place gives `CL_INVALID_KERNEL_ARGS`, also from C"
         => "Nothing: use another kernel object";
+    ForgetsWarnings in Nvidia:
+        "The log of a source that it has built before lacks the warnings, also from C"
+        => "Nothing";
     ScalesImageCopyOffsets in Rusticl:
         "`clEnqueueCopyImageToBuffer` multiplies the offset by the size of a pixel, also from C"
         => "Copies by way of another buffer; see [stand-ins](stand-ins.md)";
