@@ -62,6 +62,18 @@ class ResourceFailureTest {
             return;
         }
         long references = FakeDriver.references();
+        if (function.getName().equals("clCreateSubBuffer")) {
+            // On some drivers it makes a queue, which the context keeps.
+            try (TestDevice own = TestDevice.open()) {
+                failEachStepOf(function, own);
+            }
+        } else {
+            failEachStepOf(function, shared);
+        }
+        awaitReferences(references);
+    }
+
+    private static void failEachStepOf(Method function, TestDevice shared) {
         failEachStep(function.getName(), EVERY_STEP, shared::inSameContext, scene -> {
             Call call = SampleCalls.of(function, scene);
             return () -> {
@@ -74,7 +86,6 @@ class ResourceFailureTest {
                 }
             };
         });
-        awaitReferences(references);
     }
 
     /**
