@@ -160,6 +160,8 @@ pub fn new_shared(java: Java, block: &Ref<Shared>, flags: u64) -> Result<()> {
 
 /// Makes a buffer that no command uses count as new.
 pub fn renew(java: Java, buffer: &Ref<Mem>) -> Result<()> {
+    // Its last commands have ended, but held ones are judged by what it holds now.
+    Ledger::of(&buffer.context).settle(java, &buffer.context, true)?;
     Area::of(&buffer.note).renew_id();
     new_memory(java, buffer, true)
 }

@@ -55,6 +55,8 @@ impl Watched {
     fn unwritten(&self, side: Side) -> Option<Finding> {
         let (part, start) = self.read_back.as_ref()?;
         Contents::of(part.owner, side)?.is_blank(&part.area, *start).ok().filter(|&is_blank| is_blank)?;
+        // A pool that renews memory in a callback may not have had its reads examined first.
+        self.touches.iter().find(|touch| touch.area == part.area.id())?;
         let message =
             format!("{} read from a buffer of {} bytes that nothing has written", self.origin.name(), part.range.len());
         Some(Finding { made: part.made.clone(), ..Finding::new(status::UNWRITTEN_MEMORY, &self.origin, message) })

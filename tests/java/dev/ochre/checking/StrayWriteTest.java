@@ -8,6 +8,7 @@ import dev.ochre.Context;
 import dev.ochre.DeviceBuffer;
 import dev.ochre.ElementType;
 import dev.ochre.Kernel;
+import dev.ochre.UserEvent;
 import dev.ochre.error.Finding;
 import dev.ochre.error.StrayWriteException;
 import java.util.Random;
@@ -166,6 +167,22 @@ class StrayWriteTest extends WithChecks {
             context.queue().finish();
             assertThat(pool.idleBytes()).isPositive();
         }
+    }
+
+    @Test
+    void aHeldLaunchIsExaminedBeforeItsBufferIsRecycled() {
+        Context context = context();
+        BufferPool pool = context.newPool(1 << 20);
+        UserEvent gate = gate(context);
+        try (DeviceBuffer<int[]> buffer = pool.buffer(ElementType.INT, 10)) {
+            context.build(KERNELS).kernel("poke").over(1).after(gate).run(buffer, 10);
+        }
+
+        gate.complete();
+        awaitRecycling(pool, 10);
+
+        assertThat(found(StrayWriteException.class, context.queue()::finish))
+                .hasMessageEndingWith("element 10 of argument 0 (global int* out), which has 10 elements");
     }
 
     @Test

@@ -8,6 +8,8 @@ import dev.ochre.Context;
 import dev.ochre.DeviceBuffer;
 import dev.ochre.ElementType;
 import dev.ochre.HostBuffer;
+import dev.ochre.PendingRead;
+import dev.ochre.UserEvent;
 import dev.ochre.error.UnwrittenMemoryException;
 import java.nio.ByteBuffer;
 import org.jocl.Pointer;
@@ -116,6 +118,24 @@ class UnwrittenMemoryTest extends WithChecks {
 
         assertThat(pool.idleBytes()).isZero();
         found(UnwrittenMemoryException.class, second::read);
+    }
+
+    @Test
+    void aHeldReadIsJudgedBeforeItsBufferIsRecycled() {
+        Context context = context();
+        BufferPool pool = context.newPool(1 << 20);
+        UserEvent gate = gate(context);
+        PendingRead<int[]> read;
+        try (DeviceBuffer<int[]> first = pool.buffer(ElementType.INT, 10)) {
+            first.fill(1);
+            read = context.queue().readAsync(first, gate);
+        }
+
+        gate.complete();
+        awaitRecycling(pool, 10);
+
+        assertThat(read.get()).containsOnly(1);
+        context.queue().finish();
     }
 
     @Test

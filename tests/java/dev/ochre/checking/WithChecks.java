@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.jocl.CL.*;
 
+import dev.ochre.BufferPool;
 import dev.ochre.Context;
+import dev.ochre.ElementType;
+import dev.ochre.UserEvent;
 import dev.ochre.error.FindingException;
+import dev.ochre.testing.Await;
 import dev.ochre.testing.TestDevice;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -76,8 +80,17 @@ abstract class WithChecks {
     }
 
     cl_event gate() {
-        device.skipOnDefect("Oclgrind", "clFlush blocks until the user events that commands wait for have ended");
+        needGates();
         return device.userEvent();
+    }
+
+    UserEvent gate(Context context) {
+        needGates();
+        return context.userEvent();
+    }
+
+    private void needGates() {
+        device.skipOnDefect("Oclgrind", "clFlush blocks until the user events that commands wait for have ended");
     }
 
     static <T extends FindingException> T found(Class<T> type, ThrowingCallable call) {
@@ -88,5 +101,13 @@ abstract class WithChecks {
 
     static List<String> methods(List<StackTraceElement> stack) {
         return stack.stream().map(StackTraceElement::getMethodName).toList();
+    }
+
+    /** Takes buffers until one has the pool's idle block. It neither enqueues nor waits, which would examine commands. */
+    void awaitRecycling(BufferPool pool, int length) {
+        Await.until("the block is used again", () -> {
+            pool.buffer(ElementType.INT, length);
+            return pool.idleBytes() == 0;
+        });
     }
 }
