@@ -118,8 +118,11 @@ fn prepare(context: &Ref<Context>, owner: Token, area: &Area, is_blank: bool) {
     if !works_in_place(context) && !may_run_commands(context) {
         return;
     }
-    let is_fenced = contents.zones().into_iter().all(|zone| contents.fill(zone, area.pattern).is_ok());
-    area.is_fenced.store(is_fenced, SeqCst);
+    // A callback renews memory without waiting for another thread's examination, which needs the zones as they are.
+    if !area.has_unexamined_launches() {
+        let is_fenced = contents.zones().into_iter().all(|zone| contents.fill(zone, area.pattern).is_ok());
+        area.is_fenced.store(is_fenced, SeqCst);
+    }
     let is_blank = is_blank && contents.fill(0..contents.memory.size as isize, BLANK).is_ok();
     area.is_blank.store(is_blank && contents.memory.size >= LEAST_BLANK, SeqCst);
 }

@@ -83,6 +83,10 @@ impl Area {
         self.is_host_allocated.load(SeqCst) && self.writers_ever.load(SeqCst) == 0
     }
 
+    pub fn has_unexamined_launches(&self) -> bool {
+        self.launches.load(SeqCst) > 0
+    }
+
     pub fn has_rival_launches(&self) -> bool {
         self.launches.load(SeqCst) > 1
     }

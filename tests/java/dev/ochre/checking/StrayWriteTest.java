@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
 import dev.ochre.BufferPool;
+import dev.ochre.CommandQueue;
 import dev.ochre.Context;
 import dev.ochre.DeviceBuffer;
 import dev.ochre.ElementType;
@@ -12,6 +13,7 @@ import dev.ochre.UserEvent;
 import dev.ochre.error.Finding;
 import dev.ochre.error.StrayWriteException;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.jocl.Pointer;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
@@ -183,6 +185,39 @@ class StrayWriteTest extends WithChecks {
 
         assertThat(found(StrayWriteException.class, context.queue()::finish))
                 .hasMessageEndingWith("element 10 of argument 0 (global int* out), which has 10 elements");
+    }
+
+    @Test
+    void aCallbackThatRecyclesABufferHidesNothing() {
+        Context context = context();
+        BufferPool pool = context.newPool(1 << 20);
+        Kernel poke = context.build(KERNELS).kernel("poke");
+        CommandQueue other = context.newQueue();
+
+        for (int round = 0; round < 100; round++) {
+            UserEvent gate = gate(context);
+            try (DeviceBuffer<int[]> buffer = pool.buffer(ElementType.INT, 10)) {
+                poke.over(1).after(gate).run(buffer, 10);
+            }
+            var next = new CompletableFuture<DeviceBuffer<int[]>>();
+            clSetEventCallback(
+                    context.queue().marker().handle(),
+                    CL_COMPLETE,
+                    (event, status, data) -> next.completeAsync(() -> pool.buffer(ElementType.INT, 10), Runnable::run),
+                    null);
+            // Its waits examine held commands, which a callback then cannot.
+            var rival = CompletableFuture.runAsync(() -> {
+                while (!next.isDone()) {
+                    other.finish();
+                }
+            });
+
+            gate.complete();
+
+            found(StrayWriteException.class, context.queue()::finish);
+            rival.join();
+            next.join().close();
+        }
     }
 
     @Test
