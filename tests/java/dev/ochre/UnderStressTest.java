@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jocl.CL;
 import org.jocl.LiveObjects;
 import org.jocl.cl_context;
@@ -125,6 +126,7 @@ class UnderStressTest extends WithContext {
     static final class CreateInAFullHeap {
         public static void main(String[] args) {
             FakeDriver.connect();
+            RunOutOfHeap.initialiseJdkClasses();
             cl_mem[] made = new cl_mem[100_000];
             try (Context context = Context.create()) {
                 cl_context handle = context.handle();
@@ -156,6 +158,7 @@ class UnderStressTest extends WithContext {
 
         public static void main(String[] args) throws InterruptedException {
             FakeDriver.connect();
+            initialiseJdkClasses();
             int failures = 0;
             try (Context context = Context.create()) {
                 Program program = context.build(SET);
@@ -202,6 +205,12 @@ class UnderStressTest extends WithContext {
                 gate.complete();
                 valueOf(read.future());
             }
+        }
+
+        /** Any thread may meet these: a contended map uses the generator, and a thread that runs out prints that. */
+        private static void initialiseJdkClasses() {
+            System.err.println(ThreadLocalRandom.current().getClass());
+            new Throwable("a rehearsal").printStackTrace();
         }
 
         private static void fillHeap() {
