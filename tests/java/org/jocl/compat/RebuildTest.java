@@ -18,6 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A program whose kernels are released can be built again, whatever other threads do. */
 class RebuildTest {
     private static final String SOURCE = "kernel void k(global int* out) { *out = 1; }";
+    private static final String OPTIONS = "-cl-kernel-arg-info -DN=1";
 
     @RegisterExtension
     final TestDevice device = new TestDevice();
@@ -49,28 +50,19 @@ class RebuildTest {
 
     @Test
     void aRefusedBuildLeavesTheOptions() {
-        String options = "-cl-kernel-arg-info -DN=1";
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
-        clBuildProgram(program, 0, null, options, null, null);
-        device.own(clCreateKernel(program, "k", null));
+        cl_program program = builtWithAKernel();
         setExceptionsEnabled(false);
 
         int status = clBuildProgram(program, 0, null, "-DN=2", null, null);
 
         assertThat(status).isEqualTo(CL_INVALID_OPERATION);
-        assertThat(text((s, p, r) -> clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
-                .isEqualTo(options);
+        assertThat(optionsOf(program)).isEqualTo(OPTIONS);
     }
 
     @Test
     void refusedBuildsOfSeveralThreadsLeaveTheOptions() {
         device.skipOnDefect("Oclgrind", "it is not thread-safe");
-        String options = "-cl-kernel-arg-info -DN=1";
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
-        clBuildProgram(program, 0, null, options, null, null);
-        device.own(clCreateKernel(program, "k", null));
+        cl_program program = builtWithAKernel();
         setExceptionsEnabled(false);
 
         Runnable rebuilds = () -> {
@@ -83,13 +75,26 @@ class RebuildTest {
         rebuilds.run();
         other.join();
 
-        assertThat(text((s, p, r) -> clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r)))
-                .isEqualTo(options);
+        assertThat(optionsOf(program)).isEqualTo(OPTIONS);
+    }
+
+    private cl_program unbuilt() {
+        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+    }
+
+    private cl_program builtWithAKernel() {
+        cl_program program = unbuilt();
+        clBuildProgram(program, 0, null, OPTIONS, null, null);
+        device.own(clCreateKernel(program, "k", null));
+        return program;
+    }
+
+    private String optionsOf(cl_program program) {
+        return text((s, p, r) -> clGetProgramBuildInfo(program, device.id(), CL_PROGRAM_BUILD_OPTIONS, s, p, r));
     }
 
     private Thread startBuilding() {
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        cl_program program = unbuilt();
         Thread thread = new Thread(() -> {
             while (!isOver.get()) {
                 // A bad option ends the build soonest.
