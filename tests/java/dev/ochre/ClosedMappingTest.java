@@ -78,7 +78,7 @@ class ClosedMappingTest extends WithContext {
 
     @Test
     void checksSeeWhatTheUnmapOrdersAndNoMore() {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
 
         Fork.Result result =
                 Fork.of(ReadBehindUnmap.class).property("ochre.check", "true").run();
@@ -122,7 +122,7 @@ class ClosedMappingTest extends WithContext {
 
     @Test
     void unmapWaitsEvenIfNoUserEventCanBeMade() {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
 
         Fork.Result result = FakeDriver.fork(NoUserEvent.class).run();
 

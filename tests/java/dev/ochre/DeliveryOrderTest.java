@@ -228,7 +228,7 @@ class DeliveryOrderTest extends WithContext {
 
     @Test
     void waitAsksLittleAboutReadsThatWaitForEvents() {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
 
         assertThat(FakeDriver.fork(HeldReads.class).run().succeeded().stdout()).contains("all arrived");
     }

@@ -68,7 +68,7 @@ class InteropTest extends WithContext {
 
     @Test
     void wrappedEventsAndQueuesTakePart() {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
         try (Context wrapped = Context.wrap(device.context())) {
             cl_event gate = device.userEvent();
             CommandQueue queue = CommandQueue.wrap(wrapped, device.queue());

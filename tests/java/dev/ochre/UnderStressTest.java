@@ -108,7 +108,7 @@ class UnderStressTest extends WithContext {
                 .option("-Xmx6m")
                 .option("-XX:+UseSerialGC")
                 .option("-XX:-UseTLAB");
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
 
         assertThat(fork.run().succeeded().stdout().strip()).isEqualTo("ran out: true, left: 0");
     }

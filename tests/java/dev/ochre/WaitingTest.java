@@ -100,7 +100,7 @@ class WaitingTest extends WithContext {
     }
 
     private void assertAllWaitsEnd(String threads) {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
         Fork fork = Fork.of(BlockEveryThread.class)
                 .option("-XX:ActiveProcessorCount=2")
                 .timeout(Duration.ofSeconds(60));
@@ -110,7 +110,7 @@ class WaitingTest extends WithContext {
 
     @Test
     void finishBehindAFailedCommandFreesItsThread() {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
         device.skipOnDefect("Intel", "clFinish of an out-of-order queue in which a command has failed crashes");
         device.skipOnDefect("rusticl", "a failed command fails the later ones of its queue");
         Fork fork = Fork.of(FinishBehindFailures.class)

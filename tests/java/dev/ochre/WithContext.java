@@ -41,12 +41,8 @@ abstract class WithContext {
 
     /** A user event to hold commands back with. */
     UserEvent gate() {
-        skipWhereGatesHang(device);
+        device.skipWhereGatesHang();
         return context.userEvent();
-    }
-
-    static void skipWhereGatesHang(TestDevice device) {
-        device.skipOnDefect("Oclgrind", "clFlush blocks until the user events that commands wait for have ended");
     }
 
     static int[] range(int from, int to) {

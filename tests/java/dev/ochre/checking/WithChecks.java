@@ -80,17 +80,13 @@ abstract class WithChecks {
     }
 
     cl_event gate() {
-        needGates();
+        device.skipWhereGatesHang();
         return device.userEvent();
     }
 
     UserEvent gate(Context context) {
-        needGates();
+        device.skipWhereGatesHang();
         return context.userEvent();
-    }
-
-    private void needGates() {
-        device.skipOnDefect("Oclgrind", "clFlush blocks until the user events that commands wait for have ended");
     }
 
     static <T extends FindingException> T found(Class<T> type, ThrowingCallable call) {

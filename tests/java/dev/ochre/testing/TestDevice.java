@@ -333,4 +333,9 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
     public void skipOnDefect(String driver, String defect) {
         assumeFalse(driver().contains(driver), () -> "Defect of " + driver + ": " + defect);
     }
+
+    /** For tests that flush a command behind an open user event. */
+    public void skipWhereGatesHang() {
+        skipOnDefect("Oclgrind", "clFlush blocks until the user events that commands wait for have ended");
+    }
 }
