@@ -29,8 +29,8 @@ pub struct Command<'a> {
     pub wants_event: bool,
     /// What a trace says of the command.
     pub work: Cell<Work>,
-    /// Makes the state of the command's event.
-    pub event_kind: Cell<fn(Parent<Queue>) -> Event>,
+    /// The type of the user's command, if another was enqueued in its place.
+    pub stands_in_for: Cell<Option<u32>>,
     /// There under `-Dochre.check`, until the command is concluded.
     watch: RefCell<Option<Box<Watch>>>,
 }
@@ -71,7 +71,7 @@ impl<'a> Command<'a> {
             waits_name: "event_wait_list",
             wants_event: false,
             work: Cell::default(),
-            event_kind: Cell::new(Event::Command),
+            stands_in_for: Cell::new(None),
             watch: RefCell::new(sanitize::is_on().then(Box::default)),
         })
     }
@@ -113,9 +113,15 @@ impl<'a> Command<'a> {
         At { count: self.waits.count(), waits: self.waits.as_ptr(), ..At::bare(self.queue.raw()) }
     }
 
-    /// Whether the command must be a single one of its own type, because its event will be seen.
-    pub fn is_observed(&self) -> bool {
+    /// Whether something will look at the command's event.
+    fn is_observed(&self) -> bool {
         self.wants_event || trace::is_on() || sanitize::is_on()
+    }
+
+    /// Whether no other command may take its place, because its times or its effects will be looked at.
+    pub fn is_measured(&self) -> bool {
+        let is_profiled = self.wants_event && self.queue.properties & cl::CL_QUEUE_PROFILING_ENABLE != 0;
+        is_profiled || trace::is_on() || sanitize::is_on()
     }
 
     fn subject(&self) -> Subject<'_> {
@@ -274,9 +280,13 @@ impl<'a> Command<'a> {
     #[inline]
     pub fn hand_over(&self, event: Option<OwnedEvent>) -> Result<Token> {
         let Some(event) = event.filter(|_| self.wants_event) else { return Ok(0) };
+        let queue = Parent::new(&self.queue);
+        let state = match self.stands_in_for.get() {
+            Some(command_type) => Event::StandIn(queue, command_type),
+            None => Event::Command(queue),
+        };
         // SAFETY: the reference is ours to give.
-        unsafe { Ref::register(event.into_raw(), Ok(self.event_kind.get()(Parent::new(&self.queue)))) }
-            .map(|event| event.token())
+        unsafe { Ref::register(event.into_raw(), Ok(state)) }.map(|event| event.token())
     }
 
     #[inline]

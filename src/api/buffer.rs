@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::check::{BufferCopy, BufferFill, BufferRect, RectCopy};
 use crate::range::Layout;
-use crate::transfer::{in_two_steps, transfer, transfer_buffer, try_detour_of_box};
+use crate::transfer::{StandIn, in_two_steps, transfer, transfer_buffer, try_detour_of_box};
 
 pub fn direction(reads: bool) -> Direction {
     if reads { Direction::ToHost } else { Direction::FromHost }
@@ -92,8 +92,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
             // SAFETY: the rectangle lies within the buffer, and its packed rows within the scratch buffer.
             unsafe { copy_rows(at, from, to, &region) }
         };
-        if blocking && try_detour_of_box(command, direction, &rect.buffer, (&span, &layout), &copy)? {
-            return Ok(0);
+        let command_type = if reads { cl::CL_COMMAND_READ_BUFFER_RECT } else { cl::CL_COMMAND_WRITE_BUFFER_RECT };
+        let stand_in = StandIn { command_type, copy: &copy };
+        if blocking
+            && let Some(event) = try_detour_of_box(command, direction, &rect.buffer, (&span, &layout), &stand_in)?
+        {
+            return Ok(event);
         }
         transfer(command, direction, blocking, &span, &layout, |at, address, rows| {
             check::whole_rows(&command.queue, "host_", rows, region[2] > 1)?;

@@ -4,7 +4,7 @@ use super::buffer::direction;
 use super::prelude::*;
 use crate::check::{ImageBox, ImageBufferCopy, ImageCopy, ImageFill};
 use crate::driver::At;
-use crate::transfer::{image_to_buffer, transfer, try_detour_of_box};
+use crate::transfer::{StandIn, image_to_buffer, transfer, try_detour_of_box};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
@@ -44,8 +44,12 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
                 enqueue!(at, clEnqueueCopyBufferToImage(scratch, image, 0, origin, region))
             }
         };
-        if blocking && try_detour_of_box(command, direction, &pixels.mem, (&span, &layout), &copy)? {
-            return Ok(0);
+        let command_type = if reads { cl::CL_COMMAND_READ_IMAGE } else { cl::CL_COMMAND_WRITE_IMAGE };
+        let stand_in = StandIn { command_type, copy: &copy };
+        if blocking
+            && let Some(event) = try_detour_of_box(command, direction, &pixels.mem, (&span, &layout), &stand_in)?
+        {
+            return Ok(event);
         }
         transfer(command, direction, blocking, &span, &layout, |at, address, rows| {
             let (image, origin, region, [row, slice]) =

@@ -162,11 +162,10 @@ impl Query {
     fn corrected(self, info: Info, object: Option<&Pinned>) -> Result<Option<Vec<u8>>> {
         match (self.topic, self.name, object) {
             (Topic::Mem, name, Some(mem)) => Ok(mem.state::<Mem>().and_then(|mem| mem.own_answer(name))),
-            (Topic::Event, cl::CL_EVENT_COMMAND_TYPE, Some(event))
-                if matches!(event.state(), Some(handle::Event::Unmap(_))) =>
-            {
-                Ok(Some(cl::CL_COMMAND_UNMAP_MEM_OBJECT.to_ne_bytes().into()))
-            }
+            (Topic::Event, cl::CL_EVENT_COMMAND_TYPE, Some(event)) => Ok(match event.state() {
+                Some(handle::Event::StandIn(_, command_type)) => Some(command_type.to_ne_bytes().into()),
+                _ => None,
+            }),
             (Topic::Program, cl::CL_PROGRAM_NUM_KERNELS | cl::CL_PROGRAM_KERNEL_NAMES, _) => {
                 // A count of 0 or an empty string.
                 let size = if self.name == cl::CL_PROGRAM_NUM_KERNELS { size_of::<usize>() } else { 1 };

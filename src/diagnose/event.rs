@@ -33,7 +33,7 @@ pub fn wait<T>(outcome: Result<T>, name: &'static str, events: &[Ref<Event>]) ->
 
 pub(super) fn profiling(event: Token) -> Option<String> {
     let event = Ref::<Event>::find(event)?;
-    let (Event::Command(queue) | Event::Unmap(queue)) = &*event else {
+    let (Event::Command(queue) | Event::StandIn(queue, _)) = &*event else {
         return Some("event is a user event, which has no timings".to_owned());
     };
     if queue.properties & cl::CL_QUEUE_PROFILING_ENABLE == 0 {

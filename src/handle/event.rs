@@ -7,8 +7,8 @@ use crate::host::refresh_mapped_arrays;
 
 pub enum Event {
     Command(Parent<Queue>),
-    /// That of a marker which took an unmap's place; see `Defect::ConfusesMappings`.
-    Unmap(Parent<Queue>),
+    /// That of a command which took the place of the user's, whose type this is.
+    StandIn(Parent<Queue>, u32),
     User(Parent<Context>),
     /// One made from a GL fence, or another library's.
     Free(Parent<Context>),
@@ -18,7 +18,7 @@ impl Event {
     #[inline]
     pub fn context(&self) -> &Ref<Context> {
         match self {
-            Self::Command(queue) | Self::Unmap(queue) => &queue.context,
+            Self::Command(queue) | Self::StandIn(queue, _) => &queue.context,
             Self::User(context) | Self::Free(context) => context,
         }
     }
@@ -26,7 +26,7 @@ impl Event {
     /// Follows every call that can show the user that the event has ended.
     pub fn may_have_ended(&self) {
         match self {
-            Self::Command(queue) | Self::Unmap(queue) => queue.may_have_ended(Reach::Nearby),
+            Self::Command(queue) | Self::StandIn(queue, _) => queue.may_have_ended(Reach::Nearby),
             Self::User(context) | Self::Free(context) => {
                 refresh_mapped_arrays();
                 context.pending.let_go(&context.pending.unqueued, Reach::Nearby);

@@ -11,7 +11,7 @@ use crate::handle::{Context, Event, Queue, Ref};
 use crate::status;
 
 pub fn key_of(event: &Ref<Event>) -> Option<EventKey> {
-    let (Event::Command(queue) | Event::Unmap(queue)) = &**event else { return None };
+    let (Event::Command(queue) | Event::StandIn(queue, _)) = &**event else { return None };
     Some((event.raw() as usize, queue.token()))
 }
 

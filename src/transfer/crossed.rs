@@ -1,9 +1,9 @@
 //! Enqueues maps and unmaps, and keeps mappings at one address apart where the driver confuses them.
 
 use crate::command::Command;
-use crate::driver::{At, Defect, OwnedEvent, OwnedQueue, Raw};
+use crate::driver::{At, Defect, OwnedEvent, OwnedQueue, Raw, cl};
 use crate::error::Result;
-use crate::handle::{Event, Keeps, Mem, Ref, UnfinishedMap, UnfinishedMaps};
+use crate::handle::{Keeps, Mem, Ref, UnfinishedMap, UnfinishedMaps};
 use std::ptr::null_mut;
 
 fn unfinished_maps(mem: &Mem) -> Option<&UnfinishedMaps> {
@@ -82,7 +82,7 @@ fn unmap_aside(command: &Command, mut maps: Vec<Raw>, unmap: impl FnOnce(At) -> 
     let aside = unsafe { OwnedQueue::new(context.raw(), device.raw()) }?;
     // SAFETY: a marker has only the arguments in `at`.
     let marker = command.run_with_event(|at| unsafe { enqueue!(at, clEnqueueMarkerWithWaitList()) })?;
-    command.event_kind.set(Event::Unmap);
+    command.stands_in_for.set(Some(cl::CL_COMMAND_UNMAP_MEM_OBJECT));
     maps.push(marker.raw());
     let _no_failures = context.exclude_failures();
     let unmapped = At::bare(aside.raw()).after(&maps).with_event(unmap)?;

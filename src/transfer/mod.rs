@@ -11,4 +11,4 @@ pub use creation::{Contents, NewMemory};
 pub use crossed::{map, unmap};
 pub use image_copy::image_to_buffer;
 pub use rectangle::in_two_steps;
-pub use route::{transfer, transfer_buffer, try_detour_of_box};
+pub use route::{StandIn, transfer, transfer_buffer, try_detour_of_box};

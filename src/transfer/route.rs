@@ -153,11 +153,19 @@ pub(super) fn is_page_locked(context: &Context, span: &Span) -> bool {
     span.block().is_some() || span.address().is_some_and(|address| context.regions.owner_of(address).is_some())
 }
 
+/// The command that takes a transfer's place in a [`detour`].
+pub struct StandIn<'a> {
+    /// That of the transfer, which its event reports.
+    pub command_type: u32,
+    /// Enqueues a copy between the user's object and the given buffer, which has room for the packed rows.
+    pub copy: &'a dyn Fn(At, Raw) -> Result<()>,
+}
+
 /// Whether a blocking transfer gains by a detour through a scratch buffer, and no program could tell.
 fn may_detour(command: &Command, direction: Direction, buffer: &Mem, span: &Span) -> bool {
     let (queue, context) = (&command.queue, &command.queue.context);
-    // An event would be a copy's. A buffer over the user's memory may be the very memory of the transfer.
-    if !is_pipelined(span.len()) || !queue.stage().is_discrete() || command.is_observed() || buffer.uses_host_ptr() {
+    // An event's times would be a copy's. A buffer over the user's memory may be the very memory of the transfer.
+    if !is_pipelined(span.len()) || !queue.stage().is_discrete() || command.is_measured() || buffer.uses_host_ptr() {
         return false;
     }
     if span.address().is_none() {
@@ -171,43 +179,47 @@ fn may_detour(command: &Command, direction: Direction, buffer: &Mem, span: &Span
 }
 
 /// Pipelines between the host and a scratch buffer, on a queue of Ochre's own. The user's queue gets one copy
-/// between that and the user's object, which `copy` enqueues, given the scratch buffer. False if nothing was enqueued
-/// there, so that the plain way is still open.
+/// between that and the user's object. `None` if nothing was enqueued there, so that the plain way is still open.
 #[inline(never)]
-fn detour(command: &Command, direction: Direction, span: &Span, copy: &dyn Fn(At, Raw) -> Result<()>) -> Result<bool> {
+fn detour(command: &Command, direction: Direction, span: &Span, stand_in: &StandIn) -> Result<Option<Token>> {
     let (stage, length) = (command.queue.stage(), span.len());
-    let Some(scratch) = stage.scratch(length) else { return Ok(false) };
-    let Ok(Some(pipeline)) = Pipeline::new(stage, direction, span) else { return Ok(false) };
+    let Some(scratch) = stage.scratch(length) else { return Ok(None) };
+    let Ok(Some(pipeline)) = Pipeline::new(stage, direction, span) else { return Ok(None) };
     let reading = match direction {
         Direction::ToHost => Some(pipeline),
         // SAFETY: the lease makes the scratch buffer ours alone, and it has `length` bytes.
         Direction::FromHost => match unsafe { pipeline.run(scratch.raw()) } {
             Ok(()) => None,
-            Err(Error::Driver { .. }) => return Ok(false),
+            Err(Error::Driver { .. }) => return Ok(None),
             Err(error) => return Err(error),
         },
     };
-    let Ok(copied) = command.run_with_event(|at| copy(at, scratch.raw())) else { return Ok(false) };
+    let Ok(copied) = command.run_with_event(|at| (stand_in.copy)(at, scratch.raw())) else { return Ok(None) };
     if let Err(error) = command.wait(&copied) {
         scratch.forfeit();
         return Err(error);
     }
     // SAFETY: as above, now that the copy has ended.
-    reading.map_or(Ok(()), |pipeline| unsafe { pipeline.run(scratch.raw()) }).map(|()| true)
+    reading.map_or(Ok(()), |pipeline| unsafe { pipeline.run(scratch.raw()) })?;
+    command.stands_in_for.set(Some(stand_in.command_type));
+    command.hand_over(Some(copied)).map(Some)
 }
 
-/// Makes a blocking transfer of a rectangle or an image by a [`detour`], if that can be done unseen. `copy` is given a
-/// buffer that has room for the packed rows.
+/// Makes a blocking transfer of a rectangle or an image by a [`detour`], if that can be done unseen.
 pub fn try_detour_of_box(
     command: &Command,
     direction: Direction,
     mem: &Mem,
     (span, layout): (&Span, &Layout),
-    copy: &dyn Fn(At, Raw) -> Result<()>,
-) -> Result<bool> {
+    stand_in: &StandIn,
+) -> Result<Option<Token>> {
     // The pipeline moves one run of bytes. Several drivers mishandle a sub-buffer in such a copy.
     let is_plain = layout.extent() == layout.packed_size() && mem.parent.is_none();
-    Ok(is_plain && may_detour(command, direction, mem, span) && detour(command, direction, span, copy)?)
+    if is_plain && may_detour(command, direction, mem, span) {
+        detour(command, direction, span, stand_in)
+    } else {
+        Ok(None)
+    }
 }
 
 /// Reads or writes the range of `buffer` at `offset`, which the caller has checked.
@@ -225,8 +237,13 @@ pub fn transfer_buffer(
         // SAFETY: both ranges lie within their buffers.
         unsafe { enqueue!(at, clEnqueueCopyBuffer(from, to, from_offset, to_offset, span.len())) }
     };
-    if blocking && may_detour(command, direction, buffer, span) && detour(command, direction, span, &copy)? {
-        return Ok(0);
+    let command_type =
+        if direction == Direction::ToHost { cl::CL_COMMAND_READ_BUFFER } else { cl::CL_COMMAND_WRITE_BUFFER };
+    if blocking
+        && may_detour(command, direction, buffer, span)
+        && let Some(event) = detour(command, direction, span, &StandIn { command_type, copy: &copy })?
+    {
+        return Ok(event);
     }
     transfer(command, direction, blocking, span, &Layout::linear(span.len()), |at, address, _| {
         // SAFETY: the range was checked, and `transfer` vouches for the address.

@@ -92,6 +92,10 @@ public final class Bench {
      * favours any. Each round has fresh processes, since compiled code and memory layout differ from one to the next.
      */
     Samples measure(List<Cell> wanted, int millis) {
+        return measure(wanted, millis, WARM_UP_MILLIS);
+    }
+
+    Samples measure(List<Cell> wanted, int millis, int warmUpMillis) {
         List<Cell> cells = wanted.stream()
                 .filter(cell -> cell.contender().present())
                 .distinct()
@@ -104,7 +108,8 @@ public final class Bench {
                 for (int bytes : cells.stream().map(Cell::bytes).distinct().toList()) {
                     List<Cell> turns = new ArrayList<>(cells);
                     turns.removeIf(cell -> cell.bytes() != bytes);
-                    warmUp(workers, turns, bytes == cells.get(0).bytes() && bytes < COPY_BOUND_BYTES);
+                    boolean isCold = bytes == cells.get(0).bytes() && bytes < COPY_BOUND_BYTES;
+                    warmUp(workers, turns, isCold ? warmUpMillis : 0);
                     for (int sample = 0; sample < options.samples; sample++) {
                         Collections.shuffle(turns, order);
                         for (Cell cell : turns) {
@@ -122,10 +127,10 @@ public final class Bench {
     }
 
     /** One short pass makes the memory and compiles the kernel; a cold JVM then needs time to compile its own code. */
-    private void warmUp(Map<Contender, Worker> workers, List<Cell> cells, boolean cold) {
+    private void warmUp(Map<Contender, Worker> workers, List<Cell> cells, int millis) {
         cells.forEach(cell -> workers.get(cell.contender()).ask(cell.request(1)));
-        for (int pass = 0; cold && !options.smoke && pass < 3; pass++) {
-            cells.forEach(cell -> workers.get(cell.contender()).ask(cell.request(WARM_UP_MILLIS)));
+        for (int pass = 0; millis > 0 && !options.smoke && pass < 3; pass++) {
+            cells.forEach(cell -> workers.get(cell.contender()).ask(cell.request(millis)));
         }
     }
 

@@ -71,7 +71,8 @@ final class SurveyGroup {
         for (int bytes : sizes) {
             pairs.forEach(pair -> cells.addAll(List.of(ochre.on(pair.work, bytes), ochre.on(pair.best, bytes))));
         }
-        Samples samples = bench.measure(cells, 15);
+        // The cells share one JVM and most of their code, so each needs little warming.
+        Samples samples = bench.measure(cells, 15, 70);
 
         Report report = bench.report;
         report.table(

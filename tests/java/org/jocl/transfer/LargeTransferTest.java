@@ -18,6 +18,7 @@ class LargeTransferTest {
             "rectanglesAndImagesKeepTheirGaps",
             "packedRowsReachAPartOfABufferOrAnImage",
             "anEventIsOfOneProfiledCommand",
+            "anEventIsOfTheCommandThatWasAskedFor",
             "aWriteSeesWhatAnEarlierReadPutInItsSource");
     private static final List<String> WITH_THREADS = List.of(
             "pendingSourcesLiveExactlyAsLongAsTheirCommands",

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -199,6 +201,63 @@ final class TransferChecks {
                 queue, image, true, zero, xyz(pitch / 4, height + 1, 1), 0, 0, Pointer.to(all), 0, null, null);
         assertThat(Arrays.mismatch(target, source)).isEqualTo(-1);
         assertThat(Arrays.mismatch(all, whole)).isEqualTo(-1);
+    }
+
+    void anEventIsOfTheCommandThatWasAskedFor() {
+        long[] zero = xyz(0, 0, 0);
+        long[] rows = xyz(4096, 700, 1);
+        long[] pixels = xyz(1024, 700, 1);
+        int size = 4096 * 700;
+        cl_command_queue queue = device.queue();
+        cl_mem buffer = device.buffer(size);
+        cl_mem image = device.image(1024, 700);
+
+        assertRoundTrip(
+                size,
+                CL_COMMAND_WRITE_BUFFER,
+                (host, done) -> clEnqueueWriteBuffer(queue, buffer, true, 0, size, host, 0, null, done),
+                CL_COMMAND_READ_BUFFER,
+                (host, done) -> clEnqueueReadBuffer(queue, buffer, true, 0, size, host, 0, null, done));
+        assertRoundTrip(
+                size,
+                CL_COMMAND_WRITE_BUFFER_RECT,
+                (host, done) -> clEnqueueWriteBufferRect(
+                        queue, buffer, true, zero, zero, rows, 0, 0, 0, 0, host, 0, null, done),
+                CL_COMMAND_READ_BUFFER_RECT,
+                (host, done) -> clEnqueueReadBufferRect(
+                        queue, buffer, true, zero, zero, rows, 0, 0, 0, 0, host, 0, null, done));
+        assertRoundTrip(
+                size,
+                CL_COMMAND_WRITE_IMAGE,
+                (host, done) -> clEnqueueWriteImage(queue, image, true, zero, pixels, 0, 0, host, 0, null, done),
+                CL_COMMAND_READ_IMAGE,
+                (host, done) -> clEnqueueReadImage(queue, image, true, zero, pixels, 0, 0, host, 0, null, done));
+    }
+
+    private void assertRoundTrip(
+            int size,
+            int writeType,
+            BiConsumer<Pointer, cl_event> write,
+            int readType,
+            BiConsumer<Pointer, cl_event> read) {
+        byte[] source = noise(size);
+        byte[] target = new byte[size];
+        assertEventOf(writeType, done -> write.accept(Pointer.to(source), done));
+        assertEventOf(readType, done -> read.accept(Pointer.to(target), done));
+        assertSame(target, source);
+    }
+
+    private void assertEventOf(int type, Consumer<cl_event> enqueue) {
+        cl_event done = new cl_event();
+        enqueue.accept(done);
+        clWaitForEvents(1, new cl_event[] {device.own(done)});
+        assertThat(info(done, CL_EVENT_COMMAND_TYPE)).isEqualTo(type);
+        assertThat(info(done, CL_EVENT_COMMAND_EXECUTION_STATUS)).isEqualTo(CL_COMPLETE);
+        assertThat(info(done, CL_EVENT_COMMAND_QUEUE)).isEqualTo(device.queue().getNativePointer());
+    }
+
+    private static long info(cl_event event, int name) {
+        return TestDevice.number((size, value, ret) -> clGetEventInfo(event, name, size, value, ret));
     }
 
     void rectanglesAndImagesKeepTheirGaps() {
