@@ -58,6 +58,8 @@ public final class Context extends Resource<cl_context> {
     final Staging staging;
     /** Equal for all wrappers of one OpenCL context, also once they are closed. */
     final long identity;
+    /** Whether a device is something other than the host's own processor. */
+    final boolean hasGpu;
 
     private final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
     private final List<Device> devices;
@@ -70,6 +72,7 @@ public final class Context extends Resource<cl_context> {
         super(Kind.CONTEXT, handle, services);
         this.devices = devices;
         this.identity = Tokens.of(handle);
+        this.hasGpu = services.hasGpu;
         this.reclaimer = services.reclaimer;
         this.openQueues = services.queues;
         this.staging = services.staging;
@@ -90,9 +93,11 @@ public final class Context extends Resource<cl_context> {
         final Staging staging;
         final Runnable trim;
         final boolean isThreadSafe;
+        final boolean hasGpu;
 
         Services(cl_context handle, List<Device> devices) {
             isThreadSafe = Native.isThreadSafe(Tokens.of(handle));
+            hasGpu = devices.stream().anyMatch(device -> !device.types().contains(Device.Type.CPU));
             LongSummaryStatistics memories = new LongSummaryStatistics();
             for (Device device : devices) {
                 memories.accept(device.globalMemoryBytes());

@@ -265,6 +265,10 @@ public final class DeviceImage<A> extends DeviceMemory<A> {
         fill(pixel);
     }
 
+    boolean isVolume() {
+        return shape.volume;
+    }
+
     private int channels() {
         return (int) (shape.pixelBytes / type().bytes());
     }

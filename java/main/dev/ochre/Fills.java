@@ -2,6 +2,7 @@ package dev.ochre;
 
 import static org.jocl.CL.clEnqueueCopyBuffer;
 import static org.jocl.CL.clEnqueueFillBuffer;
+import static org.jocl.CL.clEnqueueFillImage;
 
 import dev.ochre.CommandQueue.Command;
 import java.nio.ByteBuffer;
@@ -53,8 +54,18 @@ final class Fills {
         }
     }
 
-    /** By way of a buffer: the driver's own fill takes a colour, from which not every pixel comes back exactly. */
-    static <A> void fill(CommandQueue queue, DeviceImage<A> image, ByteBuffer pixel) {
+    static void fill(CommandQueue queue, DeviceImage<?> image, ByteBuffer pixel) {
+        // A CPU's driver copies faster than it fills, and a GPU's may block in the fill of a volume.
+        Pointer colour = image.context.hasGpu && !image.isVolume() ? FillColours.of(image.format(), pixel) : null;
+        if (colour == null) {
+            fillFromBuffer(queue, image, pixel);
+        } else {
+            queue.run((handle, count, waits, event) -> clEnqueueFillImage(
+                    handle, image.openHandle(), colour, image.origin(), image.sizes(), count, waits, event));
+        }
+    }
+
+    private static <A> void fillFromBuffer(CommandQueue queue, DeviceImage<A> image, ByteBuffer pixel) {
         int width = image.width();
         long rowBytes = (long) width * pixel.limit();
         int rows = (int) Math.max(1, Math.min(image.height(), BAND_BYTES / rowBytes));
