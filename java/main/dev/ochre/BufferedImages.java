@@ -102,7 +102,7 @@ public final class BufferedImages {
     public static byte[] rgba(BufferedImage picture) {
         int width = picture.getWidth();
         byte[] bytes = new byte[Math.toIntExact(4L * width * picture.getHeight())];
-        IntBuffer pixels = asPixels(bytes);
+        IntBuffer pixels = asPixels(ByteBuffer.wrap(bytes));
         Pictures.Rows rows = Pictures.rowsOf(picture);
         int[] row = new int[width];
         for (int y = 0; y < picture.getHeight(); y++) {
@@ -121,19 +121,22 @@ public final class BufferedImages {
         if (!image.format().hasPixelsLike(ImageFormat.RGBA8) || image.depth() != 1) {
             throw new IllegalArgumentException("only a 2D image in RGBA8 makes a BufferedImage, not " + image);
         }
-        IntBuffer pixels = asPixels(image.read());
+        image.requireOpen();
         BufferedImage picture = new BufferedImage(image.width(), image.height(), BufferedImage.TYPE_INT_ARGB);
-        int[] row = new int[image.width()];
-        for (int y = 0; y < image.height(); y++) {
-            pixels.get(row);
-            picture.getRaster().setDataElements(0, y, row.length, 1, swapRedAndBlue(row));
-        }
+        image.context.queue().readThroughStaging(image, rgba -> {
+            IntBuffer pixels = asPixels(rgba);
+            int[] row = new int[picture.getWidth()];
+            for (int y = 0; y < picture.getHeight(); y++) {
+                pixels.get(row);
+                picture.getRaster().setDataElements(0, y, row.length, 1, swapRedAndBlue(row));
+            }
+        });
         return picture;
     }
 
     /** Each int is ABGR. */
-    private static IntBuffer asPixels(byte[] rgba) {
-        return ByteBuffer.wrap(rgba).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
+    private static IntBuffer asPixels(ByteBuffer rgba) {
+        return rgba.order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
     }
 
     private static int[] swapRedAndBlue(int[] row) {
