@@ -146,3 +146,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         Ok(())
     })
 }
+
+/// Whether asking about the event tells of its end well before its callback does.
+#[unsafe(no_mangle)]
+pub extern "C" fn Java_dev_ochre_internal_Native_callsBackLate(env: EnvUnowned, _: JClass, event: jlong) -> jboolean {
+    guard_quiet(env, "callsBackLate", |_| {
+        Ok(Ref::<Event>::find(event).is_some_and(|event| event.context().platform().has(Defect::CallsBackLate)))
+    })
+}

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::bridge::{self, Failure, vm};
+use crate::host::Bytes;
 use crate::protocol::{Checks, Logging};
 use crate::{driver, host};
 
@@ -108,11 +109,13 @@ pub extern "C" fn Java_dev_ochre_internal_Native_copyArray(
     direct: JObject,
     length: jint,
     to_array: jboolean,
+    is_bulk: jboolean,
 ) -> jboolean {
     guard_quiet(env, "copyArray", |java| {
         let direction = if to_array { Direction::ToHost } else { Direction::FromHost };
         let array = Host::new(java, "array", array.as_raw(), offset, extent);
         let Ok(span) = array.span(direction, length as usize, "the copy") else { return Ok(false) };
+        let span = Bytes::clone(&span).bulk(is_bulk);
         // SAFETY: Java passes a direct buffer of at least `length` bytes, writable if it is the destination.
         unsafe { span.copy(direction, jni!(java.env, v1_4.GetDirectBufferAddress(direct.as_raw())).cast()) }?;
         Ok(true)

@@ -211,6 +211,9 @@ defects! {
     CallsBackSuccessAfterFailure in NewPocl | Nvidia:
         "Gives `CL_COMPLETE` to the callback of a command that failed"
         => "Gives the event's own status";
+    CallsBackLate in Nvidia:
+        "An event's callback comes up to 20 ms after its command has ended, also from C"
+        => "The object API's futures and timed waits also ask for the status, at growing intervals";
     ReportsOptionsAsFailedBuilds in Oclgrind | Nvidia:
         "Reports a bad option as a failed build"
         => "Keeps the status, and gives the same cause as elsewhere";

@@ -139,7 +139,7 @@ public final class CommandQueue extends Resource<cl_command_queue> {
                 ? Transfers.shareLastRead(values, write, pending -> Event.anyIs(after, pending))
                 : null;
         if (read == null) {
-            return stagedWrite(target, bytes -> target.type().put(bytes, values, 0), after);
+            return stagedWrite(target, bytes -> target.type().put(bytes, values, 0, context.hasGpu), after);
         }
         try {
             // The types that share a class of array all differ in size.
@@ -210,7 +210,8 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     public <A> PendingRead<A> readIntoAsync(DeviceMemory<A> source, A target, Event... after) {
         source.requireLength(source.type().lengthOf(target));
         Transfer read = newTransfer();
-        read.delivering(target, bytes -> deliver(read, source.type(), bytes, target));
+        boolean isFromGpu = context.hasGpu;
+        read.delivering(target, bytes -> deliver(read, source.type(), bytes, target, isFromGpu));
         try {
             Command command = source.readCommand(false, Pointer.to(stage(read, source)));
             return start(read, command, waitList(after), after, origin -> new PendingRead<>(origin, target));
@@ -367,9 +368,9 @@ public final class CommandQueue extends Resource<cl_command_queue> {
     }
 
     /** Any thread may deliver, so what a record's constructor throws must become the read's failure. */
-    private static <A> void deliver(Transfer read, ElementType<A> type, ByteBuffer bytes, A target) {
+    private static <A> void deliver(Transfer read, ElementType<A> type, ByteBuffer bytes, A target, boolean isFromGpu) {
         if (type.primitive != null) {
-            type.get(bytes, target, 0);
+            type.get(bytes, target, 0, isFromGpu);
             return;
         }
         try {

@@ -77,7 +77,7 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
         CommandQueue queue = context.queue();
         Pointer host = type.pointer(target, start);
         if (host == null || mustWaitInJava()) {
-            queue.readThroughStaging(this, bytes -> type.get(bytes, target, start));
+            queue.readThroughStaging(this, bytes -> type.get(bytes, target, start, context.hasGpu));
         } else {
             queue.awaitReadsInto(target);
             queue.runBlocking(readCommand(true, host));
@@ -197,7 +197,7 @@ public abstract sealed class DeviceMemory<A> extends Resource<cl_mem> permits De
     private void write(CommandQueue queue, A values, int start, boolean isStaged) {
         Pointer host = type.pointer(values, start);
         if (host == null || isStaged) {
-            awaitAndClose(queue.stagedWrite(this, bytes -> type.put(bytes, values, start)));
+            awaitAndClose(queue.stagedWrite(this, bytes -> type.put(bytes, values, start, context.hasGpu)));
         } else {
             queue.runBlocking(writeCommand(true, host));
         }

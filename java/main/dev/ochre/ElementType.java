@@ -322,14 +322,23 @@ public final class ElementType<A> {
 
     /** Fills {@code target} up to its limit, from {@code array[from]} on. */
     void put(ByteBuffer target, A array, int from) {
-        if (!isVerbatim() || !LargeCopies.tryCopy(primitive, array, from, target, false)) {
+        put(target, array, from, false);
+    }
+
+    /** {@code isForGpu} says that the bytes are on their way to one, and so of no use in a cache. */
+    void put(ByteBuffer target, A array, int from, boolean isForGpu) {
+        if (!isVerbatim() || !LargeCopies.tryCopy(primitive, array, from, target, false, isForGpu)) {
             codec.put(target, 0, array, from, target.limit() / bytes);
         }
     }
 
     /** The reverse of {@link #put}. */
     void get(ByteBuffer source, A array, int from) {
-        if (!isVerbatim() || !LargeCopies.tryCopy(primitive, array, from, source, true)) {
+        get(source, array, from, false);
+    }
+
+    void get(ByteBuffer source, A array, int from, boolean isFromGpu) {
+        if (!isVerbatim() || !LargeCopies.tryCopy(primitive, array, from, source, true, isFromGpu)) {
             codec.get(source, 0, array, from, source.limit() / bytes);
         }
     }

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies between arrays and the driver's host memory on several threads, since one cannot keep a GPU's link busy. */
 final class LargeCopies {
-    /** Below this the core copies on one thread too. */
+    /** Below these the core copies on one thread too. */
     private static final int LEAST_BYTES = 4 << 20;
+
+    private static final int LEAST_BYTES_FOR_GPU = 256 << 10;
 
     private LargeCopies() {}
 
@@ -20,8 +22,17 @@ final class LargeCopies {
      *
      * @return false if the copy is still to be made, since it is small, converts, or would fail
      */
-    static boolean tryCopy(@Nullable Primitive primitive, Object array, int from, ByteBuffer bytes, boolean toArray) {
-        if (bytes.limit() < LEAST_BYTES || primitive == null || !primitive.isVerbatim() || !bytes.isDirect()) {
+    static boolean tryCopy(
+            @Nullable Primitive primitive,
+            Object array,
+            int from,
+            ByteBuffer bytes,
+            boolean toArray,
+            boolean isForGpu) {
+        if (bytes.limit() < (isForGpu ? LEAST_BYTES_FOR_GPU : LEAST_BYTES)
+                || primitive == null
+                || !primitive.isVerbatim()
+                || !bytes.isDirect()) {
             return false;
         }
         // The core trusts the extent, and cannot tell that a buffer is read-only.
@@ -38,6 +49,6 @@ final class LargeCopies {
             default -> Storage.BYTES;
         };
         long extent = (((long) Array.getLength(array) * primitive.bytes) << Extent.PAYLOAD_SHIFT) | storage;
-        return Native.copyArray(array, (long) from * primitive.bytes, extent, bytes, bytes.limit(), toArray);
+        return Native.copyArray(array, (long) from * primitive.bytes, extent, bytes, bytes.limit(), toArray, isForGpu);
     }
 }

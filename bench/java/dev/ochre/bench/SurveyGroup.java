@@ -24,6 +24,7 @@ final class SurveyGroup {
             new Pair("`readIntoAsync`, direct buffer", "readAsyncDirect", "clReadDirect"),
             new Pair("`writeAsync`, host buffer", "writeAsyncHost", "clWriteHost"),
             new Pair("`readIntoAsync`, host buffer", "readAsyncHost", "clReadHost"),
+            new Pair("The same, by its `future()`", "readByFuture", "clReadHost"),
             new Pair("`get`", "get", "clGet"),
             new Pair("`set`", "set", "clSet"),
             new Pair("`map` and close", "map", "clMap"),

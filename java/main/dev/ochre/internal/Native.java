@@ -203,6 +203,8 @@ public final class Native {
 
     public static native boolean isThreadSafe(long context);
 
+    public static native boolean callsBackLate(long event);
+
     public static native int setPrintfCallback();
 
     // src/api/device.rs
@@ -744,7 +746,7 @@ public final class Native {
     public static native long directAddress(Buffer buffer);
 
     public static native boolean copyArray(
-            Object array, long offset, long extent, ByteBuffer direct, int length, boolean toArray);
+            Object array, long offset, long extent, ByteBuffer direct, int length, boolean toArray, boolean isBulk);
 
     public static native long allocationCount();
 

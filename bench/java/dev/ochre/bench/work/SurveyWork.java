@@ -74,6 +74,11 @@ final class SurveyWork {
         work.put("readAsyncDirect", () -> await(QUEUE.readIntoAsync(buffer, memory)));
         work.put("writeAsyncHost", () -> await(QUEUE.writeAsync(buffer, host)));
         work.put("readAsyncHost", () -> await(QUEUE.readIntoAsync(buffer, host)));
+        work.put("readByFuture", () -> {
+            try (Event read = QUEUE.readIntoAsync(buffer, host)) {
+                read.future().join();
+            }
+        });
         work.put("get", () -> buffer.get(1));
         work.put("set", () -> finish(() -> buffer.set(1, 0f)));
         work.put("map", () -> finish(() -> buffer.map().close()));

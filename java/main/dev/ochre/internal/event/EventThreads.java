@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -43,15 +44,15 @@ final class EventThreads {
         supervise();
     }
 
-    static void executeAfter(long milliseconds, Runnable task) {
-        onTimer(milliseconds, () -> execute(task));
+    static void executeAfter(long delay, TimeUnit unit, Runnable task) {
+        onTimer(delay, unit, () -> execute(task));
     }
 
     private static void supervise() {
         if (IS_SUPERVISED.compareAndSet(false, true)) {
             try {
                 long endedBefore = WORKERS.getCompletedTaskCount();
-                onTimer(PATIENCE_MILLISECONDS, () -> relieve(endedBefore));
+                onTimer(PATIENCE_MILLISECONDS, MILLISECONDS, () -> relieve(endedBefore));
             } catch (OutOfMemoryError notScheduled) {
                 IS_SUPERVISED.set(false);
                 throw notScheduled;
@@ -74,8 +75,8 @@ final class EventThreads {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks have no result.
-    private static void onTimer(long milliseconds, Runnable task) {
-        TIMER.schedule(task, milliseconds, MILLISECONDS);
+    private static void onTimer(long delay, TimeUnit unit, Runnable task) {
+        TIMER.schedule(task, delay, unit);
     }
 
     private static Thread newThread(Runnable task, String name) {

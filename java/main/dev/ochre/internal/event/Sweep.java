@@ -1,5 +1,6 @@
 package dev.ochre.internal.event;
 
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
 
@@ -22,7 +23,8 @@ final class Sweep {
         if (commands > 0 && isScheduled.compareAndSet(false, true)) {
             try {
                 // Later with very many commands, so that sweeping stays a small share of one core.
-                EventThreads.executeAfter(MILLISECONDS + commands / COMMANDS_PER_FURTHER_MILLISECOND, this::run);
+                EventThreads.executeAfter(
+                        MILLISECONDS + commands / COMMANDS_PER_FURTHER_MILLISECOND, TimeUnit.MILLISECONDS, this::run);
             } catch (OutOfMemoryError notScheduled) {
                 isScheduled.set(false);
                 throw notScheduled;
