@@ -4,8 +4,7 @@ use crate::bridge::types::{EnvUnowned, JLongArray};
 use crate::bridge::{Java, guard_value};
 use crate::driver::{At, Defect, OwnedEvent, cl};
 use crate::error::{Diagnose, Error, Result};
-use crate::handle::{Event, List, Lists, Parent, Queue, Ref, State, Token};
-use crate::handle::{Keeps, Reach};
+use crate::handle::{Event, Keep, Keeps, List, Lists, Mem, Parent, Pinned, Queue, Reach, Ref, State, Token};
 use crate::sanitize::{self, Plan, Subject, Watch};
 use crate::trace::{self, Work};
 use crate::{bridge, check, diagnose};
@@ -31,6 +30,8 @@ pub struct Command<'a> {
     pub work: Cell<Work>,
     /// The type of the user's command, if another was enqueued in its place.
     pub stands_in_for: Cell<Option<u32>>,
+    /// The memory objects that must outlast the command.
+    held: RefCell<Vec<Pinned>>,
     /// There under `-Dochre.check`, until the command is concluded.
     watch: RefCell<Option<Box<Watch>>>,
 }
@@ -72,6 +73,7 @@ impl<'a> Command<'a> {
             wants_event: false,
             work: Cell::default(),
             stands_in_for: Cell::new(None),
+            held: RefCell::default(),
             watch: RefCell::new(sanitize::is_on().then(Box::default)),
         })
     }
@@ -105,6 +107,14 @@ impl<'a> Command<'a> {
         let objects = self.java.handles(name, count, tokens)?;
         objects.require_context(name, &self.queue.context, "command_queue")?;
         Ok(objects)
+    }
+
+    /// Comes before the enqueue, for every memory object that the command names.
+    #[inline]
+    pub fn uses<'m>(&self, objects: impl IntoIterator<Item = &'m Ref<Mem>>) {
+        for mem in objects.into_iter().filter(|mem| mem.must_outlast_commands()) {
+            self.held.borrow_mut().push(mem.pinned().clone());
+        }
     }
 
     /// The user's queue and wait list.
@@ -183,7 +193,7 @@ impl<'a> Command<'a> {
     /// Enqueues the command, and gives its event if it has one. All of the user's commands pass here.
     #[inline]
     pub fn run(&self, needs_event: bool, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Option<OwnedEvent>> {
-        if needs_event || self.is_observed() || self.needs_care() {
+        if needs_event || self.is_observed() || self.needs_care() || !self.held.borrow().is_empty() {
             self.run_with_event(enqueue).map(Some)
         } else {
             enqueue(self.at()).map(|()| None).map_err(|error| self.with_allocation_cause(error))
@@ -211,8 +221,11 @@ impl<'a> Command<'a> {
             })?
         };
         self.watching(|watch| watch.is_enqueued_as(&event));
-        if must_hold && let Ok(spare) = event.try_clone() {
-            self.keep_until(spare, Keeps::new());
+        if (must_hold || !self.held.borrow().is_empty())
+            && let Ok(spare) = event.try_clone()
+        {
+            let keeps = self.held.borrow().iter().cloned().map(Keep::Object).collect();
+            self.keep_until(spare, keeps);
         }
         if let Some(enqueued) = enqueued {
             trace::record(&self.queue, self.function, self.work.get(), enqueued, &event);

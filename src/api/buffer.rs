@@ -34,6 +34,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferBuffer(
         let buffer = check::buffer(&command.queue, "buffer", buffer)?;
         let range = check::buffer_range("buffer", &buffer, check::size("offset", offset)?, check::size("cb", size)?)?;
         check::host_access("buffer", &buffer, direction)?;
+        command.uses([&buffer]);
         command.plan(|plan| plan.transfers(Region::of_bytes(&buffer, range.start, range.len()), reads));
         transfer_buffer(
             command,
@@ -84,6 +85,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferRect(
             region,
             [host_row_pitch, host_slice_pitch],
         )?;
+        command.uses([&rect.buffer]);
         command.plan(|plan| plan.transfers(Region::of_rows(buffer, &rect.layout), reads));
         let span = host.for_transfer(direction, &layout)?;
         let copy = |at: At, scratch| {
@@ -161,6 +163,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBuffer(
     command(env, "clEnqueueCopyBuffer", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let copy = BufferCopy::new(&command.queue, (from, from_offset), (to, to_offset), size)?;
         command.work.set(Work::Bytes(copy.length));
+        command.uses([&copy.from, &copy.to]);
         command.plan(|plan| {
             plan.reads(Region::of_bytes(&copy.from, copy.from_offset, copy.length));
             plan.writes(Region::of_bytes(&copy.to, copy.to_offset, copy.length));
@@ -201,6 +204,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyBufferRect(
             (to, &to_origin, [to_row_pitch, to_slice_pitch]),
         );
         let copy = RectCopy::new(command.java, &command.queue, from, to, &region)?;
+        command.uses([&copy.from.buffer, &copy.to.buffer]);
         command.plan(|plan| {
             plan.reads(Region::of_rows(from.0, &copy.from.layout));
             plan.writes(Region::of_rows(to.0, &copy.to.layout));
@@ -266,6 +270,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillBuffer(
             size,
         )?;
         command.work.set(Work::Bytes(fill.range.len()));
+        command.uses([&fill.buffer]);
         command.plan(|plan| plan.writes(Region::of_bytes(&fill.buffer, fill.range.start, fill.range.len())));
         // SAFETY: the range lies within the pinned buffer, and the driver copies the pattern during the call.
         command.submit(|at| unsafe {

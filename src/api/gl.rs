@@ -98,6 +98,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueGlObjects(
         Tail { wait_count, wait_list: &wait_list, wants_event },
         |command| {
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
+            command.uses(objects.iter());
             require_gl_context(&command.queue.context)?;
             objects.iter().try_for_each(|mem| check::gl_object(mem))?;
             command.plan(|plan| if acquires { plan.waits_unseen() } else { plan.signals() });

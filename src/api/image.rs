@@ -33,6 +33,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueTransferImage(
         let pixels = ImageBox::new(java, &command.queue, ["image", "origin"], (image, &origin), &region)?;
         check::host_access("image", &pixels.mem, direction)?;
         let layout = pixels.host_layout(if reads { "" } else { "input_" }, [row_pitch, slice_pitch])?;
+        command.uses([&pixels.mem]);
         command.plan(|plan| plan.transfers(Region::of_pixels(&pixels), reads));
         let span = host.for_transfer(direction, &layout)?;
         // SAFETY: the box lies within the image, and its bytes within the scratch buffer.
@@ -83,6 +84,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImage(
     command(env, "clEnqueueCopyImage", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let ImageCopy { from, to } =
             ImageCopy::new(command.java, &command.queue, (from, &from_origin), (to, &to_origin), &region)?;
+        command.uses([&from.mem, &to.mem]);
         command.plan(|plan| {
             plan.reads(Region::of_pixels(&from));
             plan.writes(Region::of_pixels(&to));
@@ -123,6 +125,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueCopyImageAndBuffer(
         let copy =
             ImageBufferCopy::new(command.java, &command.queue, to_image, (image, &origin), &region, (buffer, offset))?;
         let (image, origin, region) = (copy.pixels.mem.raw(), copy.pixels.origin.as_ptr(), copy.pixels.region.as_ptr());
+        command.uses([&copy.pixels.mem, &copy.buffer]);
         command.plan(|plan| {
             let (pixels, bytes) = (
                 Region::of_pixels(&copy.pixels),
@@ -167,6 +170,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueFillImage(
             &region,
             Host::new(java, "fill_color", color.as_raw(), color_offset, color_extent),
         )?;
+        command.uses([&pixels.mem]);
         command.plan(|plan| plan.writes(Region::of_pixels(&pixels)));
         // SAFETY: the box lies within the pinned image, and the driver copies the 16 bytes of color during the call.
         command.submit(|at| unsafe {

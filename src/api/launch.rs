@@ -179,6 +179,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueNativeKernel(
         let callback = Registration::required(command.java, "user_func", &upcall, About::default)?;
         device.require(device.facts.has_native_kernels, "native kernels")?;
         let objects = native_kernel_buffers(command, count, &objects)?;
+        command.uses(objects.iter());
         // The function never sees the addresses, so the buffers can be left out where they would do harm.
         let buffers: Vec<_> = objects
             .iter()

@@ -28,6 +28,7 @@ unsafe fn open(
     map: impl FnOnce(At) -> Result<(Raw, Layout)>,
 ) -> Result<Opened> {
     let writes = check::map_access(Some((name, mem)), flags)?;
+    command.uses([mem]);
     command.plan(|plan| plan.maps(region(), writes));
     let mut enqueued = None;
     let event = transfer::map(command, mem, blocking, |at| Ok(enqueued.insert(map(at)?).0));
@@ -200,6 +201,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueUnmap(
 ) -> jlong {
     command(env, "clEnqueueUnmapMemObject", queue, Tail { wait_count, wait_list: &wait_list, wants_event }, |command| {
         let mem = command.object::<Mem>("memobj", mem)?;
+        command.uses([&mem]);
         // Only then can the program know that the unmap has yet to run, and so go on using the mapping.
         let may_be_held_up = mem.context.has_open_gates();
         // SAFETY: Java passes a `ByteBuffer` or null, and the address is an open mapping of the pinned object.

@@ -205,9 +205,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         {
             let siblings = buffer.sub_buffers.get_or_init(Box::default);
             // A callback must not wait for a command, and the driver may put this one behind one that is held up.
-            let may_wait = !vm::is_foreign_thread() && !buffer.context.has_open_gates();
+            let may_wait = || !vm::is_foreign_thread() && !buffer.context.has_open_gates();
+            let pending = &buffer.context.pending;
+            siblings.thin_out(|| pending.wait_for_holders(|keep| keep.is_sub_buffer_of(&buffer), may_wait));
             // SAFETY: `buffer` keeps `whole` valid.
-            siblings.ensure_on_device(|| may_wait && unsafe { migrate(&buffer.context, whole) }.is_ok());
+            siblings.ensure_on_device(|| may_wait() && unsafe { migrate(&buffer.context, whole) }.is_ok());
             siblings.add(origin..origin + size, create)?
         } else {
             create()?.1
@@ -404,6 +406,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
         |command| {
             command.queue.context.platform().require(Version::V1_2)?;
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
+            command.uses(objects.iter());
             if objects.is_empty() {
                 refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
             }

@@ -157,6 +157,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueExternalMemObjects(
                 extension!(device, NAME, clEnqueueReleaseExternalMemObjectsKHR: clEnqueueReleaseExternalMemObjectsKHR_t)?
             };
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
+            command.uses(objects.iter());
             command.plan(|plan| if acquires { plan.waits_unseen() } else { plan.signals() });
             // SAFETY: `objects` keeps its handles valid.
             command.submit(|at| unsafe { enqueue!(at, function => (objects.count(), objects.as_ptr())) })

@@ -199,6 +199,9 @@ defects! {
     RefusesConcurrentUnmaps in Nvidia:
         "Can refuse an unmap with `CL_INVALID_VALUE` when several threads map one buffer for reading"
         => "Nothing: read it instead";
+    MapsRaceWithUnmaps in Nvidia:
+        "A map that is enqueued while an earlier unmap of that buffer runs can lose or garble what was written, also from C"
+        => "Waits for the unmap first; see [stand-ins](stand-ins.md#memory-objects). While a user event is open, wait for it yourself before a map that does not block";
     BlocksInVolumeFills in Nvidia:
         "`clEnqueueFillImage` of a 3D image does not return while a user event holds it up, also from C"
         => "Nothing: set the event first, or from another thread";
@@ -221,8 +224,8 @@ defects! {
         "`clFinish` gives the status of a command that failed"
         => "Passes it on. The object API's `finish()` first delivers the reads that succeeded";
     CrashesOnOverlappingSubBuffers in Nvidia:
-        "Crashes, also from C, when sub-buffers that overlap, and that kernels have used, are not released newest first, or are migrated to the host"
-        => "Releases them in that order; see [stand-ins](stand-ins.md#releases-and-frees). Do not migrate them";
+        "Uses freed memory, also from C, when sub-buffers that overlap, and that commands have used, are not deleted newest first, or are migrated to the host. A pending command puts a deletion off"
+        => "Holds each until its commands have ended, and releases them in that order; see [stand-ins](stand-ins.md#releases-and-frees). Do not migrate them";
     LosesSubBufferWrites in Nvidia:
         "The release of a sub-buffer loses what was written to it, unless its parent has been on the device, also from C"
         => "Migrates the parent before its first sub-buffer is made";

@@ -1,6 +1,6 @@
 //! What a command holds until it has ended.
 
-use super::{CommandBuffer, Pinned, release};
+use super::{CommandBuffer, Mem, Pinned, Ref, release};
 use crate::bridge::Kept;
 use crate::callback::{self, CallbackId, Registration};
 use crate::driver::cl;
@@ -32,6 +32,11 @@ impl Keep {
             buffer.used.try_lock().is_none_or(|used| used.iter().any(|keep| keep.is_for(object)))
         };
         held.is(object) || held.state().is_some_and(records)
+    }
+
+    pub fn is_sub_buffer_of(&self, buffer: &Ref<Mem>) -> bool {
+        let Self::Object(held) = self else { return false };
+        held.state::<Mem>().and_then(|mem| mem.parent.as_ref()).is_some_and(|parent| parent.is(buffer))
     }
 
     pub(super) fn command_ended(self, status: i32) {

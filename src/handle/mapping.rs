@@ -236,3 +236,6 @@ pub struct UnfinishedMap {
 /// By address, the maps of an allocation that may not have run: the last of each line. Maps and unmaps are
 /// enqueued under this lock, and the driver may run a callback meanwhile.
 pub type UnfinishedMaps = ReentrantMutex<RefCell<BTreeMap<usize, Vec<UnfinishedMap>>>>;
+
+/// The unmaps of an allocation that may not have run: the last of each line. It is locked likewise.
+pub type UnfinishedUnmaps = ReentrantMutex<RefCell<Vec<UnfinishedMap>>>;

@@ -1,6 +1,6 @@
 //! The states of memory objects and of shared (SVM and USM) blocks.
 
-use super::{Context, Mappings, Note, Parent, SubBuffers, UnfinishedMaps};
+use super::{Context, Mappings, Note, Parent, SubBuffers, UnfinishedMaps, UnfinishedUnmaps};
 use crate::driver::{Info, OwnedBuffer, Raw, Subject, cl, svm};
 use crate::error::Result;
 use crate::host::{Backing, Keeper, ZONE};
@@ -75,6 +75,7 @@ pub struct Mem {
     pub backing: Option<Arc<Backing>>,
     pub mappings: Mappings,
     pub unfinished_maps: UnfinishedMaps,
+    pub unfinished_unmaps: UnfinishedUnmaps,
     /// Only on drivers whose releases of sub-buffers need care.
     pub sub_buffers: OnceLock<Box<SubBuffers>>,
     /// The buffer with guard zones, where the driver knows this one as the sub-buffer between them.
@@ -91,6 +92,13 @@ impl Mem {
 
     pub fn padding(&self) -> usize {
         if self.padded.is_some() { ZONE } else { 0 }
+    }
+
+    /// Whether Ochre must hold it until its commands have ended. Else the driver would delete it, or the sub-buffer
+    /// behind it, at a moment of its own, and so out of the order that [`SubBuffers`] keeps.
+    #[inline]
+    pub fn must_outlast_commands(&self) -> bool {
+        self.parent.as_ref().is_some_and(|parent| parent.sub_buffers.get().is_some() || parent.must_outlast_commands())
     }
 
     pub fn uses_host_ptr(&self) -> bool {
@@ -125,6 +133,7 @@ impl Mem {
             is_from_gl: false,
             mappings: Mappings::default(),
             unfinished_maps: UnfinishedMaps::default(),
+            unfinished_unmaps: UnfinishedUnmaps::default(),
             sub_buffers: OnceLock::new(),
             padded: None,
             note: Note::default(),

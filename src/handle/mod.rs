@@ -26,7 +26,7 @@ pub use event::{Event, after_event_query};
 pub use keep::{Keep, Keeps};
 pub use kernel::{Argument, Arguments, Kernel};
 pub use list::{List, Lists};
-pub use mapping::{Mapped, Mappings, Regions, UnfinishedMap, UnfinishedMaps, View};
+pub use mapping::{Mapped, Mappings, Regions, UnfinishedMap, UnfinishedMaps, UnfinishedUnmaps, View};
 pub use memory::{Flavor, Image, Mem, Shape, Shared, UnifiedFree};
 pub use note::Note;
 pub use object::{Object, State};

@@ -4,7 +4,7 @@
 //! that failed. Whoever may have seen a command end looks at once, enqueuing threads look now and
 //! then, and one housekeeping thread, which exists only while there is work, does the rest.
 
-use super::{Keeps, Pinned};
+use super::{Keep, Keeps, Pinned};
 use crate::bridge::vm;
 use crate::driver::{OwnedEvent, cl};
 use parking_lot::Mutex;
@@ -233,14 +233,22 @@ impl Pending {
 
     /// Blocks until no pending command uses `object`.
     pub fn wait_until_unused(&self, object: &Pinned) {
+        self.wait_for_holders(|keep| keep.is_for(object), || true);
+    }
+
+    /// Waits for the commands that hold such a thing, and lets go of it. `may_wait` is asked once they are known.
+    pub fn wait_for_holders(&self, is_wanted: impl Fn(&Keep) -> bool, may_wait: impl Fn() -> bool) {
         let lists = self.busy.lock().clone();
         for list in lists {
             let events: Vec<_> = {
                 let mut held = list.held.lock();
                 held.extend(list.arrivals.lock().commands.drain(..));
-                let users = held.iter().filter(|command| command.keeps.iter().any(|keep| keep.is_for(object)));
+                let users = held.iter().filter(|command| command.keeps.iter().any(&is_wanted));
                 users.filter_map(|command| command.event.try_clone().ok()).collect()
             };
+            if !may_wait() {
+                return;
+            }
             for event in events {
                 // A command that has failed uses nothing either.
                 let _ = event.wait();

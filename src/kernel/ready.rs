@@ -3,7 +3,7 @@
 use crate::check;
 use crate::driver::{Defect, Info, Subject, Version, cl};
 use crate::error::Result;
-use crate::handle::{Argument, Arguments, Device, Keep, Keeps, Kernel, Parent, Pinned, Ref};
+use crate::handle::{Argument, Arguments, Device, Keep, Keeps, Kernel, Mem, Parent, Pinned, Ref};
 use smallvec::SmallVec;
 
 #[cold]
@@ -65,7 +65,9 @@ fn hold_into(kernel: &Kernel, arguments: &Arguments, InUse { pinned, keeps }: &m
             let signature = kernel.signature.clone();
             refuse!(cl::CL_INVALID_KERNEL_ARGS, "{} was released after it was set", signature.describe(index));
         };
-        if !matches!(argument, Argument::Object(_)) { keeps.push(Keep::Object(object)) } else { pinned.push(object) }
+        let is_kept =
+            !matches!(argument, Argument::Object(_)) || object.state().is_some_and(Mem::must_outlast_commands);
+        if is_kept { keeps.push(Keep::Object(object)) } else { pinned.push(object) }
     }
     // A listed block is one that the kernel may use, so it may also be freed if the kernel does not.
     for &(_, token) in arguments.indirect.borrow().iter() {

@@ -1,5 +1,6 @@
 //! Enqueues maps and unmaps, and keeps mappings at one address apart where the driver confuses them.
 
+use super::unmaps::Turn;
 use crate::command::Command;
 use crate::driver::{At, Defect, OwnedEvent, OwnedQueue, Raw, cl};
 use crate::error::Result;
@@ -22,8 +23,9 @@ pub fn map(
 ) -> Result<Option<OwnedEvent>> {
     let mut address = null_mut();
     let enqueue = |at| enqueue(at).map(|mapped| address = mapped);
+    let turn = Turn::to_map(command, mem, blocking);
     let event = match unfinished_maps(mem) {
-        None if blocking => return command.run_blocking(enqueue),
+        None if blocking && turn.is_none() => return command.run_blocking(enqueue),
         None => command.run_with_event(enqueue)?,
         Some(maps) => {
             let maps = maps.lock();
@@ -36,6 +38,7 @@ pub fn map(
             event
         }
     };
+    drop(turn);
     if blocking {
         command.wait(&event)?;
     } else {
@@ -52,6 +55,21 @@ pub fn map(
 pub unsafe fn unmap(command: &Command, mem: &Ref<Mem>, address: Raw, needs_event: bool) -> Result<Option<OwnedEvent>> {
     // SAFETY: passed on to the caller.
     let unmap = |at: At| unsafe { enqueue!(at, clEnqueueUnmapMemObject(mem.raw(), address)) };
+    let turn = Turn::to_unmap(mem);
+    let event = unmap_after_its_map(command, mem, address, needs_event || turn.is_some(), unmap)?;
+    if let (Some(turn), Some(event)) = (turn, &event) {
+        turn.note_unmap(command, event);
+    }
+    Ok(event)
+}
+
+fn unmap_after_its_map(
+    command: &Command,
+    mem: &Mem,
+    address: Raw,
+    needs_event: bool,
+    unmap: impl Fn(At) -> Result<()>,
+) -> Result<Option<OwnedEvent>> {
     let Some(maps) = unfinished_maps(mem) else { return command.run(needs_event, unmap) };
     let maps = maps.lock();
     let mut unfinished = maps.borrow_mut().remove(&(address as usize)).unwrap_or_default();

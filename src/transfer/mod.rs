@@ -6,6 +6,7 @@ mod image_copy;
 mod pipeline;
 mod rectangle;
 mod route;
+mod unmaps;
 
 pub use creation::{Contents, NewMemory};
 pub use crossed::{map, unmap};

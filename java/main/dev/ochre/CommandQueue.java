@@ -334,7 +334,7 @@ public final class CommandQueue extends Resource<cl_command_queue> {
         }
     }
 
-    private void awaitMarker() {
+    void awaitMarker() {
         try (Event marker = marker()) {
             marker.await();
         }

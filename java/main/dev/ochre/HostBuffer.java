@@ -111,6 +111,7 @@ public final class HostBuffer<A> extends Resource<cl_mem> {
         MappedRegion region = new MappedRegion(queue, buffer.openHandle());
         try {
             if (size > 0 && Completion.isNeededToWait()) {
+                queue.awaitMarker(); // a driver may mix up a map with an unmap that is still running
                 try (Event mapped = queue.submit(
                         event -> Reclaimer.retry(() -> region.map(access.flags, buffer.byteOffset, size, event)))) {
                     mapped.await();

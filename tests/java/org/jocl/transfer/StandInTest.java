@@ -60,6 +60,8 @@ class StandInTest {
     @ValueSource(
             strings = {
                 "threadsMapOneBufferForReading",
+                "aMapSeesWhatTheUnmapBeforeItWrote",
+                "aMapDoesNotWaitForAnotherQueuesGatedUnmap",
                 "anUnmapDoesNotWaitForAnotherQueuesGatedMap",
                 "aMappingLastsUntilItsUnmapHasRun"
             })
@@ -310,6 +312,45 @@ class StandInTest {
                 }
                 clFinish(queue);
             });
+        }
+
+        void aMapSeesWhatTheUnmapBeforeItWrote() {
+            Checklist.onThreads(4, () -> {
+                cl_command_queue queue = device.newQueue(0);
+                byte[] model = new byte[16384];
+                cl_mem buffer = device.buffer(model);
+                for (int round = 0; round < 500; round++) {
+                    int size = 1 + round * 37 % 400;
+                    Arrays.fill(model, 0, size, (byte) round);
+                    ByteBuffer start = map(queue, buffer, CL_MAP_WRITE_INVALIDATE_REGION, size);
+                    clEnqueueUnmapMemObject(queue, buffer, start.put(0, model, 0, size), 0, null, null);
+                    clFlush(queue);
+                    ByteBuffer whole = map(queue, buffer, CL_MAP_READ | CL_MAP_WRITE, model.length);
+                    assertThat(Arrays.mismatch(bytes(whole), model)).isEqualTo(-1);
+                    clEnqueueUnmapMemObject(queue, buffer, whole, 0, null, null);
+                    clFlush(queue);
+                }
+                clFinish(queue);
+            });
+        }
+
+        void aMapDoesNotWaitForAnotherQueuesGatedUnmap() {
+            cl_mem buffer = device.buffer(ramp(4096));
+            cl_command_queue other = device.newQueue(0);
+            ByteBuffer first = map(other, buffer, CL_MAP_READ, 4096);
+            cl_event[] gate = {device.userEvent()};
+            clEnqueueUnmapMemObject(other, buffer, first, 1, gate, null);
+
+            ByteBuffer second = map(device.queue(), buffer, CL_MAP_READ, 4096);
+            ByteBuffer third = clEnqueueMapBuffer(other, buffer, false, CL_MAP_READ, 0, 4096, 0, null, null, null);
+            assertRamp(bytes(second));
+            clSetUserEventStatus(gate[0], CL_COMPLETE);
+            clFinish(other);
+
+            assertRamp(bytes(third));
+            clEnqueueUnmapMemObject(other, buffer, second, 0, null, null);
+            clEnqueueUnmapMemObject(other, buffer, third, 0, null, null);
+            clFinish(other);
         }
 
         void anUnmapDoesNotWaitForAnotherQueuesGatedMap() {

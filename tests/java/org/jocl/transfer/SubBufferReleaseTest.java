@@ -11,9 +11,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jocl.*;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** When the driver hears of a sub-buffer's release, as destructor callbacks show. */
 class SubBufferReleaseTest {
+    private static final String SET = "kernel void set(global uchar* out) { *out = 7; }";
+
     @RegisterExtension
     final TestDevice device = new TestDevice();
 
@@ -50,11 +54,78 @@ class SubBufferReleaseTest {
         assertThat(deleted).isEqualTo(waits ? List.of("apart", "newer", "older") : List.of("apart", "older", "newer"));
     }
 
+    /** A driver deletes a released sub-buffer when its last command ends, which may be while a newer one is in use. */
+    @ParameterizedTest
+    @ValueSource(strings = {"launch", "fill", "write", "read", "copy from", "copy to", "rectangle", "unmap", "migrate"})
+    void aPendingCommandDoesNotUpsetNvidiasOrder(String kind) {
+        device.skipWhereGatesHang();
+        cl_mem parent = device.buffer(new byte[3 * step()]);
+        cl_mem older = part("older", parent, 0, 2);
+        cl_command_queue held = device.newQueue(0);
+        cl_event gate = enqueueBehindAGate(kind, held, older);
+        clReleaseMemObject(older);
+        cl_mem newer = part("newer", parent, 1, 2);
+
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        clFinish(held);
+        clEnqueueFillBuffer(device.queue(), newer, Pointer.to(new byte[] {9}), 1, 0, 1, 0, null, null);
+        clFinish(device.queue());
+        release(newer, 2);
+
+        assertThat(device.readBytes(parent, 3 * step())[step()]).isEqualTo((byte) 9);
+        if (device.driver().contains("NVIDIA")) {
+            assertThat(deleted).containsExactly("newer", "older");
+        }
+    }
+
+    private cl_event enqueueBehindAGate(String kind, cl_command_queue queue, cl_mem part) {
+        Pointer host = Pointer.to(ByteBuffer.allocateDirect(1));
+        cl_mem other = device.buffer(1);
+        long[] zero = new long[3];
+        long[] one = {1, 1, 1};
+        cl_kernel kernel = device.kernel(SET, "set");
+        clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(part));
+        ByteBuffer mapped = kind.equals("unmap")
+                ? clEnqueueMapBuffer(queue, part, true, CL_MAP_WRITE, 0, 1, 0, null, null, null)
+                : null;
+        cl_event[] gate = {device.userEvent()};
+        switch (kind) {
+            case "launch" -> clEnqueueNDRangeKernel(queue, kernel, 1, null, one, null, 1, gate, null);
+            case "fill" -> clEnqueueFillBuffer(queue, part, host, 1, 0, 1, 1, gate, null);
+            case "write" -> clEnqueueWriteBuffer(queue, part, false, 0, 1, host, 1, gate, null);
+            case "read" -> clEnqueueReadBuffer(queue, part, false, 0, 1, host, 1, gate, null);
+            case "copy from" -> clEnqueueCopyBuffer(queue, part, other, 0, 0, 1, 1, gate, null);
+            case "copy to" -> clEnqueueCopyBuffer(queue, other, part, 0, 0, 1, 1, gate, null);
+            case "rectangle" ->
+                clEnqueueWriteBufferRect(queue, part, false, zero, zero, one, 0, 0, 0, 0, host, 1, gate, null);
+            case "unmap" -> clEnqueueUnmapMemObject(queue, part, mapped, 1, gate, null);
+            default -> clEnqueueMigrateMemObjects(queue, 1, new cl_mem[] {part}, 0, 1, gate, null);
+        }
+        return gate[0];
+    }
+
+    @Test
+    void thoseOfALoopThatNeverWaitsDoNotPileUp() {
+        cl_mem parent = device.buffer(3 * step());
+        cl_kernel kernel = device.kernel(SET, "set");
+        for (int round = 0; round < 1000; round++) {
+            cl_mem part = part("part", parent, round % 2, 2);
+            clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(part));
+            device.launch(kernel, 1);
+            clReleaseMemObject(part);
+        }
+        cl_mem newest = part("newest", parent, 0, 3);
+        clFinish(device.queue());
+
+        Await.until("most are deleted", () -> deleted.size() >= 700);
+        assertThat(device.readBytes(newest, 2 * step())[step()]).isEqualTo((byte) 7);
+    }
+
     @Test
     void whatAKernelWroteOutlastsTheRelease() {
         cl_mem parent = device.buffer(2 * step());
         cl_mem part = part("part", parent, 1, 1);
-        cl_kernel kernel = device.kernel("kernel void set(global uchar* out) { *out = 7; }", "set");
+        cl_kernel kernel = device.kernel(SET, "set");
 
         clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(part));
         device.launch(kernel, 1);
