@@ -49,9 +49,11 @@ class SubBufferReleaseTest {
 
         release(apart, 1);
         release(older, waits ? 1 : 2);
+        assertThat(deleted).isEqualTo(waits ? List.of("apart") : List.of("apart", "older"));
         release(newer, 3);
 
-        assertThat(deleted).isEqualTo(waits ? List.of("apart", "newer", "older") : List.of("apart", "older", "newer"));
+        // NVIDIA's callbacks come on several threads, and so in any order.
+        assertThat(deleted).containsExactlyInAnyOrder("apart", "newer", "older");
     }
 
     /** A driver deletes a released sub-buffer when its last command ends, which may be while a newer one is in use. */
@@ -70,12 +72,12 @@ class SubBufferReleaseTest {
         clFinish(held);
         clEnqueueFillBuffer(device.queue(), newer, Pointer.to(new byte[] {9}), 1, 0, 1, 0, null, null);
         clFinish(device.queue());
+        if (device.driver().contains("NVIDIA")) {
+            assertThat(deleted).isEmpty();
+        }
         release(newer, 2);
 
         assertThat(device.readBytes(parent, 3 * step())[step()]).isEqualTo((byte) 9);
-        if (device.driver().contains("NVIDIA")) {
-            assertThat(deleted).containsExactly("newer", "older");
-        }
     }
 
     private cl_event enqueueBehindAGate(String kind, cl_command_queue queue, cl_mem part) {
