@@ -2,7 +2,7 @@
 
 use super::listing::Listing;
 use super::prelude::*;
-use crate::bridge::vm;
+use crate::callback;
 use crate::check::{ImageDescription, Pixels, Properties};
 use crate::driver::{At, Defect, OwnedBuffer};
 use crate::handle::{Mem, Shape};
@@ -205,9 +205,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         {
             let siblings = buffer.sub_buffers.get_or_init(Box::default);
             // A callback must not wait for a command, and the driver may put this one behind one that is held up.
-            let may_wait = || !vm::is_foreign_thread() && !buffer.context.has_open_gates();
+            let may_wait = || !callback::is_running() && !buffer.context.has_open_gates();
             let pending = &buffer.context.pending;
-            siblings.thin_out(|| pending.wait_for_holders(|keep| keep.is_sub_buffer_of(&buffer), may_wait));
+            siblings.thin_out(|| pending.wait_for_holders(|keep| keep.is_part_of(&buffer), may_wait));
             // SAFETY: `buffer` keeps `whole` valid.
             siblings.ensure_on_device(|| may_wait() && unsafe { migrate(&buffer.context, whole) }.is_ok());
             siblings.add(origin..origin + size, create)?

@@ -201,7 +201,7 @@ defects! {
         => "Nothing: read it instead";
     MapsRaceWithUnmaps in Nvidia:
         "A map that is enqueued while an earlier unmap of that buffer runs can lose or garble what was written, also from C"
-        => "Waits for the unmap first; see [stand-ins](stand-ins.md#memory-objects). While a user event is open, wait for it yourself before a map that does not block";
+        => "Waits for the unmap first; see [stand-ins](stand-ins.md#memory-objects). While a user event is open, that covers only a blocking map and the unmaps ahead of it: wait for the others yourself";
     BlocksInVolumeFills in Nvidia:
         "`clEnqueueFillImage` of a 3D image does not return while a user event holds it up, also from C"
         => "Nothing: set the event first, or from another thread";
@@ -210,7 +210,7 @@ defects! {
         => "Answers by itself";
     WaitsForAbandonedEvents in Nvidia:
         "The last release of a context waits for ever for a user event that was released without a status"
-        => "Fails such events first";
+        => "Fails such events first. If a command on a sub-buffer waits for one, the context leaks instead";
     CallsBackSuccessAfterFailure in NewPocl | Nvidia:
         "Gives `CL_COMPLETE` to the callback of a command that failed"
         => "Gives the event's own status";

@@ -34,9 +34,10 @@ impl Keep {
         held.is(object) || held.state().is_some_and(records)
     }
 
-    pub fn is_sub_buffer_of(&self, buffer: &Ref<Mem>) -> bool {
+    pub fn is_part_of(&self, buffer: &Ref<Mem>) -> bool {
         let Self::Object(held) = self else { return false };
-        held.state::<Mem>().and_then(|mem| mem.parent.as_ref()).is_some_and(|parent| parent.is(buffer))
+        let parent = held.state::<Mem>().and_then(|mem| mem.parent.as_ref());
+        std::iter::successors(parent, |mem| mem.parent.as_ref()).any(|whole| whole.is(buffer))
     }
 
     pub(super) fn command_ended(self, status: i32) {

@@ -15,7 +15,8 @@ use std::sync::atomic::{
     AtomicBool, AtomicU32, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
 };
-use std::{thread, time::Duration};
+use std::thread;
+use std::time::{Duration, Instant};
 
 const PUSHES_PER_SWEEP: usize = 32;
 /// A call looks at this many queues, and at this many commands at each end of one that has no order. So its
@@ -28,6 +29,8 @@ const TICK: Duration = Duration::from_millis(20);
 /// thread asks the enqueuing one to sweep, and does so itself only after this many ticks without an answer.
 const PATIENCE_TICKS: u32 = 3;
 const IDLE_TICKS: u32 = 50;
+/// For commands that the waiting thread itself may be holding up.
+const SHORT_WAIT: Duration = Duration::from_millis(5);
 const KEPT_CAPACITY: usize = 1024;
 
 struct Waiting {
@@ -236,8 +239,10 @@ impl Pending {
         self.wait_for_holders(|keep| keep.is_for(object), || true);
     }
 
-    /// Waits for the commands that hold such a thing, and lets go of it. `may_wait` is asked once they are known.
-    pub fn wait_for_holders(&self, is_wanted: impl Fn(&Keep) -> bool, may_wait: impl Fn() -> bool) {
+    /// Waits for the commands that hold such a thing, and lets go of it. `will_run` is asked once they are known. If
+    /// it denies that they end whatever the program does, the wait is short.
+    pub fn wait_for_holders(&self, is_wanted: impl Fn(&Keep) -> bool, will_run: impl Fn() -> bool) {
+        let deadline = Instant::now() + SHORT_WAIT;
         let lists = self.busy.lock().clone();
         for list in lists {
             let events: Vec<_> = {
@@ -246,12 +251,15 @@ impl Pending {
                 let users = held.iter().filter(|command| command.keeps.iter().any(&is_wanted));
                 users.filter_map(|command| command.event.try_clone().ok()).collect()
             };
-            if !may_wait() {
-                return;
-            }
+            let will_run = will_run();
             for event in events {
-                // A command that has failed uses nothing either.
-                let _ = event.wait();
+                if will_run {
+                    // A command that has failed uses nothing either.
+                    let _ = event.wait();
+                }
+                while !will_run && Instant::now() < deadline && !event.has_ended() {
+                    thread::yield_now();
+                }
             }
             self.sweep(&list, Reach::All, SWEEP_PATIENCE);
         }

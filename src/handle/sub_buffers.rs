@@ -10,9 +10,13 @@ use crate::range;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::ops::Range;
 use std::thread::{self, ThreadId};
+use std::time::Duration;
 
 /// So many sub-buffers may pile up behind pending commands before it is worth waiting for those.
 const CROWD: usize = 256;
+const THINNING_ATTEMPTS: usize = 4;
+/// How long to wait for another thread's release, which may be stuck in a user's callback.
+const PATIENCE: Duration = Duration::from_millis(200);
 
 struct Member {
     raw: usize,
@@ -25,18 +29,29 @@ struct Family {
     /// The oldest first.
     members: Vec<Member>,
     is_on_device: bool,
-    /// One thread at a time tells the driver, so that it hears of the releases in order.
-    sweeper: Option<ThreadId>,
     /// How many members were left when the last crowd had gone.
     survivors: usize,
-    /// Members whose turn has come, whatever their place.
-    apart: Vec<usize>,
+    /// The ranges of former members whose release has yet to return, and the threads that are in it.
+    leaving: Vec<(ThreadId, Range<usize>)>,
 }
 
 impl Family {
-    fn next_due(&mut self) -> Option<usize> {
-        let is_on_device = self.is_on_device;
-        self.apart.pop().or_else(|| Some(self.members.pop_if(|newest| is_on_device && newest.is_released)?.raw))
+    fn is_crowded(&self) -> bool {
+        self.members.len() >= self.survivors + CROWD
+    }
+
+    fn threads_releasing<'a>(&'a self, range: &'a Range<usize>) -> impl Iterator<Item = ThreadId> + 'a {
+        self.leaving.iter().filter(|(_, other)| range::overlap(other, range)).map(|&(thread, _)| thread)
+    }
+
+    /// Whether the driver may hear of its release now. If one that overlaps it is leaving, that one's thread asks again.
+    fn is_due(&self, index: usize) -> bool {
+        let Member { range, is_released, .. } = &self.members[index];
+        let is_apart = || self.members.iter().filter(|member| range::overlap(&member.range, range)).nth(1).is_none();
+        *is_released
+            && self.is_on_device
+            && self.threads_releasing(range).next().is_none()
+            && (index + 1 == self.members.len() || is_apart())
     }
 }
 
@@ -44,7 +59,7 @@ impl Family {
 #[derive(Default)]
 pub struct SubBuffers {
     family: Mutex<Family>,
-    swept: Condvar,
+    left: Condvar,
 }
 
 impl SubBuffers {
@@ -57,23 +72,26 @@ impl SubBuffers {
     }
 
     /// Runs `wait` if many members have been added since it last ran. It should end the commands that hold them.
-    pub fn thin_out(&self, wait: impl FnOnce()) {
-        let is_crowded = |family: &mut Family| {
-            family.survivors = family.survivors.min(family.members.len());
-            family.members.len() >= 2 * family.survivors + CROWD
-        };
-        if is_crowded(&mut self.family.lock()) {
-            wait();
-            let mut family = self.family.lock();
-            family.survivors = family.members.len();
+    pub fn thin_out(&self, wait: impl Fn()) {
+        let mut family = self.family.lock();
+        family.survivors = family.survivors.min(family.members.len());
+        // Another thread may be about to use the newest. It then releases that, and stops here too.
+        for _ in 0..THINNING_ATTEMPTS {
+            if !family.is_crowded() {
+                return;
+            }
+            MutexGuard::unlocked(&mut family, &wait);
+            self.left.wait_while_for(&mut family, |family| family.is_crowded(), Duration::from_millis(1));
         }
+        family.survivors = family.members.len();
     }
 
     /// `create` runs under a lock, so that the members are in the driver's order. It gives a handle, and its result.
     pub fn add<R>(&self, range: Range<usize>, create: impl FnOnce() -> Result<(Raw, R)>) -> Result<R> {
         let mut family = self.family.lock();
-        // A member that the driver is about to hear of must be gone before a newer one can be used.
-        self.swept.wait_while(&mut family, |family| family.sweeper.is_some_and(|id| id != thread::current().id()));
+        // A member that is leaving must be gone before a newer one over it can be used.
+        let is_clearing = |family: &mut Family| family.threads_releasing(&range).any(|id| id != thread::current().id());
+        self.left.wait_while_for(&mut family, is_clearing, PATIENCE);
         let (raw, result) = create()?;
         family.members.push(Member { raw: raw as usize, range, is_released: false });
         Ok(result)
@@ -87,11 +105,8 @@ impl SubBuffers {
         let mut family = self.family.lock();
         let Some(index) = family.members.iter().rposition(|member| member.raw == raw as usize) else { return false };
         family.members[index].is_released = true;
-        let own = &family.members[index].range;
-        let is_apart = || family.members.iter().filter(|member| range::overlap(&member.range, own)).nth(1).is_none();
-        if family.is_on_device && is_apart() {
-            family.members.remove(index);
-            family.apart.push(raw as usize);
+        if family.is_due(index) {
+            self.dismiss(&mut family, index);
         }
         self.sweep(family);
         true
@@ -106,16 +121,20 @@ impl SubBuffers {
     }
 
     fn sweep(&self, mut family: MutexGuard<Family>) {
-        if family.sweeper.is_some() {
-            return;
+        while let Some(newest) = family.members.len().checked_sub(1).filter(|&newest| family.is_due(newest)) {
+            self.dismiss(&mut family, newest);
         }
-        family.sweeper = Some(thread::current().id());
-        while let Some(raw) = family.next_due() {
-            // A destructor callback may release another member.
-            // SAFETY: `release` was given this reference, and the member has left the list.
-            let _ = MutexGuard::unlocked(&mut family, || unsafe { call!(clReleaseMemObject(raw as Raw)) });
-        }
-        family.sweeper = None;
-        self.swept.notify_all();
+    }
+
+    fn dismiss(&self, family: &mut MutexGuard<Family>, index: usize) {
+        let Member { raw, range, .. } = family.members.remove(index);
+        let entry = (thread::current().id(), range);
+        family.leaving.push(entry.clone());
+        // A destructor callback may release another member.
+        // SAFETY: `release` was given this reference, and the member has left the list.
+        let _ = MutexGuard::unlocked(family, || unsafe { call!(clReleaseMemObject(raw as Raw)) });
+        let own = family.leaving.iter().rposition(|other| *other == entry).expect("it was added above");
+        family.leaving.remove(own);
+        self.left.notify_all();
     }
 }

@@ -2,7 +2,8 @@
 
 use super::pipeline::Pipeline;
 use super::route::{is_page_locked, is_pipelined};
-use crate::bridge::{Java, Kept, vm};
+use crate::bridge::{Java, Kept};
+use crate::callback;
 use crate::driver::{Defect, Direction, Raw, Version, cl};
 use crate::error::Result;
 use crate::handle::{Context, Mem, Ref};
@@ -126,7 +127,7 @@ impl<'s, 'a> NewMemory<'s, 'a> {
         let stage = context.stage(device);
         let gains = span.address().is_none() || stage.is_discrete() && !is_page_locked(context, span);
         // Filling waits for commands, which a callback must not.
-        if !gains || vm::is_foreign_thread() || flags & UNWRITABLE != 0 || !is_pipelined(span.len()) {
+        if !gains || callback::is_running() || flags & UNWRITABLE != 0 || !is_pipelined(span.len()) {
             return None;
         }
         let filling = Pipeline::new(stage, Direction::FromHost, span).ok()??;

@@ -23,7 +23,7 @@ pub fn map(
 ) -> Result<Option<OwnedEvent>> {
     let mut address = null_mut();
     let enqueue = |at| enqueue(at).map(|mapped| address = mapped);
-    let turn = Turn::to_map(command, mem, blocking);
+    let turn = Turn::to_map(command, mem, blocking)?;
     let event = match unfinished_maps(mem) {
         None if blocking && turn.is_none() => return command.run_blocking(enqueue),
         None => command.run_with_event(enqueue)?,

@@ -1,12 +1,16 @@
 //! Keeps a map apart from the unmaps before it, for [`Defect::MapsRaceWithUnmaps`].
 
-use crate::bridge::vm;
+use crate::callback;
 use crate::command::Command;
 use crate::driver::{At, Defect, OwnedEvent};
 use crate::error::Result;
 use crate::handle::{Mem, UnfinishedMap, UnfinishedUnmaps};
 use parking_lot::ReentrantMutexGuard;
 use std::cell::RefCell;
+use std::time::Duration;
+
+/// How long to wait for another thread's turn, which may be stuck in a user's callback.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// While this is held, no other thread enqueues a map or an unmap of the allocation.
 pub struct Turn<'a>(ReentrantMutexGuard<'a, RefCell<Vec<UnfinishedMap>>>);
@@ -21,7 +25,7 @@ fn unfinished_unmaps(mem: &Mem) -> Option<&UnfinishedUnmaps> {
 impl<'a> Turn<'a> {
     /// `None` where the driver needs no care.
     pub fn to_unmap(mem: &'a Mem) -> Option<Self> {
-        unfinished_unmaps(mem).map(|unmaps| Self(unmaps.lock()))
+        unfinished_unmaps(mem)?.try_lock_for(PATIENCE).map(Self)
     }
 
     pub fn note_unmap(&self, command: &Command, event: &OwnedEvent) {
@@ -35,14 +39,14 @@ impl<'a> Turn<'a> {
     }
 
     /// First waits for the earlier unmaps, as far as that can cost only time. `None` where the driver needs no care.
-    pub fn to_map(command: &Command, mem: &'a Mem, blocking: bool) -> Option<Self> {
+    pub fn to_map(command: &Command, mem: &'a Mem, blocking: bool) -> Result<Option<Self>> {
         let mut has_waited = false;
         loop {
-            let turn = Self::to_unmap(mem)?;
+            let Some(turn) = Self::to_unmap(mem) else { return Ok(None) };
             // No unmap can be added now, so a user event that holds one up exists already.
             let may_be_held_up = mem.context.has_open_gates();
-            if vm::is_foreign_thread() || may_be_held_up && !blocking {
-                return Some(turn);
+            if callback::is_running() || may_be_held_up && !blocking {
+                return Ok(Some(turn));
             }
             let mut unmaps = turn.0.take();
             unmaps.retain(|unmap| !unmap.event.has_ended());
@@ -50,20 +54,22 @@ impl<'a> Turn<'a> {
             let newest = unmaps.last().and_then(|unmap| unmap.event.try_clone().ok());
             turn.0.borrow_mut().append(&mut unmaps);
             let Some(newest) = newest.filter(|_| !may_be_held_up || !has_waited || is_in_line) else {
-                return Some(turn);
+                return Ok(Some(turn));
             };
             drop(turn);
-            let waited = if may_be_held_up { wait_for_predecessors(command) } else { newest.wait() };
-            // A failure is for the user's own commands to report.
-            if waited.is_err() {
-                return Self::to_unmap(mem);
+            if may_be_held_up {
+                // The map would have failed with them.
+                command.explained(wait_for_predecessors(command))?;
+            } else if newest.wait().is_err() {
+                // That is for the unmap's own event to report.
+                return Ok(Self::to_unmap(mem));
             }
             has_waited = true;
         }
     }
 }
 
-/// Waits for no more than the command itself will.
+/// Waits for what the command would wait for if it were enqueued now.
 fn wait_for_predecessors(command: &Command) -> Result<()> {
     if !command.waits.is_empty() {
         // SAFETY: the list keeps its handles valid.

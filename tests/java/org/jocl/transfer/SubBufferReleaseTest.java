@@ -7,6 +7,7 @@ import dev.ochre.testing.Await;
 import dev.ochre.testing.TestDevice;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jocl.*;
 import org.junit.jupiter.api.Test;
@@ -121,6 +122,48 @@ class SubBufferReleaseTest {
 
         Await.until("most are deleted", () -> deleted.size() >= 700);
         assertThat(device.readBytes(newest, 2 * step())[step()]).isEqualTo((byte) 7);
+    }
+
+    @Test
+    void theyDoNotPileUpBesideAnUnrelatedUserEvent() {
+        cl_mem parent = device.buffer(3 * step());
+        cl_kernel kernel = device.kernel(SET, "set");
+        release(part("first", parent, 0, 1), 1);
+        device.userEvent();
+        for (int round = 0; round < 2000; round++) {
+            cl_mem part = part("part", parent, round % 2, 2);
+            clFinish(device.queue());
+            clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(part));
+            device.launch(kernel, 1);
+            clFlush(device.queue());
+            clReleaseMemObject(part);
+        }
+        cl_mem newest = part("newest", parent, 0, 3);
+
+        Await.until("many are deleted", () -> deleted.size() >= 200);
+        assertThat(device.readBytes(newest, 1)).containsExactly(7);
+    }
+
+    @Test
+    void oneIsMadeWhileAnothersDestructorWaits() {
+        device.skipOnDefect("Oclgrind", "it is not thread-safe");
+        cl_mem parent = device.buffer(2 * step());
+        cl_mem first = part("first", parent, 0, 2);
+        CompletableFuture<Object> entered = new CompletableFuture<>();
+        CompletableFuture<cl_mem> made = new CompletableFuture<>();
+        clSetMemObjectDestructorCallback(
+                first,
+                (memory, data) -> {
+                    entered.complete(memory);
+                    made.join();
+                },
+                null);
+
+        CompletableFuture<Integer> released = Checklist.onNewThread(() -> clReleaseMemObject(first));
+        entered.join();
+        made.complete(part("second", parent, 1, 1));
+
+        assertThat(released.join()).isEqualTo(CL_SUCCESS);
     }
 
     @Test
