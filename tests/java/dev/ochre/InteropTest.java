@@ -84,7 +84,7 @@ class InteropTest extends WithContext {
     @Test
     void unsuitableHandlesAreRefused() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> DeviceBuffer.wrap(context, device.buffer(4), INT))
+                .isThrownBy(() -> DeviceBuffer.wrap(context, bufferOfAnotherContext(), INT))
                 .withMessageEndingWith("belongs to another context");
         assertThatThrownBy(() -> DeviceBuffer.wrap(context, new cl_mem(), INT))
                 .isInstanceOf(InvalidMemObjectException.class);

@@ -62,7 +62,8 @@ class KeptArgumentsTest extends WithContext {
         add.run(out, 1, context.buffer(new int[] {10}));
         out.write(new int[1]);
 
-        assertThatThrownBy(() -> add.run(otherOut, 2, device.buffer(4))).isInstanceOf(InvalidMemObjectException.class);
+        assertThatThrownBy(() -> add.run(otherOut, 2, bufferOfAnotherContext()))
+                .isInstanceOf(InvalidMemObjectException.class);
         collect();
         add.run();
 
@@ -81,7 +82,7 @@ class KeptArgumentsTest extends WithContext {
         pick.run(new int[] {0, 0, 0, 0, 0, 0, 0, 7}, null, out);
         out.write(new int[1]);
 
-        assertThatThrownBy(() -> pick.run(new int[8], context.buffer(new int[] {1}), device.buffer(4)))
+        assertThatThrownBy(() -> pick.run(new int[8], context.buffer(new int[] {1}), bufferOfAnotherContext()))
                 .isInstanceOf(InvalidMemObjectException.class);
         pick.run();
 
@@ -93,7 +94,8 @@ class KeptArgumentsTest extends WithContext {
         Launch add = context.build(ADD).kernel("add").over(1);
         DeviceBuffer<int[]> in = context.buffer(new int[] {10});
 
-        assertThatThrownBy(() -> add.run(in, 2, device.buffer(4))).isInstanceOf(InvalidMemObjectException.class);
+        assertThatThrownBy(() -> add.run(in, 2, bufferOfAnotherContext()))
+                .isInstanceOf(InvalidMemObjectException.class);
 
         assertThatThrownBy(() -> add.run(Kernel.KEEP, 1, in))
                 .isInstanceOf(InvalidKernelArgsException.class)

@@ -8,11 +8,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jocl.CL;
+import org.jocl.cl_mem;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A context for each test of the object API. Exceptions are off, so whatever is thrown, this layer threw. */
+/**
+ * A context for each test of the object API. On a GPU, which is slow to make them, it wraps that of {@link TestDevice}.
+ * Exceptions are off, so whatever is thrown, this layer threw.
+ */
 abstract class WithContext {
     static final String SAXPY = """
         kernel void saxpy(float a, global const float* x, global float* y) {
@@ -30,8 +34,9 @@ abstract class WithContext {
 
     @BeforeEach
     void openContext() {
+        boolean isCpu = device.isCpu();
         CL.setExceptionsEnabled(false);
-        context = Context.create(Device.wrap(device.id()));
+        context = isCpu ? Context.create(Device.wrap(device.id())) : Context.wrap(device.context());
     }
 
     @AfterEach
@@ -43,6 +48,10 @@ abstract class WithContext {
     UserEvent gate() {
         device.skipWhereGatesHang();
         return context.userEvent();
+    }
+
+    cl_mem bufferOfAnotherContext() {
+        return device.own(CL.clCreateBuffer(device.newContext(), 0, 4, null, null));
     }
 
     static int[] range(int from, int to) {

@@ -33,6 +33,7 @@ final class BadArguments {
 
     private final List<Mistake> mistakes = new ArrayList<>();
     private final Scene scene;
+    private boolean changesContexts;
 
     /** Turns a valid argument into another. One that is not {@code certain} to be wrong need only be survived. */
     record Mistake(String name, boolean certain, UnaryOperator<Object> change) {}
@@ -44,6 +45,7 @@ final class BadArguments {
     /** The parameter's name is given, because JOCL's jar does not have it. */
     static List<Mistake> of(Method function, int index, String name, Scene scene) {
         BadArguments all = new BadArguments(scene);
+        all.changesContexts = function.getName().matches("cl(Retain|Release|Terminate|Set)Context.*");
         if (index == 0) {
             all.maybe(NONE, valid -> valid);
         }
@@ -205,7 +207,11 @@ final class BadArguments {
                 scene::semaphore,
                 cl_event.class,
                 scene::finishedEvent);
-        if (makers.containsKey(type)) {
+        if (type == cl_context.class && !changesContexts) {
+            // A GPU is slow to make contexts.
+            certain("released", valid -> scene.releasedContext());
+            maybe("another", valid -> scene.otherContext());
+        } else if (makers.containsKey(type)) {
             certain("released", valid -> released(makers.get(type).get()));
             maybe("another", valid -> makers.get(type).get());
         }

@@ -24,6 +24,7 @@ final class Scene implements AutoCloseable {
     private static final int GUARD_SIZE = 256;
 
     private static cl_context otherContext;
+    private static cl_context releasedContext;
 
     final TestDevice device;
     private final List<ByteBuffer> guarded = new ArrayList<>();
@@ -46,6 +47,14 @@ final class Scene implements AutoCloseable {
             otherContext = clCreateContext(null, 1, device.ids(), null, null, null);
         }
         return otherContext;
+    }
+
+    cl_context releasedContext() {
+        if (releasedContext == null) {
+            releasedContext = clCreateContext(null, 1, device.ids(), null, null, null);
+            clReleaseContext(releasedContext);
+        }
+        return releasedContext;
     }
 
     cl_mem buffer() {
