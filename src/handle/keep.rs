@@ -34,6 +34,11 @@ impl Keep {
         held.is(object) || held.state().is_some_and(records)
     }
 
+    /// Whether it is held only for the order of deletions.
+    pub(super) fn is_sub_buffer(&self) -> bool {
+        matches!(self, Self::Object(held) if held.state().is_some_and(Mem::must_outlast_commands))
+    }
+
     pub fn is_part_of(&self, buffer: &Ref<Mem>) -> bool {
         let Self::Object(held) = self else { return false };
         let parent = held.state::<Mem>().and_then(|mem| mem.parent.as_ref());

@@ -141,6 +141,15 @@ impl Pending {
         self.is_busy.load(SeqCst)
     }
 
+    /// Whether a pending command may touch the program's memory. False only if that is certain.
+    pub fn may_use_host_memory(&self) -> bool {
+        let may_use = |command: &Waiting| command.keeps.is_empty() || !command.keeps.iter().all(Keep::is_sub_buffer);
+        let lists = self.busy.lock().clone();
+        lists.iter().any(|list| {
+            list.held.try_lock().is_none_or(|held| held.iter().chain(&list.arrivals.lock().commands).any(may_use))
+        })
+    }
+
     #[inline]
     pub fn is_any_busy() -> bool {
         BUSY_CONTEXTS.load(Relaxed) != 0

@@ -16,7 +16,7 @@ use std::time::Duration;
 const CROWD: usize = 256;
 const THINNING_ATTEMPTS: usize = 4;
 /// How long to wait for another thread's release, which may be stuck in a user's callback.
-const PATIENCE: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 struct Member {
     raw: usize,
@@ -29,7 +29,9 @@ struct Family {
     /// The oldest first.
     members: Vec<Member>,
     is_on_device: bool,
-    /// How many members were left when the last crowd had gone.
+    /// How many members are released.
+    piled_up: usize,
+    /// How many of those the last wait did not get rid of.
     survivors: usize,
     /// The ranges of former members whose release has yet to return, and the threads that are in it.
     leaving: Vec<(ThreadId, Range<usize>)>,
@@ -37,7 +39,7 @@ struct Family {
 
 impl Family {
     fn is_crowded(&self) -> bool {
-        self.members.len() >= self.survivors + CROWD
+        self.piled_up >= self.survivors + CROWD
     }
 
     fn threads_releasing<'a>(&'a self, range: &'a Range<usize>) -> impl Iterator<Item = ThreadId> + 'a {
@@ -71,19 +73,25 @@ impl SubBuffers {
         }
     }
 
-    /// Runs `wait` if many members have been added since it last ran. It should end the commands that hold them.
+    /// Runs `wait` if many releases have piled up since it last ran. It should end the commands that hold newer members.
     pub fn thin_out(&self, wait: impl Fn()) {
         let mut family = self.family.lock();
-        family.survivors = family.survivors.min(family.members.len());
+        family.survivors = family.survivors.min(family.piled_up);
+        if !family.is_crowded() {
+            return;
+        }
         // Another thread may be about to use the newest. It then releases that, and stops here too.
         for _ in 0..THINNING_ATTEMPTS {
-            if !family.is_crowded() {
-                return;
-            }
             MutexGuard::unlocked(&mut family, &wait);
-            self.left.wait_while_for(&mut family, |family| family.is_crowded(), Duration::from_millis(1));
+            if !self
+                .left
+                .wait_while_for(&mut family, |family| family.is_crowded(), Duration::from_millis(1))
+                .timed_out()
+            {
+                break;
+            }
         }
-        family.survivors = family.members.len();
+        family.survivors = family.piled_up;
     }
 
     /// `create` runs under a lock, so that the members are in the driver's order. It gives a handle, and its result.
@@ -103,8 +111,12 @@ impl SubBuffers {
     /// The caller must own that reference.
     pub(super) unsafe fn release(&self, raw: Raw) -> bool {
         let mut family = self.family.lock();
-        let Some(index) = family.members.iter().rposition(|member| member.raw == raw as usize) else { return false };
+        let Some(index) = family.members.iter().rposition(|member| member.raw == raw as usize && !member.is_released)
+        else {
+            return false;
+        };
         family.members[index].is_released = true;
+        family.piled_up += 1;
         if family.is_due(index) {
             self.dismiss(&mut family, index);
         }
@@ -128,6 +140,7 @@ impl SubBuffers {
 
     fn dismiss(&self, family: &mut MutexGuard<Family>, index: usize) {
         let Member { raw, range, .. } = family.members.remove(index);
+        family.piled_up -= 1;
         let entry = (thread::current().id(), range);
         family.leaving.push(entry.clone());
         // A destructor callback may release another member.

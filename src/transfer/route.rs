@@ -175,7 +175,7 @@ fn may_detour(command: &Command, direction: Direction, buffer: &Mem, span: &Span
     // Memory with an address is touched before or after the command's turn, so no other command, and no
     // thread that holds one up, may be about to touch it.
     context.pending.let_go(&queue.pending, Reach::Nearby);
-    !is_page_locked(context, span) && !context.pending.is_busy() && !context.has_open_gates()
+    !is_page_locked(context, span) && !context.pending.may_use_host_memory() && !context.has_open_gates()
 }
 
 /// Pipelines between the host and a scratch buffer, on a queue of Ochre's own. The user's queue gets one copy
