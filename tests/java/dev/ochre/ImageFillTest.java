@@ -70,8 +70,11 @@ class ImageFillTest extends WithContext {
                 }
                 ByteBuffer actual = bytes(2 * values.limit());
                 image.readInto(actual);
-                ByteBuffer expected = bytes(actual.limit()).put(values.array()).put(values.array());
-                assertThat(actual.array()).as("%s", format).isEqualTo(expected.array());
+                ByteBuffer expected =
+                        bytes(actual.limit()).put(values.duplicate()).put(values.duplicate());
+                assertThat(actual.mismatch(expected.flip()))
+                        .as("first wrong byte of %s", format)
+                        .isEqualTo(-1);
             }
         }
     }
@@ -90,9 +93,9 @@ class ImageFillTest extends WithContext {
     }
 
     private ByteBuffer noise() {
-        ByteBuffer values = bytes(256);
-        random.nextBytes(values.array());
-        return values;
+        byte[] values = new byte[256];
+        random.nextBytes(values);
+        return bytes(values.length).put(0, values);
     }
 
     private static ByteBuffer bytes(int length) {

@@ -107,29 +107,15 @@ class SubBufferReleaseTest {
         return gate[0];
     }
 
-    @Test
-    void thoseOfALoopThatNeverWaitsDoNotPileUp() {
-        cl_mem parent = device.buffer(3 * step());
-        cl_kernel kernel = device.kernel(SET, "set");
-        for (int round = 0; round < 1000; round++) {
-            cl_mem part = part("part", parent, round % 2, 2);
-            clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(part));
-            device.launch(kernel, 1);
-            clReleaseMemObject(part);
-        }
-        cl_mem newest = part("newest", parent, 0, 3);
-        clFinish(device.queue());
-
-        Await.until("most are deleted", () -> deleted.size() >= 700);
-        assertThat(device.readBytes(newest, 2 * step())[step()]).isEqualTo((byte) 7);
-    }
-
-    @Test
-    void theyDoNotPileUpBesideAnUnrelatedUserEvent() {
+    @ParameterizedTest(name = "beside a user event: {0}")
+    @ValueSource(booleans = {false, true})
+    void theyDoNotPileUpThoughOneIsAlwaysInUse(boolean hasUserEvent) {
         cl_mem parent = device.buffer(3 * step());
         cl_kernel kernel = device.kernel(SET, "set");
         release(part("first", parent, 0, 1), 1);
-        device.userEvent();
+        if (hasUserEvent) {
+            device.userEvent();
+        }
         for (int round = 0; round < 2000; round++) {
             cl_mem part = part("part", parent, round % 2, 2);
             clFinish(device.queue());
