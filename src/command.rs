@@ -211,7 +211,10 @@ impl<'a> Command<'a> {
         let enqueued = trace::is_on().then(trace::now);
         let event = {
             let _no_failures = context.exclude_failures();
-            if has(Defect::HangsOnFailedWaitList) || has(Defect::FailsLaterCommands) {
+            if has(Defect::HangsOnFailedWaitList)
+                || has(Defect::FailsLaterCommands)
+                || has(Defect::FailsCommandsAfterFailedOnes)
+            {
                 self.require_no_failed_wait()?;
             }
             self.at().with_event(enqueue).or_else(|error| {

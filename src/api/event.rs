@@ -48,7 +48,10 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createUserEvent(
         context.platform().require(Version::V1_1)?;
         // SAFETY: the context is pinned, and the new event's reference is ours.
         let event = unsafe {
-            Ref::register(create!(clCreateUserEvent(context.raw()))?, Ok(Event::User(Parent::new(&context))))
+            Ref::register(
+                create!(clCreateUserEvent(context.raw()))?,
+                Ok(Event::User(Parent::new(&context), false.into())),
+            )
         }?;
         context.open_gates.fetch_add(1, SeqCst);
         Ok(event.token())
@@ -64,7 +67,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
 ) -> jint {
     guard(env, "clSetUserEventStatus", |java| {
         let event = Ref::<Event>::resolve("event", event)?;
-        let (Event::User(context) | Event::Free(context)) = &*event else {
+        let (Event::User(context, _) | Event::Free(context)) = &*event else {
             refuse!(cl::CL_INVALID_EVENT, "event belongs to a command; it is not a user event");
         };
         if status > cl::CL_COMPLETE {
@@ -82,7 +85,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setUserEventStatus(
         let set = unsafe { call!(clSetUserEventStatus(event.raw(), status)) };
         drop(no_enqueues);
         set.diagnose(|| diagnose::user_event_status(event.token()))?;
-        if matches!(*event, Event::User(_)) {
+        if matches!(&*event, Event::User(_, was_set) if !was_set.swap(true, SeqCst)) {
             context.open_gates.fetch_sub(1, SeqCst);
         }
         if status < 0 {

@@ -108,11 +108,11 @@ pub fn attached_kernels(program: &Program) -> Option<String> {
 }
 
 /// Other drivers are left to judge, so that a program keeps working on one that allows it.
-fn require_no_kernels(program: &Ref<Program>) -> Result<()> {
+fn require_no_kernels(program: &Ref<Program>, compiles: bool) -> Result<()> {
     let has = |defect| program.context.platform().has(defect);
     // A build that the driver refused would be noted for its devices all the same.
     let would_mislead = has(Defect::CrashesOnUnbuiltDevice) && program.context.devices.len() > 1;
-    if (has(Defect::CrashesOnKernelsOfEarlierBuilds) || would_mislead)
+    if (has(Defect::CrashesOnKernelsOfEarlierBuilds) || would_mislead || compiles && has(Defect::CompilesUnderKernels))
         && let Some(cause) = attached_kernels(program)
     {
         refuse!(cl::CL_INVALID_OPERATION, "{cause}");
@@ -127,7 +127,7 @@ fn has_source_or_il(program: &Ref<Program>) -> bool {
 }
 
 pub fn buildable(program: &Ref<Program>) -> Result<()> {
-    require_no_kernels(program)?;
+    require_no_kernels(program, false)?;
     if program.built_for.lock().is_empty() || has_source_or_il(program) {
         return Ok(());
     }
@@ -150,7 +150,7 @@ pub fn compilable(program: &Ref<Program>, options: Option<&CStr>) -> Result<()> 
     if !is_spir && !has_source_or_il(program) {
         refuse!(cl::CL_INVALID_OPERATION, "the program was not created from source or an intermediate language");
     }
-    require_no_kernels(program)
+    require_no_kernels(program, true)
 }
 
 /// Drivers share code between a device and its sub-devices.

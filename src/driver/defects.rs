@@ -217,6 +217,15 @@ defects! {
     CallsBackLate in Nvidia:
         "An event's callback comes up to 20 ms after its command has ended, also from C"
         => "The object API's futures and timed waits also ask for the status, at growing intervals";
+    AcceptsSecondStatuses in Nvidia:
+        "Accepts a second status for a user event"
+        => "Passes it on";
+    FailsCommandsAfterFailedOnes in Nvidia:
+        "After a command whose wait list has failed, now and then gives that status to the next blocking call on its queue"
+        => "Refuses a command whose wait list has failed already. After any other such failure, use a new queue";
+    CompilesUnderKernels in Nvidia:
+        "Compiles a program that still has kernels, though it refuses to build one"
+        => "Refuses first";
     ReportsOptionsAsFailedBuilds in Oclgrind | Nvidia:
         "Reports a bad option as a failed build"
         => "Keeps the status, and gives the same cause as elsewhere";

@@ -4,12 +4,14 @@ use super::{Context, Held, Parent, Pending, Pinned, Queue, Reach, Ref, Token};
 use crate::callback::{About, Hold};
 use crate::driver::{Info, Subject, cl};
 use crate::host::refresh_mapped_arrays;
+use std::sync::atomic::AtomicBool;
 
 pub enum Event {
     Command(Parent<Queue>),
     /// That of a command which took the place of the user's, whose type this is.
     StandIn(Parent<Queue>, u32),
-    User(Parent<Context>),
+    /// With whether it has had a status, since a driver may accept a second one.
+    User(Parent<Context>, AtomicBool),
     /// One made from a GL fence, or another library's.
     Free(Parent<Context>),
 }
@@ -19,7 +21,7 @@ impl Event {
     pub fn context(&self) -> &Ref<Context> {
         match self {
             Self::Command(queue) | Self::StandIn(queue, _) => &queue.context,
-            Self::User(context) | Self::Free(context) => context,
+            Self::User(context, _) | Self::Free(context) => context,
         }
     }
 
@@ -27,7 +29,7 @@ impl Event {
     pub fn may_have_ended(&self) {
         match self {
             Self::Command(queue) | Self::StandIn(queue, _) => queue.may_have_ended(Reach::Nearby),
-            Self::User(context) | Self::Free(context) => {
+            Self::User(context, _) | Self::Free(context) => {
                 refresh_mapped_arrays();
                 context.pending.let_go(&context.pending.unqueued, Reach::Nearby);
             }

@@ -166,7 +166,7 @@ impl Object {
                     Keeper::free_all(self.raw());
                 }
             }
-            AnyState::Event(Event::User(context)) if context.platform().has(Defect::WaitsForAbandonedEvents) => {
+            AnyState::Event(Event::User(context, _)) if context.platform().has(Defect::WaitsForAbandonedEvents) => {
                 // SAFETY: the object's own reference keeps the event valid.
                 let open = unsafe { OwnedEvent::retain_if_open(self.raw()) };
                 context.abandoned.lock().extend(open);

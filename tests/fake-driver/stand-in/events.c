@@ -97,3 +97,8 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *val
     return type ? answer(&type, sizeof type, room, value, size_ret)
                 : NEXT(clGetEventInfo)(event, name, room, value, size_ret);
 }
+
+cl_int clSetUserEventStatus(cl_event event, cl_int status) {
+    cl_int outcome = NEXT(clSetUserEventStatus)(event, status);
+    return outcome == CL_INVALID_OPERATION ? CL_SUCCESS : outcome;
+}

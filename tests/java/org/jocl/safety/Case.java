@@ -25,6 +25,9 @@ record Case(String function, int index, String parameter, String mistake) {
                 }
             });
         }
+        // A semaphore that nothing signals is a valid one, and the wait for it never ends.
+        cases.removeIf(it -> it.function.equals("clEnqueueWaitSemaphoresKHR")
+                && it.toString().endsWith("sema_objects [0] another"));
         assertThat(Set.copyOf(cases)).as("cases with names of their own").hasSameSizeAs(cases);
         return cases;
     }

@@ -153,6 +153,19 @@ class SubBufferReleaseTest {
     }
 
     @Test
+    void aUserEventThatIsSetTwiceHoldsNoneBack() {
+        cl_event gate = device.userEvent();
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        setExceptionsEnabled(false);
+        assertThat(clSetUserEventStatus(gate, CL_COMPLETE)).isIn(CL_SUCCESS, CL_INVALID_OPERATION);
+        setExceptionsEnabled(true);
+
+        release(part("part", device.buffer(step()), 0, 1), 1);
+
+        assertThat(deleted).containsExactly("part");
+    }
+
+    @Test
     void whatAKernelWroteOutlastsTheRelease() {
         cl_mem parent = device.buffer(2 * step());
         cl_mem part = part("part", parent, 1, 1);
