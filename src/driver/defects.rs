@@ -218,7 +218,7 @@ defects! {
         "An event's callback comes up to 20 ms after its command has ended, also from C"
         => "The object API's futures and timed waits also ask for the status, at growing intervals";
     AcceptsSecondStatuses in Nvidia:
-        "Accepts a second status for a user event"
+        "Accepts a second status for a user event that has completed"
         => "Passes it on";
     FailsCommandsAfterFailedOnes in Nvidia:
         "After a command whose wait list has failed, now and then gives that status to the next blocking call on its queue"

@@ -100,5 +100,5 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *val
 
 cl_int clSetUserEventStatus(cl_event event, cl_int status) {
     cl_int outcome = NEXT(clSetUserEventStatus)(event, status);
-    return outcome == CL_INVALID_OPERATION ? CL_SUCCESS : outcome;
+    return outcome == CL_INVALID_OPERATION && status_of(event) == CL_COMPLETE ? CL_SUCCESS : outcome;
 }
