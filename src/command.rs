@@ -322,10 +322,11 @@ impl<'a> Command<'a> {
 
     /// Enqueues a command, and holds `keeps` until it has ended.
     #[inline(always)]
-    pub fn submit_keeping(&self, keeps: Keeps, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
+    pub fn submit_keeping(&self, mut keeps: Keeps, enqueue: impl FnOnce(At) -> Result<()>) -> Result<Token> {
         if keeps.is_empty() {
             return self.submit(enqueue);
         }
+        keeps.extend(self.held.take().into_iter().map(Keep::Object));
         let event = self.run_with_event(enqueue)?;
         let for_user = if self.wants_event { event.try_clone().map(Some) } else { Ok(None) };
         self.keep_until(event, keeps);

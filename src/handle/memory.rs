@@ -101,6 +101,11 @@ impl Mem {
         self.parent.as_ref().is_some_and(|parent| parent.sub_buffers.get().is_some() || parent.must_outlast_commands())
     }
 
+    /// The object that owns the memory: itself, or the one that it was made from in the end.
+    pub fn root(&self) -> &Self {
+        self.parent.as_ref().map_or(self, |parent| parent.root())
+    }
+
     pub fn uses_host_ptr(&self) -> bool {
         self.flags & cl::CL_MEM_USE_HOST_PTR != 0
     }

@@ -8,10 +8,7 @@ use crate::handle::{Keeps, Mem, Ref, UnfinishedMap, UnfinishedMaps};
 use std::ptr::null_mut;
 
 fn unfinished_maps(mem: &Mem) -> Option<&UnfinishedMaps> {
-    match &mem.parent {
-        Some(parent) => unfinished_maps(parent),
-        None => mem.context.platform().has(Defect::ConfusesMappings).then_some(&mem.unfinished_maps),
-    }
+    mem.context.platform().has(Defect::ConfusesMappings).then(|| &mem.root().unfinished_maps)
 }
 
 /// Runs a map, which `enqueue` starts. The event is there unless the map blocked and no one wants it.

@@ -16,10 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub struct Turn<'a>(ReentrantMutexGuard<'a, RefCell<Vec<UnfinishedMap>>>);
 
 fn unfinished_unmaps(mem: &Mem) -> Option<&UnfinishedUnmaps> {
-    match &mem.parent {
-        Some(parent) => unfinished_unmaps(parent),
-        None => mem.context.platform().has(Defect::MapsRaceWithUnmaps).then_some(&mem.unfinished_unmaps),
-    }
+    mem.context.platform().has(Defect::MapsRaceWithUnmaps).then(|| &mem.root().unfinished_unmaps)
 }
 
 impl<'a> Turn<'a> {
