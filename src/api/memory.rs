@@ -4,10 +4,10 @@ use super::listing::Listing;
 use super::prelude::*;
 use crate::callback;
 use crate::check::{ImageDescription, Pixels, Properties};
-use crate::driver::{At, Defect, OwnedBuffer};
+use crate::driver::{Defect, OwnedBuffer};
 use crate::handle::{Mem, Shape};
 use crate::protocol::ImageForm;
-use crate::transfer::{Contents, NewMemory};
+use crate::transfer::{Contents, NewMemory, migrate, move_to_device};
 use std::sync::Arc;
 
 /// The memory that `flags` ask for, which must have `length` bytes.
@@ -209,7 +209,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
             let pending = &buffer.context.pending;
             siblings.thin_out(|| pending.wait_for_holders(|keep| keep.is_part_of(&buffer), may_wait));
             // SAFETY: `buffer` keeps `whole` valid.
-            siblings.ensure_on_device(|| may_wait() && unsafe { migrate(&buffer.context, whole) }.is_ok());
+            siblings.ensure_on_device(|| may_wait() && unsafe { move_to_device(&buffer.context, whole) }.is_ok());
             siblings.add(origin..origin + size, create)?
         } else {
             create()?.1
@@ -217,19 +217,6 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
         sanitize::new_memory(java, &mem, false).inspect_err(|_| mem.abandon()).map(|()| mem.token())
     })
 }
-
-/// Moves a buffer to the context's first device, on Ochre's own queue, and waits.
-///
-/// # Safety
-/// `buffer` must be a valid one of `context`.
-unsafe fn migrate(context: &Ref<Context>, buffer: Raw) -> Result<()> {
-    let queue = context.stage(&context.devices[0]).queue()?;
-    // SAFETY: the queue is held; the rest is passed on to the caller.
-    unsafe { At::bare(queue.raw()).with_event(|at| enqueue!(at, clEnqueueMigrateMemObjects(1, &raw const buffer, 0))) }?
-        .wait()
-}
-
-// The forms of `createImage`. The last is `clCreateImage3D`.
 
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_dev_ochre_internal_Native_createImage(
@@ -410,11 +397,9 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
             if objects.is_empty() {
                 refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
             }
-            // SAFETY: `objects` keeps its handles valid.
+            // SAFETY: the objects belong to the queue's context.
             command
-                .submit(|at| unsafe {
-                    enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags as u64))
-                })
+                .submit(|at| unsafe { migrate(at, &command.queue.context, &objects, flags as u64) })
                 .diagnose(|| diagnose::migration(flags as u64))
         },
     )

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::callback::{Registration, entry};
-use crate::handle::{self, Kind, MARK, Pinned};
+use crate::handle::{self, Kind, MARK, Pinned, Semaphore};
 use crate::protocol::census_word;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -41,7 +41,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_release(
     let kind = Kind::from_java(kind);
     let [_, function, name] = names(kind);
     guard_value(env, function, |_| {
-        Ok(if handle::release(handle::resolve_kind(kind, name, token)?)? { MARK } else { 0 })
+        let object = handle::resolve_kind(kind, name, token)?;
+        // Else the housekeeping thread would delete it later, beside whatever the program then allocates.
+        if let Some(Semaphore { context, .. }) = object.state()
+            && context.platform().has(Defect::FreesSemaphoresTwice)
+        {
+            context.pending.catch_up_on(&object);
+        }
+        Ok(if handle::release(object)? { MARK } else { 0 })
     })
 }
 

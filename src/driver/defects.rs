@@ -119,8 +119,8 @@ defects! {
         "Crashes on unmapping SVM that is not mapped"
         => "Refuses first";
     CrashesOnSubBufferDuringEnqueue in NewPocl:
-        "Can abort, also from C, when a sub-buffer is made or released while another thread enqueues a command on its parent"
-        => "The object API makes a sub-buffer of your buffer only for a slice that a kernel takes or whose handle is asked for. Do that before threads share the parent";
+        "Can abort, also from C, when a sub-buffer is made or released while another thread enqueues a command on its parent. A release with commands pending counts as one on another thread"
+        => "The object API makes a sub-buffer of your buffer only for a slice that a kernel takes or whose handle is asked for. Do that before threads share the parent, and finish the queue before the release";
     MiscompilesIndexedOffsets in NewPocl:
         "Gives wrong values when `get_global_offset` and its relatives take a loop's index"
         => "Nothing: use constants";
@@ -233,11 +233,23 @@ defects! {
         "`clFinish` gives the status of a command that failed"
         => "Passes it on. The object API's `finish()` first delivers the reads that succeeded";
     CrashesOnOverlappingSubBuffers in Nvidia:
-        "Uses freed memory, also from C, when sub-buffers that overlap, and that commands have used, are not deleted newest first, or are migrated to the host. A pending command puts a deletion off"
-        => "Holds each until its commands have ended, and releases them in that order; see [stand-ins](stand-ins.md#releases-and-frees). Do not migrate them";
+        "Uses freed memory, also from C, when sub-buffers that overlap, and that commands have used, are not deleted newest first. A pending command puts a deletion off"
+        => "Holds each until its commands have ended, and releases them in that order; see [stand-ins](stand-ins.md#releases-and-frees)";
     LosesSubBufferWrites in Nvidia:
         "The release of a sub-buffer loses what was written to it, unless its parent has been on the device, also from C"
         => "Migrates the parent before its first sub-buffer is made";
+    CrashesMigratingToHost in Nvidia:
+        "Crashes after a sub-buffer or its parent has been migrated to the host, also from C"
+        => "Migrates nothing to the host; see [stand-ins](stand-ins.md#memory-objects)";
+    KeepsMigrationLists in Nvidia:
+        "Reads the caller's list again once `clEnqueueMigrateMemObjects` has run, and releases whatever it finds there, also from C"
+        => "Migrates one object at a time, with a list that it never frees. That takes some 50 bytes for each address at which such an object has been";
+    FreesSemaphoresTwice in Nvidia:
+        "Frees a semaphore's memory twice, and with it what another thread has allocated in between, also from C. `clCreateContext` then mostly gives `CL_INVALID_VALUE`"
+        => "Keeps the deletion apart from the creation of contexts and semaphores. Other allocations cannot be guarded, so release a semaphore after its commands have ended, while no other thread uses the GPU";
+    BlocksInSemaphoreCommands in Nvidia:
+        "The enqueue of a semaphore's signal or wait does not return while a user event holds it up, also from C"
+        => "Nothing: set the event first, or from another thread";
     LaunchesWithUnsetArguments in Nvidia:
         "Now and then runs a kernel with an argument that was never set"
         => "Refuses first, unless another library made the kernel. If one sets an argument of Ochre's kernel, set it through Ochre once before";

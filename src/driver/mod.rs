@@ -57,6 +57,7 @@ macro_rules! extension {
 }
 
 mod defects;
+pub mod deletions;
 mod enqueue;
 mod event;
 pub mod extensions;

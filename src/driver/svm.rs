@@ -5,9 +5,12 @@
 use super::Raw;
 use crate::error::Result;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
+use std::time::{Duration, Instant};
 
-/// A lock instead could deadlock, since a free may wait for commands. Two more attempts were the most that were seen.
-const MAX_ATTEMPTS: usize = 100;
+/// How long to try again. A lock instead could deadlock, since a free may wait for commands.
+const PATIENCE: Duration = Duration::from_secs(2);
+const PAUSE: Duration = Duration::from_micros(100);
 
 static FREES_STARTED: AtomicUsize = AtomicUsize::new(0);
 static FREES_ENDED: AtomicUsize = AtomicUsize::new(0);
@@ -17,15 +20,16 @@ static FREES_ENDED: AtomicUsize = AtomicUsize::new(0);
 /// # Safety
 /// `context` must be valid.
 pub unsafe fn allocate(context: Raw, flags: u64, size: usize, alignment: usize) -> Result<Raw> {
-    for _ in 0..MAX_ATTEMPTS {
+    let start = Instant::now();
+    loop {
         let ended_before = FREES_ENDED.load(SeqCst);
         // SAFETY: passed on to the caller.
         let address = unsafe { invoke!(clSVMAlloc(context, flags, size, alignment as u32)) }?;
-        if !address.is_null() || FREES_STARTED.load(SeqCst) == ended_before {
+        if !address.is_null() || FREES_STARTED.load(SeqCst) == ended_before || start.elapsed() > PATIENCE {
             return Ok(address);
         }
+        thread::sleep(PAUSE);
     }
-    Ok(std::ptr::null_mut())
 }
 
 /// # Safety

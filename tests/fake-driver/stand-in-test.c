@@ -69,6 +69,23 @@ static void an_oversized_buffer_fails_at_first_use(void) {
     REQUIRE(clEnqueueFillBuffer(queue, buffer, "", 1, 0, 1, 0, NULL, NULL) == CL_MEM_OBJECT_ALLOCATION_FAILURE);
 }
 
+static void a_changed_migration_list_aborts(void) {
+    static cl_mem list;
+    list = clCreateBuffer(context, 0, 1, NULL, NULL);
+    cl_event gate = clCreateUserEvent(context, NULL);
+    REQUIRE(clEnqueueMigrateMemObjects(queue, 1, &list, 0, 1, &gate, NULL) == CL_SUCCESS);
+    list = NULL;
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(queue);
+    pause();
+}
+
+static void migrating_a_parent_to_the_host_aborts(void) {
+    cl_mem parent = clCreateBuffer(context, 0, 1, NULL, NULL);
+    REQUIRE(clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 1}, NULL));
+    clEnqueueMigrateMemObjects(queue, 1, &parent, CL_MIGRATE_MEM_OBJECT_HOST, 0, NULL, NULL);
+}
+
 static void store_status(cl_event event, cl_int status, void *place) {
     *(atomic_int *)place = status;
 }
@@ -145,6 +162,7 @@ int main(void) {
     return FAILS(a_mapping_lives_from_its_map_to_its_unmap, 0) | FAILS(a_late_access_faults, SIGSEGV) |
            FAILS(an_unknown_filter_aborts, SIGABRT) | FAILS(linking_a_built_program_aborts, SIGABRT) |
            FAILS(an_oversized_buffer_fails_at_first_use, 0) | FAILS(a_failed_command_calls_back_with_0, 0) |
+           FAILS(a_changed_migration_list_aborts, SIGABRT) | FAILS(migrating_a_parent_to_the_host_aborts, SIGABRT) |
            FAILS(argument_info_breaks_a_kernel_without_parameters, 0) |
            FAILS(only_a_build_from_source_has_argument_info, 0);
 }

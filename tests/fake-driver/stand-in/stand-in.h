@@ -20,6 +20,7 @@ enum note {
     COMMAND_TYPE,        /* An event's, where the real command is another. */
     CLAIMED_SIZE,        /* A buffer's, if it is too large to exist. */
     OVERSIZED_ARGUMENTS, /* A bit for each argument of a kernel that is such a buffer. */
+    IS_PART_OR_PARENT,   /* A buffer's, if it is a sub-buffer or has had one. */
     IS_FROM_SOURCE,
     HAS_ARGUMENT_INFO,
     FAILED_IN_PTXAS,

@@ -11,6 +11,8 @@ import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -115,6 +117,30 @@ class SemaphoreTest {
                 .isEqualTo(CL_COMPLETE);
         assertThat(Kernels.eventInfo(signalled, CL_EVENT_COMMAND_TYPE)).isEqualTo(CL_COMMAND_SEMAPHORE_SIGNAL_KHR);
         assertThat(Kernels.eventInfo(awaited, CL_EVENT_COMMAND_TYPE)).isEqualTo(CL_COMMAND_SEMAPHORE_WAIT_KHR);
+    }
+
+    @Test
+    void contextsAndSemaphoresAreMadeWhileOtherThreadsDeleteSemaphores() {
+        AtomicBoolean isOver = new AtomicBoolean();
+        Runnable churn = () -> {
+            while (!isOver.get()) {
+                clReleaseSemaphoreKHR(clCreateSemaphoreWithPropertiesKHR(device.context(), binary(), null));
+            }
+        };
+        CompletableFuture<Void> churned = CompletableFuture.allOf(onNewThread(churn), onNewThread(churn));
+
+        try {
+            for (int round = 0; round < 5; round++) {
+                assertThat(clReleaseContext(device.newContext())).isEqualTo(CL_SUCCESS);
+            }
+        } finally {
+            isOver.set(true);
+            churned.join();
+        }
+    }
+
+    private static CompletableFuture<Void> onNewThread(Runnable work) {
+        return CompletableFuture.runAsync(work, task -> new Thread(task).start());
     }
 
     @Test

@@ -137,14 +137,15 @@ class LoadTest {
         });
     }
 
-    @Test
-    void sharedMemoryIsAllocatedWhileAnotherThreadFrees() {
+    @ParameterizedTest
+    @ValueSource(ints = {300, 4 << 20})
+    void sharedMemoryIsAllocatedWhileAnotherThreadFrees(int bytes) {
         device.assumeSvm();
         AtomicInteger allocated = new AtomicInteger();
 
         together(Executors.newFixedThreadPool(2), 2, thread -> {
             for (int round = 0; round < 50; round++) {
-                clSVMFree(device.context(), clSVMAlloc(device.context(), CL_MEM_READ_WRITE, 300, 0));
+                clSVMFree(device.context(), clSVMAlloc(device.context(), CL_MEM_READ_WRITE, bytes, 0));
                 allocated.incrementAndGet();
             }
         });
