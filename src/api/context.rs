@@ -4,7 +4,7 @@ use super::device::{driver_type, platforms};
 use super::prelude::*;
 use crate::callback::{About, Registration, entry};
 use crate::check::Properties;
-use crate::driver::{deletions, process, simulator};
+use crate::driver::{process, simulator, turns};
 use crate::error::Error;
 use std::ffi::{c_char, c_void};
 
@@ -21,7 +21,7 @@ unsafe fn new_context(
     let callback = Registration::new(java, upcall, About::default)?;
     let raw =
         callback.as_ref().map_or((None, null_mut()), |callback| (Some(entry::context as _), callback.user_data()));
-    let create = || deletions::between_deletions(|| create(raw.0, raw.1));
+    let create = || turns::allocating(|| create(raw.0, raw.1));
     let (raw, log) = simulator::with_log(|| crate::driver::keeping_handlers(create))?;
     // SAFETY: the context is new, and its reference is ours.
     unsafe { Ref::register(raw, Context::ask(raw, devices, callback)) }

@@ -1,7 +1,7 @@
 //! What all kinds of object share: retain, release, adoption, destructor callbacks and the census.
 
 use super::prelude::*;
-use crate::callback::{Registration, entry};
+use crate::callback::{self, Registration, entry};
 use crate::handle::{self, Kind, MARK, Pinned, Semaphore};
 use crate::protocol::census_word;
 use std::sync::atomic::Ordering::Relaxed;
@@ -45,6 +45,8 @@ pub extern "C" fn Java_dev_ochre_internal_Native_release(
         // Else the housekeeping thread would delete it later, beside whatever the program then allocates.
         if let Some(Semaphore { context, .. }) = object.state()
             && context.platform().has(Defect::FreesSemaphoresTwice)
+            && object.users() == 1
+            && !callback::is_running()
         {
             context.pending.catch_up_on(&object);
         }

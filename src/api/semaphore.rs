@@ -3,7 +3,7 @@
 use super::answer::answer;
 use super::prelude::*;
 use crate::check::Properties;
-use crate::driver::{array_or_null, deletions};
+use crate::driver::{array_or_null, turns};
 use crate::handle::Keep;
 use crate::handle::{Mem, Semaphore};
 
@@ -33,7 +33,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSemaphore(
         context.add_foreign_gate();
         // SAFETY: the context is pinned, the list is terminated, and the new semaphore's reference is ours.
         unsafe {
-            let raw = deletions::between_deletions(|| create!(create => (context.raw(), properties.as_ptr())))?;
+            let raw = turns::allocating(|| create!(create => (context.raw(), properties.as_ptr())))?;
             Ref::register(raw, Ok(state)).map(|semaphore| semaphore.token())
         }
     })

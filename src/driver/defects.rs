@@ -246,7 +246,7 @@ defects! {
         => "Migrates one object at a time, with a list that it never frees. That takes some 50 bytes for each address at which such an object has been";
     FreesSemaphoresTwice in Nvidia:
         "Frees a semaphore's memory twice, and with it what another thread has allocated in between, also from C. `clCreateContext` then mostly gives `CL_INVALID_VALUE`"
-        => "Keeps the deletion apart from the creation of contexts and semaphores. Other allocations cannot be guarded, so release a semaphore after its commands have ended, while no other thread uses the GPU";
+        => "Keeps the deletion apart from the creation of contexts, semaphores and SVM blocks. Other allocations cannot be guarded, so release a semaphore after its commands have ended, while no other thread uses the GPU";
     BlocksInSemaphoreCommands in Nvidia:
         "The enqueue of a semaphore's signal or wait does not return while a user event holds it up, also from C"
         => "Nothing: set the event first, or from another thread";
@@ -265,9 +265,9 @@ defects! {
     DeadlocksInReleases in Nvidia:
         "Now and then deadlocks among its own threads while non-blocking transfers of pageable memory are pending, also without Ochre. It was seen with several processes on the card"
         => "Nothing";
-    FailsAllocatingDuringFrees in Nvidia:
-        "`clSVMAlloc` often fails while another thread frees a block, also from C"
-        => "Tries again if a free was under way";
+    RacesInSvmFrees in Nvidia:
+        "After `clSVMAlloc` and `clSVMFree` have run at once, allocations can fail for good and reads can deliver nothing, also from C"
+        => "Runs each free alone; see [stand-ins](stand-ins.md#releases-and-frees)";
     KeepsSvmArguments in Nvidia:
         "Once an argument has been an SVM pointer, a launch with a buffer in its place gives `CL_INVALID_KERNEL_ARGS`, also from C"
         => "Nothing: use another kernel object";

@@ -57,7 +57,6 @@ macro_rules! extension {
 }
 
 mod defects;
-pub mod deletions;
 mod enqueue;
 mod event;
 pub mod extensions;
@@ -72,6 +71,7 @@ mod signals;
 pub mod simulator;
 pub mod svm;
 mod table;
+pub mod turns;
 
 pub use defects::{Defect, Defects};
 pub use enqueue::{At, Direction};

@@ -206,12 +206,12 @@ impl Shared {
     pub(super) fn release(&self) -> Result<()> {
         self.context.regions.remove(self.address);
         let (context, address, unified) = (self.context.raw() as usize, self.address, self.free.get().copied());
-        let start = address - self.padding;
+        let (start, defects) = (address - self.padding, self.context.platform().defects);
         // SAFETY: the keeper runs this once, while the context is valid, and no command uses the block or it waits.
         let free = move || unsafe {
             match unified {
                 Some(UnifiedFree { function, .. }) => call!(function => (context as Raw, address as Raw)),
-                None => svm::free(context as Raw, start as Raw),
+                None => svm::free(defects, context as Raw, start as Raw),
             }
         };
         if unified.is_some_and(|unified| unified.waits) {

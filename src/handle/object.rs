@@ -3,7 +3,7 @@
 use super::{
     CommandBuffer, Context, Device, Event, Kernel, Mem, Platform, Program, Queue, Ref, Sampler, Semaphore, Shared,
 };
-use crate::driver::{Defect, OwnedEvent, Raw, cl, deletions};
+use crate::driver::{Defect, OwnedEvent, Raw, cl, turns};
 use crate::error::Result;
 use crate::host::Keeper;
 use crate::protocol::Kind;
@@ -190,7 +190,7 @@ impl Object {
             }
             AnyState::Semaphore(it) if it.context.platform().has(Defect::FreesSemaphoresTwice) => {
                 // SAFETY: this is the object's own reference, and `self` is consumed.
-                return deletions::between_creations(|| unsafe { self.release_in_driver() });
+                return turns::freeing(|| unsafe { self.release_in_driver() });
             }
             AnyState::Shared(block) => return block.release(),
             _ => {}

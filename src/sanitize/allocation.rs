@@ -103,7 +103,7 @@ pub unsafe fn pad_block(
     unsafe {
         match svm::allocate(context.raw(), flags, size + 2 * ZONE, alignment) {
             Ok(whole) if !whole.is_null() => {
-                let _ = svm::free(context.raw(), address);
+                let _ = svm::free(context.platform().defects, context.raw(), address);
                 (whole.wrapping_byte_add(ZONE), ZONE)
             }
             _ => (address, 0),

@@ -28,15 +28,18 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *objects,
                                   cl_mem_migration_flags flags, cl_uint wait_count, const cl_event *waits,
                                   cl_event *event_ret) {
+    for (cl_uint index = 0; objects && index < count; index++) {
+        if (flags & CL_MIGRATE_MEM_OBJECT_HOST && noted(objects[index], IS_PART_OR_PARENT)) {
+            crash("migrating a sub-buffer or its parent to the host");
+        }
+        if (noted(objects[index], CLAIMED_SIZE)) {
+            return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        }
+    }
     cl_event event;
     cl_int status = NEXT(clEnqueueMigrateMemObjects)(queue, count, objects, flags, wait_count, waits, &event);
     if (status != CL_SUCCESS) {
         return status;
-    }
-    for (cl_uint index = 0; index < count; index++) {
-        if (flags & CL_MIGRATE_MEM_OBJECT_HOST && noted(objects[index], IS_PART_OR_PARENT)) {
-            crash("migrating a sub-buffer or its parent to the host");
-        }
     }
     size_t size = count * sizeof *objects;
     struct kept_list *list = allocate(sizeof *list + size);

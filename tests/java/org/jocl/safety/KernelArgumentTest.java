@@ -47,6 +47,13 @@ class KernelArgumentTest {
             clCompileProgram(program, 0, null, "-w", 1, header, new String[] {"empty.h"}, null, null);
             program = device.own(
                     clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
+        } else if ("linked to another unit".equals(options)) {
+            skipOnStandIn();
+            cl_program[] units = {
+                compiled("int other(void); kernel void caller(global int* a) { *a = other(); }\n" + SOURCE),
+                compiled("int other(void) { return 1; }")
+            };
+            program = device.own(clLinkProgram(device.context(), 0, null, "", 2, units, null, null, null));
         } else if ("binary".equals(options)) {
             skipOnStandIn();
             clBuildProgram(program, 0, null, "-w", null, null);
@@ -60,6 +67,13 @@ class KernelArgumentTest {
         return device.own(clCreateKernel(program, name, null));
     }
 
+    private cl_program compiled(String source) {
+        cl_program program =
+                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {source}, null, null));
+        clCompileProgram(program, 0, null, "-w", 0, null, null, null, null);
+        return program;
+    }
+
     private void skipOnStandIn() {
         assumeFalse(
                 device.text(CL_DEVICE_NAME).startsWith("Stand-in"),
@@ -68,7 +82,7 @@ class KernelArgumentTest {
 
     /** Drivers differ in what they tell of a kernel's arguments, depending on how it was built. */
     @ParameterizedTest
-    @ValueSource(strings = {"-w", "linked", "binary", "linked with a header"})
+    @ValueSource(strings = {"-w", "linked", "binary", "linked with a header", "linked to another unit"})
     void objectArgumentsTakeOnlyLiveHandlesOfTheirKind(String options) {
         cl_kernel kernel = kernel("objects", options);
         cl_mem buffer = device.buffer(4);
@@ -115,7 +129,7 @@ class KernelArgumentTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-w", "linked"})
+    @ValueSource(strings = {"-w", "linked", "linked with a header", "linked to another unit"})
     void aKernelWithoutParametersCostsTheOthersNoSignature(String options) {
         cl_kernel kernel = kernel("scratch", options);
 

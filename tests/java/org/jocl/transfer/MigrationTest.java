@@ -2,6 +2,7 @@ package org.jocl.transfer;
 
 import static dev.ochre.testing.Checks.*;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.*;
 
 import dev.ochre.testing.Await;
@@ -49,12 +50,14 @@ class MigrationTest {
         }
         AtomicInteger deleted = new AtomicInteger();
         objects.forEach(object -> clSetMemObjectDestructorCallback(object, (o, d) -> deleted.incrementAndGet(), null));
-        cl_command_queue held = device.newQueue(0);
+        cl_command_queue held = device.newQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         cl_event[] gate = {device.userEvent()};
         cl_event migrated = device.own(new cl_event());
 
         clEnqueueMigrateMemObjects(held, objects.size(), objects.toArray(cl_mem[]::new), flags, 1, gate, migrated);
         clFlush(held);
+        device.launch(device.kernel("kernel void passTime() {}", "passTime"), 1);
+        clFinish(device.queue());
         assertThat(info(migrated, CL_EVENT_COMMAND_EXECUTION_STATUS)).isGreaterThan(CL_COMPLETE);
         assertThat(info(migrated, CL_EVENT_COMMAND_TYPE)).isEqualTo(CL_COMMAND_MIGRATE_MEM_OBJECTS);
         clSetUserEventStatus(gate[0], CL_COMPLETE);
@@ -66,6 +69,20 @@ class MigrationTest {
             clReleaseMemObject(object);
         }
         Await.until("all are deleted", () -> deleted.get() == objects.size());
+    }
+
+    /** A driver that allocates at first use finds out in the migration. */
+    @ParameterizedTest(name = "at index {0}")
+    @ValueSource(ints = {0, 1})
+    void aBufferThatFitsNoDeviceCannotBeMovedToOne(int index) {
+        cl_mem[] buffers = {device.buffer(4), device.buffer(4)};
+
+        assertThatThrownBy(() -> {
+                    buffers[index] = device.own(clCreateBuffer(device.context(), 0, 1L << 50, null, null));
+                    clEnqueueMigrateMemObjects(device.queue(), 2, buffers, 0, 0, null, null);
+                })
+                .isInstanceOf(CLException.class)
+                .hasMessageContaining(String.valueOf(1L << 50));
     }
 
     private record Part(cl_mem memory, int origin, int size) {}
