@@ -5,7 +5,7 @@ use super::program::{devices_of, enter};
 use crate::callback::{self, Registration};
 use crate::driver::{self, array_or_null};
 use crate::handle::{Platform, Program};
-use crate::program::{Build, Options, Start, Step};
+use crate::program::{Build, Headers, Options, Start, Step};
 use std::ffi::CString;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -73,11 +73,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
         }
         let names = Java::c_strings(java.byte_arrays("header_include_names", &header_names, headers.len())?);
         require_header_names(program.context.platform(), &names)?;
-        let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let name_pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         let options = java.c_string(&options);
         check::compilable(&program, options.as_deref())?;
         let mut build = Build::new(&program, Step::Compile, options)?;
-        build.has_headers = !headers.is_empty();
+        build.headers = Headers { programs: &headers, names: &names };
         let callback = Registration::new(java, &upcall, || program.pinned().about_live())?;
         // SAFETY: the handles are pinned, each header has a C string, and `run` vouches for the rest.
         build.run(callback, |Start { options, notify, data }| unsafe {
@@ -88,7 +88,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_compileProgram(
                 options,
                 headers.count(),
                 headers.as_ptr(),
-                array_or_null(&names).cast_mut(),
+                array_or_null(&name_pointers).cast_mut(),
                 notify,
                 data
             ))

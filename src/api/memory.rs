@@ -5,7 +5,7 @@ use super::prelude::*;
 use crate::callback;
 use crate::check::{ImageDescription, Pixels, Properties};
 use crate::driver::{Defect, OwnedBuffer};
-use crate::handle::{Mem, Shape};
+use crate::handle::{Keep, Mem, Shape};
 use crate::protocol::ImageForm;
 use crate::transfer::{Contents, NewMemory, migrate, move_to_device};
 use std::sync::Arc;
@@ -208,8 +208,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_createSubBuffer(
             let may_wait = || !callback::is_running() && !buffer.context.has_open_gates();
             let pending = &buffer.context.pending;
             siblings.thin_out(|| pending.wait_for_holders(|keep| keep.is_part_of(&buffer), may_wait));
-            // SAFETY: `buffer` keeps `whole` valid.
-            siblings.ensure_on_device(|| may_wait() && unsafe { move_to_device(&buffer.context, whole) }.is_ok());
+            siblings.ensure_on_device(|| {
+                if may_wait() {
+                    // A pending migration could take it to the host again.
+                    pending.wait_for_holders(|keep| keep.is_for(buffer.pinned()), may_wait);
+                }
+                // SAFETY: `buffer` keeps `whole` valid.
+                may_wait() && unsafe { move_to_device(&buffer.context, whole) }.is_ok()
+            });
             siblings.add(origin..origin + size, create)?
         } else {
             create()?.1
@@ -393,13 +399,14 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
         |command| {
             command.queue.context.platform().require(Version::V1_2)?;
             let objects = command.objects::<Mem>("mem_objects", count, &objects)?;
-            command.uses(objects.iter());
             if objects.is_empty() {
                 refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
             }
+            // Also so that a buffer's first sub-buffer can wait for the command.
+            let keeps = objects.iter().map(|mem| Keep::Object(mem.pinned().clone())).collect();
             // SAFETY: the objects belong to the queue's context.
             command
-                .submit(|at| unsafe { migrate(at, &command.queue.context, &objects, flags as u64) })
+                .submit_keeping(keeps, |at| unsafe { migrate(at, &command.queue.context, &objects, flags as u64) })
                 .diagnose(|| diagnose::migration(flags as u64))
         },
     )

@@ -48,7 +48,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_release(
             && object.users() == 1
             && !callback::is_running()
         {
-            context.pending.catch_up_on(&object);
+            context.pending.wait_for_holders(|keep| keep.is_for(&object), || false);
         }
         Ok(if handle::release(object)? { MARK } else { 0 })
     })

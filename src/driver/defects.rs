@@ -189,7 +189,7 @@ defects! {
         => "Passes the context's only device";
     ArgumentInfoBreaksBuilds in Nvidia:
         "With `-cl-kernel-arg-info`, fails to build a kernel that has no parameters"
-        => "Reads the signatures from the attempt's PTX, and builds again without the option. `clCompileProgram` never gets it: unless there are header programs, a copy of the source is built for its signatures";
+        => "Reads the signatures from the attempt's PTX, and builds again without the option. `clCompileProgram` never gets it: a copy of the source is built for its signatures, with any header programs in a temporary folder";
     CrashesOnFreedListedBlocks in Nvidia:
         "Crashes in a launch after a block that was listed with `clSetKernelExecInfo` has been freed"
         => "Refuses first";
@@ -240,7 +240,7 @@ defects! {
         => "Migrates the parent before its first sub-buffer is made";
     CrashesMigratingToHost in Nvidia:
         "Crashes after a sub-buffer or its parent has been migrated to the host, also from C"
-        => "Migrates nothing to the host; see [stand-ins](stand-ins.md#memory-objects)";
+        => "Leaves them out of migrations; see [stand-ins](stand-ins.md#memory-objects). Do not make a buffer's first sub-buffer while its migration to the host is being enqueued, or is pending with a user event open";
     KeepsMigrationLists in Nvidia:
         "Reads the caller's list again once `clEnqueueMigrateMemObjects` has run, and releases whatever it finds there, also from C"
         => "Migrates one object at a time, with a list that it never frees. That takes some 50 bytes for each address at which such an object has been";

@@ -26,7 +26,7 @@ pub type Keeps = SmallVec<[Keep; 2]>;
 
 impl Keep {
     /// Whether a command that holds this uses `object`, perhaps through a command buffer.
-    pub(super) fn is_for(&self, object: &Pinned) -> bool {
+    pub fn is_for(&self, object: &Pinned) -> bool {
         let Self::Object(held) = self else { return false };
         let records = |buffer: &CommandBuffer| {
             buffer.used.try_lock().is_none_or(|used| used.iter().any(|keep| keep.is_for(object)))

@@ -248,11 +248,6 @@ impl Pending {
         self.wait_for_holders(|keep| keep.is_for(object), || true);
     }
 
-    /// Lets go of `object` for the commands that have ended, or do so within a moment.
-    pub fn catch_up_on(&self, object: &Pinned) {
-        self.wait_for_holders(|keep| keep.is_for(object), || false);
-    }
-
     /// Waits for the commands that hold such a thing, and lets go of it. `will_run` is asked once they are known. If
     /// it denies that they end whatever the program does, the wait is short.
     pub fn wait_for_holders(&self, is_wanted: impl Fn(&Keep) -> bool, will_run: impl Fn() -> bool) {

@@ -1,6 +1,6 @@
 //! A build or a compile of an existing program.
 
-use super::{Options, Step, declarations};
+use super::{Headers, Options, Step, declarations};
 use crate::callback::{self, Registration, entry};
 use crate::diagnose;
 use crate::driver::{Defect, Raw, Version, cl, ptx};
@@ -23,7 +23,7 @@ pub struct Build<'p> {
     step: Step,
     /// As the user gave them.
     options: Options,
-    pub has_headers: bool,
+    pub headers: Headers<'p>,
 }
 
 impl<'p> Build<'p> {
@@ -32,7 +32,7 @@ impl<'p> Build<'p> {
             program,
             step,
             options: Options::new(program.context.platform(), step, options)?,
-            has_headers: false,
+            headers: Headers::default(),
         })
     }
 
@@ -69,7 +69,7 @@ impl<'p> Build<'p> {
     }
 
     fn reads_files(&self) -> bool {
-        self.has_headers || self.program.may_read_files(self.options.bytes())
+        !self.headers.programs.is_empty() || self.program.may_read_files(self.options.bytes())
     }
 
     /// Blocks. The program does without the added option where that breaks the build, or could break the link.
@@ -77,8 +77,8 @@ impl<'p> Build<'p> {
         let program = self.program;
         if self.step == Step::Compile {
             self.attempt(&self.options, None, start)?;
-            let declared = (!self.has_headers).then(|| declarations::of_object(program, &self.options));
-            *program.declared.lock() = declared.unwrap_or_default();
+            let declared = declarations::of_object(program, &self.options, self.headers);
+            *program.declared.lock() = declared;
             return Ok(());
         }
         match self.attempt(&self.options.with_argument_info(), None, start) {

@@ -4,7 +4,8 @@
 //!
 //! [`Defect::ArgumentInfoBreaksBuilds`]: crate::driver::Defect::ArgumentInfoBreaksBuilds
 
-use super::Options;
+use super::headers::HeaderFolder;
+use super::{Headers, Options};
 use crate::driver::{Info, Raw, Subject, cl, ptx};
 use crate::error::Result;
 use crate::handle::{Declaration, Program, Ref};
@@ -73,6 +74,10 @@ fn build_copy(program: &Ref<Program>, options: &Options) -> Result<Declarations>
 }
 
 /// For a program that has been compiled with `options`. An object has no text, so a copy of its source is built.
-pub fn of_object(program: &Ref<Program>, options: &Options) -> Declarations {
-    build_copy(program, options).unwrap_or_default()
+pub fn of_object(program: &Ref<Program>, options: &Options, headers: Headers) -> Declarations {
+    if headers.programs.is_empty() {
+        return build_copy(program, options).unwrap_or_default();
+    }
+    let with_files = |folder: HeaderFolder| build_copy(program, &options.after(folder.option()?.as_bytes())).ok();
+    HeaderFolder::of(headers).and_then(with_files).unwrap_or_default()
 }

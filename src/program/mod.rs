@@ -2,7 +2,9 @@
 
 mod build;
 mod declarations;
+mod headers;
 mod options;
 
 pub use build::{Build, Start};
+pub use headers::Headers;
 pub use options::{Options, Step, without_added_option};

@@ -91,8 +91,13 @@ impl Options {
         if self.words().any(|word| word == ADDED_OPTION.trim_ascii()) {
             return self.clone();
         }
-        let text = CString::new([ADDED_OPTION, self.bytes()].concat()).expect("neither has a NUL");
-        Self { text: Some(text), has_added_option: true }
+        Self { has_added_option: true, ..self.after(ADDED_OPTION) }
+    }
+
+    /// With `option`, which ends in a space, in front.
+    pub fn after(&self, option: &[u8]) -> Self {
+        let text = CString::new([option, self.bytes()].concat()).expect("neither has a NUL");
+        Self { text: Some(text), has_added_option: self.has_added_option }
     }
 }
 

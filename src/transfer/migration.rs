@@ -35,9 +35,7 @@ pub unsafe fn migrate(at: At, context: &Ref<Context>, objects: &List<Mem>, flags
         // SAFETY: `objects` keeps its handles valid; the rest is passed on to the caller.
         return unsafe { enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags)) };
     }
-    // Any buffer may get a sub-buffer while the command is pending, so none goes to the host.
-    let is_moved = |mem: &&Ref<Mem>| flags & cl::CL_MIGRATE_MEM_OBJECT_HOST == 0 && !has_relatives(mem);
-    let moved: Vec<_> = objects.iter().filter(is_moved).map(Ref::raw).collect();
+    let moved: Vec<_> = objects.iter().filter(|mem| !has_relatives(mem)).map(Ref::raw).collect();
     // SAFETY: the context and the objects are pinned. The driver keeps the placeholder until its command has ended.
     unsafe {
         let Some((&last, others)) = moved.split_last() else {

@@ -11,6 +11,8 @@ public final class Journal {
     private static final Entry[] LATEST = new Entry[64];
     private static final AtomicLong CALLS = new AtomicLong();
 
+    private static final ThreadLocal<Entry> OWN_LATEST = new ThreadLocal<>();
+
     private Journal() {}
 
     /** Records a call that is about to be made: its name, and the arguments that matter. */
@@ -18,6 +20,7 @@ public final class Journal {
         long number = CALLS.getAndIncrement();
         Entry entry = new Entry(number, Thread.currentThread().getName(), description);
         LATEST[(int) (number % LATEST.length)] = entry;
+        OWN_LATEST.set(entry);
         if (PRINTS) {
             System.out.println(entry);
         }
@@ -31,6 +34,10 @@ public final class Journal {
         long end = calls();
         for (long number = Math.max(0, end - LATEST.length); number < end; number++) {
             System.out.println("  " + LATEST[(int) (number % LATEST.length)]);
+        }
+        // Other threads may have pushed it out of the list since.
+        if (OWN_LATEST.get() != null) {
+            System.out.println("The last call of this thread: " + OWN_LATEST.get());
         }
     }
 

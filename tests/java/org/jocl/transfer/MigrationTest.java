@@ -7,6 +7,7 @@ import static org.jocl.CL.*;
 
 import dev.ochre.testing.Await;
 import dev.ochre.testing.TestDevice;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -85,11 +86,29 @@ class MigrationTest {
                 .hasMessageContaining(String.valueOf(1L << 50));
     }
 
+    /** OpenCL does not promise it, but drivers do it and programs count on it. */
+    @Test
+    void oneToTheHostRefreshesTheBuffersOwnMemory() {
+        ByteBuffer memory = direct(4);
+        cl_mem[] buffer = {
+            device.own(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, 4, Pointer.to(memory), null))
+        };
+        clEnqueueFillBuffer(device.queue(), buffer[0], Pointer.to(ramp(4)), 4, 0, 4, 0, null, null);
+
+        clEnqueueMigrateMemObjects(device.queue(), 1, buffer, CL_MIGRATE_MEM_OBJECT_HOST, 0, null, null);
+        clFinish(device.queue());
+
+        assertThat(bytes(memory)).isEqualTo(ramp(4));
+    }
+
     private record Part(cl_mem memory, int origin, int size) {}
 
-    @ParameterizedTest(name = "seed {0}")
-    @ValueSource(ints = {1, 2, 3})
-    void aBufferAndItsPartsKeepTheirContentsWhereverTheyAreSent(int seed) {
+    @ParameterizedTest(name = "seed {0}, beside a user event: {1}")
+    @CsvSource({"1, false", "2, false", "3, false", "4, true", "5, true"})
+    void aBufferAndItsPartsKeepTheirContentsWhereverTheyAreSent(int seed, boolean hasUserEvent) {
+        if (hasUserEvent) {
+            device.userEvent();
+        }
         Random random = new Random(seed);
         cl_kernel kernel = device.kernel(SET, "set");
         for (int round = 0; round < 20; round++) {

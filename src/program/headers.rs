@@ -1,0 +1,70 @@
+//! A compile's header programs as files, so that a build, which takes none, can include them.
+
+use crate::driver::cl;
+use crate::handle::{Program, Ref};
+use std::ffi::CString;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Component, Path, PathBuf};
+
+/// Header programs, and as many names.
+#[derive(Clone, Copy, Default)]
+pub struct Headers<'h> {
+    pub programs: &'h [Ref<Program>],
+    pub names: &'h [CString],
+}
+
+/// A temporary folder, which is deleted with this.
+pub struct HeaderFolder(PathBuf);
+
+impl HeaderFolder {
+    /// `None` if a name would lead out of the folder, or a file cannot be written.
+    pub fn of(headers: Headers) -> Option<Self> {
+        let path = std::env::temp_dir().join(format!("ochre-headers-{:x}", RandomState::new().hash_one(())));
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.create(&path).ok()?;
+        let folder = Self(path);
+        // Of two with one name, the first counts.
+        for (program, name) in headers.programs.iter().zip(headers.names).rev() {
+            let file = folder.0.join(within_a_folder(name.to_str().ok()?)?);
+            let source = program.info().list::<u8>(cl::CL_PROGRAM_SOURCE).ok()?;
+            fs::create_dir_all(file.parent()?).ok()?;
+            fs::write(file, source.strip_suffix(&[0]).unwrap_or(&source)).ok()?;
+        }
+        Some(folder)
+    }
+
+    /// The build option that has it searched.
+    pub fn option(&self) -> Option<String> {
+        let path = self.0.to_str().filter(|path| !path.contains('"'))?;
+        Some(if path.contains(' ') { format!("-I \"{path}\" ") } else { format!("-I {path} ") })
+    }
+}
+
+impl Drop for HeaderFolder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+fn within_a_folder(name: &str) -> Option<&Path> {
+    let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    Some(Path::new(name)).filter(|path| path.components().all(goes_down))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::within_a_folder;
+
+    #[test]
+    fn no_name_leads_out_of_the_folder() {
+        for name in ["a.h", "./a.h", "lib/größe.h", "a..h"] {
+            assert!(within_a_folder(name).is_some(), "{name}");
+        }
+        for name in ["../a.h", "lib/../../a.h", "/a.h"] {
+            assert!(within_a_folder(name).is_none(), "{name}");
+        }
+    }
+}
