@@ -1,7 +1,7 @@
 //! Events and their callbacks.
 
 use super::prelude::*;
-use crate::callback::{self, Registration, entry};
+use crate::callback::{self, Registration, entry, lookout};
 use crate::driver::OwnedEvent;
 use crate::handle::Event;
 use crate::handle::Keep;
@@ -128,7 +128,19 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
             callback::fire(callback.id(), failure);
             return Ok(());
         }
-        let watched = if may_fail && context.platform().has(Defect::SkipsCallbacksOfFailedCommands) {
+        let has = |defect| context.platform().has(defect);
+        if (has(Defect::DeadlocksWithCallbacks) || has(Defect::CallsBackLate))
+            && !matches!(&*event, Event::User(..))
+            && ask_status()? > status
+        {
+            event.flush();
+            // SAFETY: the event is pinned.
+            if lookout::watch(unsafe { OwnedEvent::retain(event.raw()) }?, status, callback.id()) {
+                callback.leave();
+                return Ok(());
+            }
+        }
+        let watched = if may_fail && has(Defect::SkipsCallbacksOfFailedCommands) {
             // SAFETY: the event is pinned.
             Some(unsafe { OwnedEvent::retain(event.raw()) }?)
         } else {
@@ -139,7 +151,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         if let Some(watched) = watched {
             context.pending.push(&context.pending.unqueued, watched, smallvec![Keep::OnFailure(callback.id())]);
         }
-        if context.platform().has(Defect::SkipsLateCallbacks) {
+        if has(Defect::SkipsLateCallbacks) {
             let now = ask_status()?;
             if now <= status {
                 callback::fire(callback.id(), if now < 0 { now } else { status });
@@ -147,13 +159,5 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
         }
         callback.leave();
         Ok(())
-    })
-}
-
-/// Whether asking about the event tells of its end well before its callback does.
-#[unsafe(no_mangle)]
-pub extern "C" fn Java_dev_ochre_internal_Native_callsBackLate(env: EnvUnowned, _: JClass, event: jlong) -> jboolean {
-    guard_quiet(env, "callsBackLate", |_| {
-        Ok(Ref::<Event>::find(event).is_some_and(|event| event.context().platform().has(Defect::CallsBackLate)))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::Java;
 use jni::sys::{JNI_EDETACHED, JNI_OK, JNI_VERSION_1_8, JavaVM, JavaVMAttachArgs};
-use parking_lot::Mutex;
+use parking_lot::RwLock;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
@@ -15,7 +15,7 @@ const EXIT_PATIENCE: Duration = Duration::from_millis(200);
 static VM: AtomicPtr<JavaVM> = AtomicPtr::new(null_mut());
 static VISITS: AtomicUsize = AtomicUsize::new(0);
 static EXITING: AtomicBool = AtomicBool::new(false);
-static BACKGROUND_WORK: Mutex<()> = Mutex::new(());
+static BACKGROUND_WORK: RwLock<()> = RwLock::new(());
 
 /// Set on threads that Ochre attached, and detaches them when they end.
 struct Attachment(Cell<bool>);
@@ -48,7 +48,7 @@ pub fn watch_for_exit() {
 extern "C" fn exiting() {
     EXITING.store(true, SeqCst);
     // The work may be stuck in the JVM, which no longer runs, so the wait is bounded.
-    drop(BACKGROUND_WORK.try_lock_for(EXIT_PATIENCE));
+    drop(BACKGROUND_WORK.try_write_for(EXIT_PATIENCE));
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
@@ -96,7 +96,7 @@ pub fn contained(work: impl FnOnce()) {
 /// Runs work of Ochre's own threads, unless the drivers are about to be torn down.
 pub fn unless_exiting<R>(work: impl FnOnce() -> R) -> Option<R> {
     watch_for_exit();
-    let _working = BACKGROUND_WORK.lock();
+    let _working = BACKGROUND_WORK.read();
     (!EXITING.load(SeqCst)).then(work)
 }
 

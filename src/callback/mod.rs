@@ -3,6 +3,7 @@
 //! The driver is given a number, never an address, so a late or repeated callback finds nothing.
 
 pub mod entry;
+pub mod lookout;
 
 use crate::bridge::{self, Java, Kept, vm};
 use crate::driver::{Raw, cl};

@@ -216,7 +216,7 @@ defects! {
         => "Gives the event's own status";
     CallsBackLate in Nvidia:
         "An event's callback comes up to 20 ms after its command has ended, also from C"
-        => "The object API's futures and timed waits also ask for the status, at growing intervals";
+        => "Asks for the status, and gives the driver the callback once it is due; see [stand-ins](stand-ins.md#callbacks)";
     AcceptsSecondStatuses in Nvidia:
         "Accepts a second status for a user event that has completed"
         => "Passes it on";
@@ -262,9 +262,12 @@ defects! {
     MapsBeforeDelivering in Nvidia:
         "A map for writing can end before a non-blocking read that it waits for has delivered its data, also without Ochre"
         => "Nothing: wait for the read's event";
-    DeadlocksInReleases in Nvidia:
-        "Now and then deadlocks among its own threads while non-blocking transfers of pageable memory are pending, also without Ochre. It was seen with several processes on the card"
-        => "Nothing";
+    DeadlocksWithCallbacks in Nvidia:
+        "With other processes on the card, now and then deadlocks in a read into pageable memory while a command has a callback, also without Ochre"
+        => "Gives it no callback before that is due; see [stand-ins](stand-ins.md#callbacks)";
+    LetsGoOfHostMemoryLate in Nvidia:
+        "Now and then refuses a rectangle's read with `CL_INVALID_VALUE` if its target was the memory of a `CL_MEM_USE_HOST_PTR` buffer whose destructor callback has only just come, also without Ochre"
+        => "Nothing: do not reuse that memory at once";
     RacesInSvmFrees in Nvidia:
         "After `clSVMAlloc` and `clSVMFree` have run at once, allocations can fail for good and reads can deliver nothing, also from C"
         => "Runs each free alone; see [stand-ins](stand-ins.md#releases-and-frees)";

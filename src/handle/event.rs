@@ -25,6 +25,14 @@ impl Event {
         }
     }
 
+    /// Sees to it that its command is sent to the device, if it has one. A failure is for the command to report.
+    pub fn flush(&self) {
+        if let Self::Command(queue) | Self::StandIn(queue, _) = self {
+            // SAFETY: the event pins its queue.
+            let _ = unsafe { call!(clFlush(queue.raw())) };
+        }
+    }
+
     /// Follows every call that can show the user that the event has ended.
     pub fn may_have_ended(&self) {
         match self {

@@ -203,8 +203,6 @@ public final class Native {
 
     public static native boolean isThreadSafe(long context);
 
-    public static native boolean callsBackLate(long event);
-
     public static native int setPrintfCallback();
 
     // src/api/device.rs

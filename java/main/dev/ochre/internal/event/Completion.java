@@ -73,12 +73,6 @@ public final class Completion {
         } catch (CLException noCallback) {
             // The sweep will find it.
         }
-        if (Native.callsBackLate(Tokens.of(handle))) {
-            Lookout.post(() -> {
-                completion.poll();
-                return completion.ended.isDone();
-            });
-        }
         return completion;
     }
 

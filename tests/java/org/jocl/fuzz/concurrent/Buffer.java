@@ -16,6 +16,7 @@ final class Buffer {
     private final cl_mem handle;
     private final ByteBuffer model;
     private final ByteBuffer host;
+    private final boolean givesBackHostMemory;
     private final List<Region> subBuffers = new ArrayList<>();
 
     Buffer(Driver driver, Dice dice, String name, int size) {
@@ -27,6 +28,7 @@ final class Buffer {
         this.size = size;
         long copies = CL_MEM_COPY_HOST_PTR | (allocatesHost ? CL_MEM_ALLOC_HOST_PTR : 0);
         flags = CL_MEM_READ_WRITE | (usesHost ? CL_MEM_USE_HOST_PTR : copies);
+        givesBackHostMemory = usesHost && !driver.has(Defect.LETS_GO_OF_HOST_MEMORY_LATE);
         model = Bytes.takeCopy(dice.noise(size), false);
         host = Bytes.takeCopy(model.slice(0, size), direct);
         Journal.note("clCreateBuffer", name, size, "flags", flags, direct ? "direct" : "array");
@@ -75,7 +77,7 @@ final class Buffer {
     void release(Runnable whenDeleted) {
         Runnable errand = Crew.errand("the destructor callback of " + name, () -> {
             whenDeleted.run();
-            if (usesHostMemory()) {
+            if (givesBackHostMemory) {
                 Bytes.giveBack(host);
             }
         });
@@ -93,9 +95,5 @@ final class Buffer {
         Journal.note("clReleaseMemObject", name);
         clReleaseMemObject(handle);
         Bytes.giveBack(model);
-    }
-
-    private boolean usesHostMemory() {
-        return (flags & CL_MEM_USE_HOST_PTR) != 0;
     }
 }

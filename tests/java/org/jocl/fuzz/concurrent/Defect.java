@@ -20,6 +20,8 @@ enum Defect {
     CONCURRENT_UNMAPS_ARE_REFUSED("NVIDIA"),
     /** A buffer's destructor callback comes before a pending read of it has delivered its data. */
     DELETES_BEFORE_DELIVERING("NVIDIA"),
+    /** A transfer can be refused if its memory was that of a buffer whose destructor callback has only just come. */
+    LETS_GO_OF_HOST_MEMORY_LATE("NVIDIA"),
     FAILED_COMMAND_CRASHES_OR_SUCCEEDS("PoCL|Intel", Guard.IN_OCHRE);
 
     /** A defect that Ochre guards against is avoided only on JOCL. */
