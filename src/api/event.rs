@@ -129,10 +129,7 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
             return Ok(());
         }
         let has = |defect| context.platform().has(defect);
-        if (has(Defect::DeadlocksWithCallbacks) || has(Defect::CallsBackLate))
-            && !matches!(&*event, Event::User(..))
-            && ask_status()? > status
-        {
+        if has(Defect::CallsBackLate) && !matches!(&*event, Event::User(..)) && ask_status()? > status {
             event.flush();
             // SAFETY: the event is pinned.
             if lookout::watch(unsafe { OwnedEvent::retain(event.raw()) }?, status, callback.id()) {

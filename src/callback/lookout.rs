@@ -1,7 +1,6 @@
-//! Gives the driver an event's callback only once it is due, for [`Defect::DeadlocksWithCallbacks`] and
-//! [`Defect::CallsBackLate`]. Until then one thread, which exists only while there is work, asks for the status.
+//! Gives the driver an event's callback only once it is due, for [`Defect::CallsBackLate`]. Until then one thread,
+//! which exists only while there is work, asks for the status.
 //!
-//! [`Defect::DeadlocksWithCallbacks`]: crate::driver::Defect::DeadlocksWithCallbacks
 //! [`Defect::CallsBackLate`]: crate::driver::Defect::CallsBackLate
 
 use super::{CallbackId, entry, fire};

@@ -262,9 +262,9 @@ defects! {
     MapsBeforeDelivering in Nvidia:
         "A map for writing can end before a non-blocking read that it waits for has delivered its data, also without Ochre"
         => "Nothing: wait for the read's event";
-    DeadlocksWithCallbacks in Nvidia:
-        "With other processes on the card, now and then deadlocks in a read into pageable memory while a command has a callback, also without Ochre"
-        => "Gives it no callback before that is due; see [stand-ins](stand-ins.md#callbacks)";
+    DeadlocksInReads in Nvidia:
+        "With other processes on the card, can deadlock when several threads read into pageable memory, also without Ochre"
+        => "Nothing; see [below](#nvidia)";
     LetsGoOfHostMemoryLate in Nvidia:
         "Now and then refuses a rectangle's read with `CL_INVALID_VALUE` if its target was the memory of a `CL_MEM_USE_HOST_PTR` buffer whose destructor callback has only just come, also without Ochre"
         => "Nothing: do not reuse that memory at once";
