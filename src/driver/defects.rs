@@ -200,8 +200,8 @@ defects! {
         "Can refuse an unmap with `CL_INVALID_VALUE` when several threads map one buffer for reading"
         => "Nothing: read it instead";
     MapsRaceWithUnmaps in Nvidia:
-        "A map that is enqueued while an earlier unmap of that buffer runs can lose or garble what was written, also from C"
-        => "Waits for the unmap first; see [stand-ins](stand-ins.md#memory-objects). It does not in a callback. While a user event is open, it does only for a blocking map, and for unmaps in its wait list or its in-order queue: wait for others yourself";
+        "A map that is enqueued while an earlier unmap of that buffer is pending can lose or garble what was written, also from C"
+        => "Waits for the unmap first; see [stand-ins](stand-ins.md#memory-objects). It cannot in a callback, nor for a map that does not block while a user event is open: there, wait for the unmap yourself";
     BlocksInVolumeFills in Nvidia:
         "`clEnqueueFillImage` of a 3D image does not return while a user event holds it up, also from C"
         => "Nothing: set the event first, or from another thread";

@@ -22,6 +22,18 @@ unsafe fn migrate_one(at: At, object: Raw, flags: u64) -> Result<()> {
     unsafe { enqueue!(at, clEnqueueMigrateMemObjects(1, lasting_list(object), flags)) }
 }
 
+/// A migration that only takes its turn. Unlike a marker, it waits for no more than any other command would.
+///
+/// # Safety
+/// `at` must be valid, with a queue of `context`.
+pub(super) unsafe fn migrate_nothing(at: At, context: &Ref<Context>, flags: u64) -> Result<()> {
+    // SAFETY: the context is pinned, and the driver keeps the placeholder until its command has ended.
+    unsafe {
+        let placeholder = OwnedBuffer::new(context.raw(), cl::CL_MEM_READ_WRITE, 1)?;
+        migrate_one(at, placeholder.raw(), flags)
+    }
+}
+
 /// Whether the driver knows it as a sub-buffer or as the parent of one, or it is made from another object.
 fn has_relatives(mem: &Mem) -> bool {
     mem.parent.is_some() || mem.padded.is_some() || mem.sub_buffers.get().is_some()
@@ -36,12 +48,9 @@ pub unsafe fn migrate(at: At, context: &Ref<Context>, objects: &List<Mem>, flags
         return unsafe { enqueue!(at, clEnqueueMigrateMemObjects(objects.count(), objects.as_ptr(), flags)) };
     }
     let moved: Vec<_> = objects.iter().filter(|mem| !has_relatives(mem)).map(Ref::raw).collect();
-    // SAFETY: the context and the objects are pinned. The driver keeps the placeholder until its command has ended.
+    // SAFETY: the objects are pinned; the rest is passed on to the caller.
     unsafe {
-        let Some((&last, others)) = moved.split_last() else {
-            let placeholder = OwnedBuffer::new(context.raw(), cl::CL_MEM_READ_WRITE, 1)?;
-            return migrate_one(at, placeholder.raw(), flags);
-        };
+        let Some((&last, others)) = moved.split_last() else { return migrate_nothing(at, context, flags) };
         let start = |&object| at.with_event(|at| migrate_one(at, object, flags));
         let earlier = others.iter().map(start).collect::<Result<Vec<_>>>()?;
         let waits: Vec<_> = earlier.iter().map(OwnedEvent::raw).collect();

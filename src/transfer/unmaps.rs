@@ -1,5 +1,6 @@
 //! Keeps a map apart from the unmaps before it, for [`Defect::MapsRaceWithUnmaps`].
 
+use super::migration::migrate_nothing;
 use crate::callback;
 use crate::command::Command;
 use crate::driver::{At, Defect, OwnedEvent};
@@ -72,13 +73,18 @@ fn wait_for_predecessors(command: &Command) -> Result<()> {
         // SAFETY: the list keeps its handles valid.
         unsafe { call!(clWaitForEvents(command.waits.count(), command.waits.as_ptr())) }?;
     }
-    if !command.queue.is_in_order() {
-        return Ok(());
-    }
-    let marker = {
-        let _no_failures = command.queue.context.exclude_failures();
-        // SAFETY: a marker has only the arguments in `at`, whose queue is pinned.
-        At::bare(command.queue.raw()).with_event(|at| unsafe { enqueue!(at, clEnqueueMarkerWithWaitList()) })?
+    let queue = &command.queue;
+    // SAFETY: both commands have only the arguments in `at`, whose queue is pinned.
+    let enqueue = |at: At| unsafe {
+        if queue.is_in_order() {
+            enqueue!(at, clEnqueueMarkerWithWaitList())
+        } else {
+            migrate_nothing(at, &queue.context, 0)
+        }
     };
-    marker.wait()
+    let turn = {
+        let _no_failures = queue.context.exclude_failures();
+        At::bare(queue.raw()).with_event(enqueue)?
+    };
+    turn.wait()
 }

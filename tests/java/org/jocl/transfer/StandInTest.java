@@ -70,6 +70,15 @@ class StandInTest {
     }
 
     @Test
+    void mapsKeepToTheBarriersOfAnUnorderedQueue() {
+        device.skipOnDefect("Intel", "it now and then stalls when threads use unordered queues");
+        assertPass(
+                false,
+                "aBlockingMapSeesWhatTheUnmapBehindABarrierWrote",
+                "aBlockingMapOvertakesAGatedUnmapWhereThereIsNoOrder");
+    }
+
+    @Test
     void anImagesMappingLeavesTheRestOfItsArrayAlone() {
         device.assumeImages();
         device.skipOnDefect("Oclgrind", "it ignores an image's row pitch");
@@ -332,6 +341,40 @@ class StandInTest {
                 }
                 clFinish(queue);
             });
+        }
+
+        void aBlockingMapSeesWhatTheUnmapBehindABarrierWrote() {
+            device.userEvent();
+            Checklist.onThreads(4, () -> {
+                cl_command_queue queue = device.newQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+                byte[] model = new byte[16383];
+                cl_mem buffer = device.buffer(16385);
+                for (int round = 0; round < 100; round++) {
+                    Arrays.fill(model, (byte) round);
+                    ByteBuffer written = map(queue, buffer, CL_MAP_WRITE_INVALIDATE_REGION, model.length);
+                    clEnqueueUnmapMemObject(queue, buffer, written.put(0, model), 0, null, null);
+                    clEnqueueBarrierWithWaitList(queue, 0, null, null);
+                    clFlush(queue);
+                    ByteBuffer whole = map(queue, buffer, CL_MAP_READ, 16385);
+                    assertThat(bytes(whole.slice(0, model.length))).isEqualTo(model);
+                    clEnqueueUnmapMemObject(queue, buffer, whole, 0, null, null);
+                    clFinish(queue);
+                }
+            });
+        }
+
+        void aBlockingMapOvertakesAGatedUnmapWhereThereIsNoOrder() {
+            cl_mem buffer = device.buffer(ramp(4096));
+            cl_command_queue queue = device.newQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+            cl_event[] gate = {device.userEvent()};
+            clEnqueueUnmapMemObject(queue, buffer, map(queue, buffer, CL_MAP_READ, 4096), 1, gate, null);
+
+            ByteBuffer second = map(queue, buffer, CL_MAP_READ, 4096);
+
+            assertRamp(bytes(second));
+            clSetUserEventStatus(gate[0], CL_COMPLETE);
+            clEnqueueUnmapMemObject(queue, buffer, second, 0, null, null);
+            clFinish(queue);
         }
 
         void aMapDoesNotWaitForAnotherQueuesGatedUnmap() {

@@ -229,6 +229,9 @@ final class Commands {
 
     private ByteBuffer map(Region region, long flags) {
         boolean blocking = actor.dice().follows(Habit.BLOCKS);
+        if (!blocking && actor.driver.has(Defect.MAP_RACES_WITH_PENDING_UNMAP)) {
+            chain.await();
+        }
         ByteBuffer[] mapping = new ByteBuffer[1];
         Chain.Command map = (queue, count, waits, event) -> mapping[0] = clEnqueueMapBuffer(
                 queue, region.handle(), blocking, flags, region.start(), region.size(), count, waits, event, null);

@@ -17,6 +17,8 @@ enum Defect {
     CONCURRENT_MAPS_LEAK("Intel"),
     /** A map for writing ends before a read that it waits for has delivered its data. */
     MAP_OVERTAKES_READS("NVIDIA"),
+    /** Ochre cannot guard a map that does not block while a user event is open. */
+    MAP_RACES_WITH_PENDING_UNMAP("NVIDIA"),
     CONCURRENT_UNMAPS_ARE_REFUSED("NVIDIA"),
     /** A buffer's destructor callback comes before a pending read of it has delivered its data. */
     DELETES_BEFORE_DELIVERING("NVIDIA"),
