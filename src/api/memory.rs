@@ -402,8 +402,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_enqueueMigrateMemObjects(
             if objects.is_empty() {
                 refuse!(cl::CL_INVALID_VALUE, "the count of mem_objects is 0");
             }
-            // Also so that a buffer's first sub-buffer can wait for the command.
-            let keeps = objects.iter().map(|mem| Keep::Object(mem.pinned().clone())).collect();
+            command.uses(objects.iter());
+            // So that a buffer's first sub-buffer can wait for the command.
+            let is_awaited = flags as u64 & cl::CL_MIGRATE_MEM_OBJECT_HOST != 0
+                && command.queue.context.platform().has(Defect::CrashesMigratingToHost);
+            let keeps = objects.iter().filter(|_| is_awaited).map(|mem| Keep::Object(mem.pinned().clone())).collect();
             // SAFETY: the objects belong to the queue's context.
             command
                 .submit_keeping(keeps, |at| unsafe { migrate(at, &command.queue.context, &objects, flags as u64) })

@@ -5,17 +5,17 @@
 
 use super::{CallbackId, entry, fire};
 use crate::bridge::vm;
-use crate::driver::{OwnedEvent, Raw, cl};
+use crate::driver::{OwnedEvent, Raw};
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use std::collections::BTreeMap;
 use std::thread;
 use std::time::{Duration, Instant};
 
+/// Bounds the cost. With more commands under way, the device is kept busy anyway.
+const MAX_WATCHES: usize = 256;
 const PAUSES_PER_AGE: u32 = 8;
 const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
+/// The driver's own delay.
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
-/// Lengthens the pauses when there are very many events, so that asking stays a small share of one core.
-const PAUSE_PER_EVENT: Duration = Duration::from_micros(2);
 const LONGEST_IDLE: Duration = Duration::from_secs(1);
 
 struct Watch {
@@ -26,79 +26,71 @@ struct Watch {
 }
 
 impl Watch {
-    /// Gives the watch back unless its callback is due.
-    fn look(self) -> Option<Self> {
-        let status = self.event.status().unwrap_or_else(|error| error.status().unwrap_or(cl::CL_INVALID_EVENT));
-        if status > self.awaited {
-            return Some(self);
-        }
-        let (event, data) = (self.event.raw(), self.callback.0 as Raw);
-        // The driver's threads run it, so that a slow one holds up no other.
+    fn is_due(&self) -> bool {
+        !self.event.status().is_ok_and(|status| status > self.awaited)
+    }
+
+    /// The driver's threads run the callback, so that a slow one does not hold up the lookout.
+    fn hand_over(self) {
+        let data = self.callback.0 as Raw;
         // SAFETY: the watch keeps the event valid, and `entry::event` takes any user data.
-        let hand_over = || unsafe { call!(clSetEventCallback(event, self.awaited, Some(entry::event), data)) };
-        if status < cl::CL_COMPLETE {
-            fire(self.callback, status);
-        } else if hand_over().is_err() {
+        if unsafe { call!(clSetEventCallback(self.event.raw(), self.awaited, Some(entry::event), data)) }.is_err() {
             fire(self.callback, self.awaited);
         }
-        None
     }
 }
 
-struct Lookout {
-    /// By the time of the next look.
-    watches: BTreeMap<(Instant, CallbackId), Watch>,
-    is_running: bool,
+/// Hands over those that are due, oldest first.
+fn look_at(watches: &mut Vec<Watch>) {
+    // The newest is asked first, so that no command seems to end before an earlier one of its queue.
+    let mut answers: Vec<_> = watches.iter().rev().map(Watch::is_due).collect();
+    watches.extract_if(.., |_| answers.pop() == Some(true)).for_each(Watch::hand_over);
 }
 
-impl Lookout {
-    /// Tells whether no other look comes sooner.
-    fn plan(&mut self, watch: Watch) -> bool {
-        let now = Instant::now();
-        let by_age = ((now - watch.start) / PAUSES_PER_AGE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
-        let key = (now + by_age.max(PAUSE_PER_EVENT * self.watches.len() as u32), watch.callback);
-        self.watches.insert(key, watch);
-        self.watches.first_key_value().is_some_and(|(first, _)| *first == key)
-    }
+struct Desk {
+    arrivals: Vec<Watch>,
+    /// How many watches the thread has, if it is running.
+    taken: Option<usize>,
 }
 
-static LOOKOUT: Mutex<Lookout> = Mutex::new(Lookout { watches: BTreeMap::new(), is_running: false });
-static PLANNED: Condvar = Condvar::new();
+static DESK: Mutex<Desk> = Mutex::new(Desk { arrivals: Vec::new(), taken: None });
+static ARRIVED: Condvar = Condvar::new();
 
-/// Sees to it that the callback comes once the event has reached `awaited` or failed. False if no thread is to be had.
+/// Sees to it that the callback comes once the event has reached `awaited` or failed. False if it cannot take it on.
 pub fn watch(event: OwnedEvent, awaited: i32, callback: CallbackId) -> bool {
-    let mut lookout = LOOKOUT.lock();
-    if !lookout.is_running && thread::Builder::new().name("ochre-lookout".into()).spawn(keep_watch).is_err() {
+    let mut desk = DESK.lock();
+    if desk.taken.is_none() {
+        desk.taken = thread::Builder::new().name("ochre-lookout".into()).spawn(keep_watch).ok().map(|_| 0);
+    }
+    if desk.taken.is_none_or(|taken| taken + desk.arrivals.len() >= MAX_WATCHES) {
         return false;
     }
-    lookout.is_running = true;
-    if lookout.plan(Watch { event, awaited, callback, start: Instant::now() }) {
-        PLANNED.notify_one();
-    }
+    desk.arrivals.push(Watch { event, awaited, callback, start: Instant::now() });
+    ARRIVED.notify_one();
     true
 }
 
 fn keep_watch() {
-    let mut lookout = LOOKOUT.lock();
+    let mut watches = Vec::<Watch>::new();
+    let mut desk = DESK.lock();
     loop {
-        let Some(next) = lookout.watches.first_entry() else {
-            if PLANNED.wait_for(&mut lookout, LONGEST_IDLE).timed_out() && lookout.watches.is_empty() {
-                lookout.is_running = false;
-                return;
-            }
-            continue;
+        let pause = |newest: &Watch| (newest.start.elapsed() / PAUSES_PER_AGE).min(LONGEST_PAUSE);
+        let longest = watches.last().map_or(LONGEST_IDLE, pause).saturating_sub(SHORTEST_PAUSE);
+        ARRIVED.wait_while_for(&mut desk, |desk| desk.arrivals.is_empty(), longest);
+        watches.append(&mut desk.arrivals);
+        if watches.is_empty() {
+            desk.taken = None;
+            return;
+        }
+        desk.taken = Some(watches.len());
+        let look = || {
+            thread::sleep(SHORTEST_PAUSE);
+            vm::unless_exiting(|| vm::contained(|| look_at(&mut watches)))
         };
-        let (time, _) = *next.key();
-        if time > Instant::now() {
-            PLANNED.wait_until(&mut lookout, time);
-            continue;
+        if MutexGuard::unlocked(&mut desk, look).is_none() {
+            // The driver is being torn down, and must not hear of the events' releases.
+            return std::mem::forget(watches);
         }
-        let mut watch = Some(next.remove());
-        let look = || vm::contained(|| watch = watch.take().and_then(Watch::look));
-        if MutexGuard::unlocked(&mut lookout, || vm::unless_exiting(look)).is_none() {
-            // The driver is being torn down, and must not hear of the event's release.
-            return std::mem::forget(watch);
-        }
-        watch.map(|watch| lookout.plan(watch));
+        desk.taken = Some(watches.len());
     }
 }

@@ -210,7 +210,7 @@ defects! {
         => "Answers by itself";
     WaitsForAbandonedEvents in Nvidia:
         "The last release of a context waits for ever for a user event that was released without a status"
-        => "Fails such events first. If a command on a sub-buffer waits for one, the context leaks instead";
+        => "Fails such events first. If a command on a sub-buffer or a migration to the host waits for one, the context leaks instead";
     CallsBackSuccessAfterFailure in NewPocl | Nvidia:
         "Gives `CL_COMPLETE` to the callback of a command that failed"
         => "Gives the event's own status";
@@ -240,7 +240,7 @@ defects! {
         => "Migrates the parent before its first sub-buffer is made";
     CrashesMigratingToHost in Nvidia:
         "Crashes after a sub-buffer or its parent has been migrated to the host, also from C"
-        => "Leaves them out of migrations; see [stand-ins](stand-ins.md#memory-objects). Do not make a buffer's first sub-buffer while its migration to the host is being enqueued, or is pending with a user event open";
+        => "Leaves them out of migrations; see [stand-ins](stand-ins.md#memory-objects). A buffer's first sub-buffer waits for its migration to the host, but not in a callback, while a user event is open, or while another thread is still enqueuing that";
     KeepsMigrationLists in Nvidia:
         "Reads the caller's list again once `clEnqueueMigrateMemObjects` has run, and releases whatever it finds there, also from C"
         => "Migrates one object at a time, with a list that it never frees. That takes some 50 bytes for each address at which such an object has been";

@@ -18,7 +18,7 @@ pub struct Headers<'h> {
 pub struct HeaderFolder(PathBuf);
 
 impl HeaderFolder {
-    /// `None` if a name would lead out of the folder, or a file cannot be written.
+    /// `None` if a name would lead out of the folder or to another file, or a file cannot be written.
     pub fn of(headers: Headers) -> Option<Self> {
         let path = std::env::temp_dir().join(format!("ochre-headers-{:x}", RandomState::new().hash_one(())));
         let mut builder = fs::DirBuilder::new();
@@ -28,10 +28,16 @@ impl HeaderFolder {
         let folder = Self(path);
         // Of two with one name, the first counts.
         for (program, name) in headers.programs.iter().zip(headers.names).rev() {
-            let file = folder.0.join(within_a_folder(name.to_str().ok()?)?);
-            let source = program.info().list::<u8>(cl::CL_PROGRAM_SOURCE).ok()?;
+            let name = within_a_folder(name.to_str().ok()?)?;
+            let mut source = program.info().list::<u8>(cl::CL_PROGRAM_SOURCE).ok()?;
+            source.pop_if(|last| *last == 0);
+            // A driver may search the working directory first, and a wrong signature is worse than none.
+            if fs::read(name).is_ok_and(|namesake| namesake != source) {
+                return None;
+            }
+            let file = folder.0.join(name);
             fs::create_dir_all(file.parent()?).ok()?;
-            fs::write(file, source.strip_suffix(&[0]).unwrap_or(&source)).ok()?;
+            fs::write(file, source).ok()?;
         }
         Some(folder)
     }

@@ -1,9 +1,13 @@
-/* A buffer that is too large is accepted, and fails at its first use. */
+/* A buffer that is too large is accepted, and fails at its first use. An SVM allocation fails during a free. */
 #include "stand-in.h"
 #include <malloc.h>
+#include <stdatomic.h>
+#include <unistd.h>
 
 /* Large enough that the driver finds no fault with a small command on it. */
-enum { PLACEHOLDER_SIZE = 4096, TRACKED_ARGUMENTS = 64 };
+enum { PLACEHOLDER_SIZE = 4096, TRACKED_ARGUMENTS = 64, FREE_MICROSECONDS = 50 };
+
+static atomic_int frees_under_way;
 
 /* A GPU's buffers take no host memory once they are released, so PoCL's large ones stay out of the C library's heap. */
 __attribute__((constructor)) static void return_large_blocks(void) {
@@ -63,6 +67,17 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
         note(kernel, OVERSIZED_ARGUMENTS, noted(buffer, CLAIMED_SIZE) ? others | bit : others);
     }
     return status;
+}
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+    return frees_under_way ? NULL : NEXT(clSVMAlloc)(context, flags, size, alignment);
+}
+
+void clSVMFree(cl_context context, void *block) {
+    frees_under_way++;
+    usleep(FREE_MICROSECONDS);
+    NEXT(clSVMFree)(context, block);
+    frees_under_way--;
 }
 
 /* fake.c asks before each call. A command names its kernel or its buffers right after the queue. */

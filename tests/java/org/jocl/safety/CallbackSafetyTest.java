@@ -21,6 +21,28 @@ class CallbackSafetyTest {
     @RegisterExtension
     final TestDevice device = new TestDevice();
 
+    /** Ochre hands them to NVIDIA's driver when they are due. The stand-in has one thread, so it shows their order. */
+    @Test
+    void callbacksOfOneQueueAreNotReorderedByTheirAges() throws InterruptedException {
+        device.skipWhereGatesHang();
+        List<Integer> called = new CopyOnWriteArrayList<>();
+        cl_event gate = device.userEvent();
+        for (int index = 0; index < 5; index++) {
+            int own = index;
+            Thread.sleep(20);
+            onFill(device.queue(), gate, (event, status, data) -> called.add(own));
+        }
+        assertThat(called).isEmpty();
+
+        clSetUserEventStatus(gate, CL_COMPLETE);
+
+        Await.until("all have run", () -> called.size() == 5);
+        assertThat(called).containsExactlyInAnyOrder(0, 1, 2, 3, 4);
+        if (device.text(CL_DEVICE_NAME).startsWith("Stand-in")) {
+            assertThat(called).isSorted();
+        }
+    }
+
     @Test
     void throwingCallbackIsReportedAndLaterOnesArrive() {
         List<Throwable> uncaught = new CopyOnWriteArrayList<>();

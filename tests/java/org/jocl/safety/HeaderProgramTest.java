@@ -1,0 +1,53 @@
+package org.jocl.safety;
+
+import static dev.ochre.testing.Checks.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.jocl.CL.*;
+
+import dev.ochre.testing.Fork;
+import dev.ochre.testing.TestDevice;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jocl.*;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class HeaderProgramTest {
+    @RegisterExtension
+    final TestDevice device = new TestDevice();
+
+    @Test
+    void aFileOfTheSameNameGivesNoSignatureAndNothingIsLeftBehind(@TempDir Path work, @TempDir Path temporary)
+            throws IOException {
+        device.skipOnDefect("Oclgrind", "it prefers a file to the header program of the same name");
+        Files.writeString(work.resolve("k.h"), "kernel void k(long out) {}\n");
+
+        Fork.of(NumberForABuffer.class)
+                .directory(work)
+                .environment("TMPDIR", temporary)
+                .run()
+                .succeeded();
+
+        assertThat(temporary).isDirectoryNotContaining("glob:**/ochre-headers-*");
+    }
+
+    static final class NumberForABuffer {
+        public static void main(String[] arguments) {
+            try (TestDevice device = TestDevice.open()) {
+                cl_program[] header = {source(device, "kernel void k(global int* out) { *out = 1; }\n")};
+                cl_program[] unit = {source(device, "#include \"k.h\"\n")};
+                clCompileProgram(unit[0], 0, null, "", 1, header, new String[] {"k.h"}, null, null);
+                cl_program linked = device.own(clLinkProgram(device.context(), 0, null, "", 1, unit, null, null, null));
+                cl_kernel kernel = device.own(clCreateKernel(linked, "k", null));
+
+                assertFails(CL_INVALID_MEM_OBJECT, () -> clSetKernelArg(kernel, 0, 8, Pointer.to(new long[] {0x1234})));
+            }
+        }
+
+        private static cl_program source(TestDevice device, String text) {
+            return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {text}, null, null));
+        }
+    }
+}
