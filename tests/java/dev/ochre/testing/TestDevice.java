@@ -283,6 +283,10 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
         return (number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
     }
 
+    public boolean isStandIn() {
+        return text(CL_DEVICE_NAME).startsWith("Stand-in");
+    }
+
     public boolean hasVersion(int major, int minor) {
         String version = text(CL_DEVICE_VERSION).split(" ", 3)[1];
         return version.compareTo(major + "." + minor) >= 0;

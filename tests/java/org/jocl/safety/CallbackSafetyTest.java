@@ -38,7 +38,7 @@ class CallbackSafetyTest {
 
         Await.until("all have run", () -> called.size() == 5);
         assertThat(called).containsExactlyInAnyOrder(0, 1, 2, 3, 4);
-        if (device.text(CL_DEVICE_NAME).startsWith("Stand-in")) {
+        if (device.isStandIn()) {
             assertThat(called).isSorted();
         }
     }

@@ -76,7 +76,7 @@ class KernelArgumentTest {
 
     private void skipOnStandIn() {
         assumeFalse(
-                device.text(CL_DEVICE_NAME).startsWith("Stand-in"),
+                device.isStandIn(),
                 "Without a signature, the kinds of objects are the driver's to check, and PoCL behind it does not");
     }
 

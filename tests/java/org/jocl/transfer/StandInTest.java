@@ -72,10 +72,15 @@ class StandInTest {
     @Test
     void mapsKeepToTheBarriersOfAnUnorderedQueue() {
         device.skipOnDefect("Intel", "it now and then stalls when threads use unordered queues");
-        assertPass(
-                false,
-                "aBlockingMapSeesWhatTheUnmapBehindABarrierWrote",
-                "aBlockingMapOvertakesAGatedUnmapWhereThereIsNoOrder");
+        assertPass(false, "aBlockingMapSeesWhatTheUnmapBehindABarrierWrote");
+    }
+
+    @Test
+    void aMapWaitsForNothingElseInAnUnorderedQueue() {
+        if (!device.isStandIn()) {
+            device.skipOnDefect("NVIDIA", "a map does not overtake an unmap of its buffer, with JOCL either");
+        }
+        assertPass(false, "aBlockingMapOvertakesAGatedUnmapWhereThereIsNoOrder");
     }
 
     @Test
