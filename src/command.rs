@@ -244,7 +244,7 @@ impl<'a> Command<'a> {
         Err::<(), _>(error).diagnose(|| diagnose::late_allocation(&self.queue.context)).unwrap_err()
     }
 
-    fn require_no_failed_wait(&self) -> Result<()> {
+    pub fn require_no_failed_wait(&self) -> Result<()> {
         if self.queue.context.has_failed_events()
             && let Some(cause) = diagnose::failed_event(self.waits_name, &self.waits)
         {

@@ -129,7 +129,11 @@ pub extern "C" fn Java_dev_ochre_internal_Native_setEventCallback(
             return Ok(());
         }
         let has = |defect| context.platform().has(defect);
-        if has(Defect::CallsBackLate) && !matches!(&*event, Event::User(..)) && ask_status()? > status {
+        // One that is due already takes its turn behind those that the lookout has yet to find due.
+        if has(Defect::CallsBackLate)
+            && !matches!(&*event, Event::User(..))
+            && (ask_status()? > status || lookout::is_watching())
+        {
             event.flush();
             // SAFETY: the event is pinned.
             if lookout::watch(unsafe { OwnedEvent::retain(event.raw()) }?, status, callback.id()) {

@@ -53,8 +53,18 @@ struct Desk {
     taken: Option<usize>,
 }
 
+impl Desk {
+    fn watches(&self) -> usize {
+        self.taken.unwrap_or(0) + self.arrivals.len()
+    }
+}
+
 static DESK: Mutex<Desk> = Mutex::new(Desk { arrivals: Vec::new(), taken: None });
 static ARRIVED: Condvar = Condvar::new();
+
+pub fn is_watching() -> bool {
+    DESK.lock().watches() > 0
+}
 
 /// Sees to it that the callback comes once the event has reached `awaited` or failed. False if it cannot take it on.
 pub fn watch(event: OwnedEvent, awaited: i32, callback: CallbackId) -> bool {
@@ -62,7 +72,7 @@ pub fn watch(event: OwnedEvent, awaited: i32, callback: CallbackId) -> bool {
     if desk.taken.is_none() {
         desk.taken = thread::Builder::new().name("ochre-lookout".into()).spawn(keep_watch).ok().map(|_| 0);
     }
-    if desk.taken.is_none_or(|taken| taken + desk.arrivals.len() >= MAX_WATCHES) {
+    if desk.taken.is_none() || desk.watches() >= MAX_WATCHES {
         return false;
     }
     desk.arrivals.push(Watch { event, awaited, callback, start: Instant::now() });

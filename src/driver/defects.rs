@@ -210,7 +210,7 @@ defects! {
         => "Answers by itself";
     WaitsForAbandonedEvents in Nvidia:
         "The last release of a context waits for ever for a user event that was released without a status"
-        => "Fails such events first. If a command on a sub-buffer or a migration to the host waits for one, the context leaks instead";
+        => "Fails such events first. If a command with a callback, one on a sub-buffer or a migration to the host waits for one, the context leaks instead";
     CallsBackSuccessAfterFailure in NewPocl | Nvidia:
         "Gives `CL_COMPLETE` to the callback of a command that failed"
         => "Gives the event's own status";

@@ -14,6 +14,9 @@ pub struct Headers<'h> {
     pub names: &'h [CString],
 }
 
+/// The headers lie this deep, so that an `#include "../a.h"` finds no stranger's file in the system's folder.
+const DEPTH: usize = 16;
+
 /// A temporary folder, which is deleted with this.
 pub struct HeaderFolder(PathBuf);
 
@@ -35,18 +38,26 @@ impl HeaderFolder {
             if fs::read(name).is_ok_and(|namesake| namesake != source) {
                 return None;
             }
-            let file = folder.0.join(name);
+            let file = folder.searched().join(name);
             fs::create_dir_all(file.parent()?).ok()?;
             fs::write(file, source).ok()?;
         }
         Some(folder)
     }
 
+    fn searched(&self) -> PathBuf {
+        self.0.join(PathBuf::from_iter(["_"; DEPTH]))
+    }
+
     /// The build option that has it searched.
     pub fn option(&self) -> Option<String> {
-        let path = self.0.to_str().filter(|path| !path.contains('"'))?;
-        Some(if path.contains(' ') { format!("-I \"{path}\" ") } else { format!("-I {path} ") })
+        self.searched().to_str().filter(|path| needs_no_quotes(path)).map(|path| format!("-I {path} "))
     }
+}
+
+/// Drivers differ on quotes, and one that misreads the option would take a namesake from the user's folders.
+fn needs_no_quotes(path: &str) -> bool {
+    path.chars().all(|c| c.is_alphanumeric() || std::path::is_separator(c) || "._-~+:".contains(c))
 }
 
 impl Drop for HeaderFolder {
@@ -62,7 +73,15 @@ fn within_a_folder(name: &str) -> Option<&Path> {
 
 #[cfg(test)]
 mod tests {
-    use super::within_a_folder;
+    use super::{needs_no_quotes, within_a_folder};
+
+    #[test]
+    fn only_a_plain_path_becomes_an_option() {
+        assert!(needs_no_quotes("/tmp/größe/ochre-headers-1f/_"));
+        for path in ["/tmp/a b", "/tmp/a\tb", "/tmp/a\"b", "/tmp/a'b"] {
+            assert!(!needs_no_quotes(path), "{path}");
+        }
+    }
 
     #[test]
     fn no_name_leads_out_of_the_folder() {

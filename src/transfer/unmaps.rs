@@ -69,12 +69,8 @@ impl<'a> Turn<'a> {
 
 /// Waits for what the command would wait for if it were enqueued now.
 fn wait_for_predecessors(command: &Command) -> Result<()> {
-    if !command.waits.is_empty() {
-        // SAFETY: the list keeps its handles valid.
-        unsafe { call!(clWaitForEvents(command.waits.count(), command.waits.as_ptr())) }?;
-    }
     let queue = &command.queue;
-    // SAFETY: both commands have only the arguments in `at`, whose queue is pinned.
+    // SAFETY: both commands have only the arguments in `at`, whose queue and events the command pins.
     let enqueue = |at: At| unsafe {
         if queue.is_in_order() {
             enqueue!(at, clEnqueueMarkerWithWaitList())
@@ -84,7 +80,8 @@ fn wait_for_predecessors(command: &Command) -> Result<()> {
     };
     let turn = {
         let _no_failures = queue.context.exclude_failures();
-        At::bare(queue.raw()).with_event(enqueue)?
+        command.require_no_failed_wait()?;
+        command.at().with_event(enqueue)?
     };
     turn.wait()
 }

@@ -44,6 +44,28 @@ class CallbackSafetyTest {
     }
 
     @Test
+    void callbackOfAnEndedCommandDoesNotOvertakeAnEarlierOne() throws InterruptedException {
+        device.skipWhereGatesHang();
+        List<Integer> called = new CopyOnWriteArrayList<>();
+        cl_event gate = device.userEvent();
+        onFill(device.queue(), gate, (event, status, data) -> called.add(0));
+        cl_event later = device.own(new cl_event());
+        clEnqueueMarkerWithWaitList(device.queue(), 0, null, later);
+        EventCallbackFunction second = (event, status, data) -> called.add(1);
+        Thread.sleep(200);
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        clFinish(device.queue());
+
+        clSetEventCallback(later, CL_COMPLETE, second, null);
+
+        Await.until("both have run", () -> called.size() == 2);
+        assertThat(called).containsExactlyInAnyOrder(0, 1);
+        if (device.isStandIn()) {
+            assertThat(called).isSorted();
+        }
+    }
+
+    @Test
     void throwingCallbackIsReportedAndLaterOnesArrive() {
         List<Throwable> uncaught = new CopyOnWriteArrayList<>();
         Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();

@@ -15,6 +15,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 class HeaderProgramTest {
+    private static final String KERNEL = "kernel void k(global int* out) { *out = 1; }\n";
+    private static final String NAMESAKE = "kernel void k(long out) {}\n";
+
     @RegisterExtension
     final TestDevice device = new TestDevice();
 
@@ -22,23 +25,37 @@ class HeaderProgramTest {
     void aFileOfTheSameNameGivesNoSignatureAndNothingIsLeftBehind(@TempDir Path work, @TempDir Path temporary)
             throws IOException {
         device.skipOnDefect("Oclgrind", "it prefers a file to the header program of the same name");
-        Files.writeString(work.resolve("k.h"), "kernel void k(long out) {}\n");
+        Files.writeString(work.resolve("k.h"), NAMESAKE);
 
         Fork.of(NumberForABuffer.class)
                 .directory(work)
                 .environment("TMPDIR", temporary)
-                .run()
+                .run("k.h", "")
                 .succeeded();
 
         assertThat(temporary).isDirectoryNotContaining("glob:**/ochre-headers-*");
     }
 
+    @Test
+    void aFileInTheTemporaryFolderGivesNoSignature(@TempDir Path work, @TempDir Path temporary) throws IOException {
+        Files.createDirectories(work.resolve("include/inner"));
+        Files.writeString(work.resolve("include/up.h"), KERNEL);
+        Files.writeString(temporary.resolve("up.h"), NAMESAKE);
+
+        Fork.of(NumberForABuffer.class)
+                .directory(work)
+                .environment("TMPDIR", temporary)
+                .run("../up.h", "-I " + work.resolve("include/inner"))
+                .succeeded();
+    }
+
+    /** Takes the file to include, and the options. */
     static final class NumberForABuffer {
         public static void main(String[] arguments) {
             try (TestDevice device = TestDevice.open()) {
-                cl_program[] header = {source(device, "kernel void k(global int* out) { *out = 1; }\n")};
-                cl_program[] unit = {source(device, "#include \"k.h\"\n")};
-                clCompileProgram(unit[0], 0, null, "", 1, header, new String[] {"k.h"}, null, null);
+                cl_program[] header = {source(device, KERNEL)};
+                cl_program[] unit = {source(device, "#include \"" + arguments[0] + "\"\n")};
+                clCompileProgram(unit[0], 0, null, arguments[1], 1, header, new String[] {"k.h"}, null, null);
                 cl_program linked = device.own(clLinkProgram(device.context(), 0, null, "", 1, unit, null, null, null));
                 cl_kernel kernel = device.own(clCreateKernel(linked, "k", null));
 

@@ -7,6 +7,7 @@ import static dev.ochre.testing.Checks.ramp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.*;
 
+import dev.ochre.testing.Await;
 import dev.ochre.testing.TestDevice;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_event;
@@ -81,6 +83,15 @@ class StandInTest {
             device.skipOnDefect("NVIDIA", "a map does not overtake an unmap of its buffer, with JOCL either");
         }
         assertPass(false, "aBlockingMapOvertakesAGatedUnmapWhereThereIsNoOrder");
+    }
+
+    @Test
+    void aMapBesideAGatedUnmapFailsWithItsWaitList() {
+        assertPass(false, "aMapIsRefusedForAFailedEventBesideAnOpenOne");
+        // OpenCL leaves open whether a command fails before its other events end. Behind the stand-in, it does.
+        if (device.isStandIn()) {
+            assertPass(false, "aBlockedMapEndsWhenOneOfItsEventsFails");
+        }
     }
 
     @Test
@@ -238,9 +249,7 @@ class StandInTest {
                 clEnqueueCopyBuffer(queue, buffer, device.buffer(4), 0, 0, 4, 0, null, null);
                 clSetUserEventStatus(gate[0], -1);
 
-                assertFails(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, () -> {
-                    throw read.handle((status, failure) -> failure.getCause()).join();
-                });
+                assertFailedForItsWaitList(read);
             }
         }
 
@@ -380,6 +389,45 @@ class StandInTest {
             clSetUserEventStatus(gate[0], CL_COMPLETE);
             clEnqueueUnmapMemObject(queue, buffer, second, 0, null, null);
             clFinish(queue);
+        }
+
+        /** Holds an unmap up with the first of {@code gates}, and gives a blocking map that waits for them all. */
+        private Supplier<ByteBuffer> mapBesideGatedUnmap(cl_event[] gates) {
+            cl_mem buffer = device.buffer(4096);
+            cl_command_queue other = device.newQueue(0);
+            clEnqueueUnmapMemObject(other, buffer, map(other, buffer, CL_MAP_READ, 64), 1, gates, null);
+            cl_command_queue queue = device.newQueue(0);
+            return () ->
+                    clEnqueueMapBuffer(queue, buffer, true, CL_MAP_READ, 2048, 64, gates.length, gates, null, null);
+        }
+
+        void aMapIsRefusedForAFailedEventBesideAnOpenOne() {
+            cl_event[] gates = {device.userEvent(), device.userEvent()};
+            Supplier<ByteBuffer> map = mapBesideGatedUnmap(gates);
+            clSetUserEventStatus(gates[1], -1);
+
+            CompletableFuture<ByteBuffer> mapping = Checklist.onNewThread(map);
+
+            Await.until("the map returns", mapping::isDone);
+            clSetUserEventStatus(gates[0], CL_COMPLETE);
+            assertFailedForItsWaitList(mapping);
+        }
+
+        void aBlockedMapEndsWhenOneOfItsEventsFails() {
+            cl_event[] gates = {device.userEvent(), device.userEvent()};
+            CompletableFuture<ByteBuffer> mapping = Checklist.blockedCall(mapBesideGatedUnmap(gates));
+
+            clSetUserEventStatus(gates[1], -1);
+
+            Await.until("the map returns", mapping::isDone);
+            clSetUserEventStatus(gates[0], CL_COMPLETE);
+            assertFailedForItsWaitList(mapping);
+        }
+
+        private static void assertFailedForItsWaitList(CompletableFuture<?> call) {
+            assertFails(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, () -> {
+                throw call.handle((result, failure) -> failure.getCause()).join();
+            });
         }
 
         void aMapDoesNotWaitForAnotherQueuesGatedUnmap() {
