@@ -57,7 +57,7 @@ impl HeaderFolder {
 
 /// Drivers differ on quotes, and one that misreads the option would take a namesake from the user's folders.
 fn needs_no_quotes(path: &str) -> bool {
-    path.chars().all(|c| c.is_alphanumeric() || std::path::is_separator(c) || "._-~+:".contains(c))
+    !path.contains(|c: char| c.is_whitespace() || c == '"' || c == '\'' || c == '\\' && !std::path::is_separator(c))
 }
 
 impl Drop for HeaderFolder {
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn only_a_plain_path_becomes_an_option() {
-        assert!(needs_no_quotes("/tmp/größe/ochre-headers-1f/_"));
+        assert!(needs_no_quotes("/tmp/größe/job@tmp/a=b,c/ochre-headers-1f/_"));
         for path in ["/tmp/a b", "/tmp/a\tb", "/tmp/a\"b", "/tmp/a'b"] {
             assert!(!needs_no_quotes(path), "{path}");
         }

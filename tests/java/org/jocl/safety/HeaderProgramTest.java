@@ -38,14 +38,15 @@ class HeaderProgramTest {
 
     @Test
     void aFileInTheTemporaryFolderGivesNoSignature(@TempDir Path work, @TempDir Path temporary) throws IOException {
-        Files.createDirectories(work.resolve("include/inner"));
-        Files.writeString(work.resolve("include/up.h"), KERNEL);
+        Path project = work.resolve("project");
+        Files.createDirectories(project.resolve("include/inner"));
+        Files.writeString(project.resolve("include/up.h"), KERNEL);
         Files.writeString(temporary.resolve("up.h"), NAMESAKE);
 
         Fork.of(NumberForABuffer.class)
-                .directory(work)
+                .directory(project)
                 .environment("TMPDIR", temporary)
-                .run("../up.h", "-I " + work.resolve("include/inner"))
+                .run("../up.h", "-I include/inner")
                 .succeeded();
     }
 

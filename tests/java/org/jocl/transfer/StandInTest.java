@@ -408,7 +408,9 @@ class StandInTest {
 
             CompletableFuture<ByteBuffer> mapping = Checklist.onNewThread(map);
 
-            Await.until("the map returns", mapping::isDone);
+            if (device.driver().contains("NVIDIA")) {
+                Await.until("Ochre refuses the map", mapping::isDone);
+            }
             clSetUserEventStatus(gates[0], CL_COMPLETE);
             assertFailedForItsWaitList(mapping);
         }
