@@ -142,9 +142,14 @@ public final class TestDevice implements BeforeEachCallback, AfterEachCallback, 
         return own(clCreateImage(context, CL_MEM_COPY_HOST_PTR, rgba8(), image2d(width, height), zeros, null));
     }
 
+    /** A program that has not been built. */
+    public cl_program source(String text) {
+        return own(clCreateProgramWithSource(context, 1, new String[] {text}, null, null));
+    }
+
     /** A built program. */
     public cl_program program(String source) {
-        cl_program program = own(clCreateProgramWithSource(context, 1, new String[] {source}, null, null));
+        cl_program program = source(source);
         clBuildProgram(program, 0, null, null, null, null);
         return program;
     }

@@ -179,8 +179,7 @@ class BufferFunctionsTest {
             kernel void put(write_only pipe int p) { int v = 42; write_pipe(p, &v); }
             kernel void take(read_only pipe int p, global int *out) { int v; read_pipe(p, &v); out[0] = v; }\
             """;
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {source}, null, null));
+        cl_program program = device.source(source);
         clBuildProgram(program, 0, null, "-cl-std=CL2.0", null, null);
         cl_mem pipe = device.own(clCreatePipe(device.context(), 0, 4, 16, null, null));
         cl_mem out = device.buffer(4);

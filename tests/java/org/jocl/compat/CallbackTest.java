@@ -35,10 +35,6 @@ class CallbackTest {
         return number((s, p, r) -> clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, s, p, r));
     }
 
-    private cl_program source(String text) {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {text}, null, null));
-    }
-
     @Test
     void eventCallbackGetsANewHandleThatIsUsableAfterRelease() {
         cl_event gate = device.userEvent();
@@ -66,7 +62,7 @@ class CallbackTest {
 
     @Test
     void userDataWithoutACallbackIsDropped() {
-        assertThat(clBuildProgram(source("kernel void k() {}"), 0, null, null, null, data))
+        assertThat(clBuildProgram(device.source("kernel void k() {}"), 0, null, null, null, data))
                 .isZero();
         assertThat(device.own(clCreateContext(null, 1, device.ids(), null, data, null)))
                 .isNotNull();
@@ -74,7 +70,7 @@ class CallbackTest {
 
     @Test
     void buildCallbackGetsTheProgram() {
-        cl_program program = source("kernel void k() {}");
+        cl_program program = device.source("kernel void k() {}");
         clBuildProgram(program, 1, device.ids(), "", this::called, data);
 
         assertThat(arguments()).containsExactly(program, data);
@@ -82,7 +78,7 @@ class CallbackTest {
 
     @Test
     void compileCallbackGetsTheProgram() {
-        cl_program program = source("kernel void k() {}");
+        cl_program program = device.source("kernel void k() {}");
         clCompileProgram(program, 1, device.ids(), "", 0, null, null, this::called, data);
 
         assertThat(arguments()).containsExactly(program, data);
@@ -90,7 +86,7 @@ class CallbackTest {
 
     @Test
     void linkCallbackGetsTheNewProgram() {
-        cl_program[] parts = {source("kernel void k() {}")};
+        cl_program[] parts = {device.source("kernel void k() {}")};
         clCompileProgram(parts[0], 0, null, null, 0, null, null, null, null);
         cl_program linked =
                 device.own(clLinkProgram(device.context(), 0, null, null, 1, parts, this::called, data, null));
@@ -116,7 +112,7 @@ class CallbackTest {
 
     @Test
     void exceptionOnTheCallersThreadSurfacesWithoutItsCause() {
-        cl_program program = source("kernel void k() {}");
+        cl_program program = device.source("kernel void k() {}");
         Thread caller = Thread.currentThread();
 
         Throwable thrown = catchThrowable(() -> clBuildProgram(

@@ -57,8 +57,7 @@ class ExceptionsTest {
 
     @Test
     void failedBuildAppendsEachDevicesLog() {
-        cl_program program = device.own(
-                clCreateProgramWithSource(device.context(), 1, new String[] {"kernel void k() { oops; }"}, null, null));
+        cl_program program = device.source("kernel void k() { oops; }");
 
         Throwable failure = catchThrowable(() -> clBuildProgram(program, 0, null, null, null, null));
 

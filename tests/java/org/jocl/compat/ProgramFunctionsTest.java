@@ -25,10 +25,6 @@ class ProgramFunctionsTest {
     @RegisterExtension
     final TestDevice device = new TestDevice();
 
-    private cl_program source(String text) {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {text}, null, null));
-    }
-
     /** What the program's kernel {@code mark} writes. */
     private int markOf(cl_program program) {
         cl_kernel kernel = device.own(clCreateKernel(program, "mark", null));
@@ -40,7 +36,7 @@ class ProgramFunctionsTest {
 
     @Test
     void optionsApplyAndReadBack() {
-        cl_program program = source("kernel void mark(global int *a) { a[0] = VALUE; }");
+        cl_program program = device.source("kernel void mark(global int *a) { a[0] = VALUE; }");
         clBuildProgram(program, 1, device.ids(), "-DVALUE=9", null, null);
         clRetainProgram(program);
         clReleaseProgram(program);
@@ -75,10 +71,10 @@ class ProgramFunctionsTest {
     @Test
     void compiledPartsLinkWithAHeader() {
         cl_program[] parts = {
-            source("#include \"seven.h\"\nkernel void mark(global int *a) { a[0] = seven(); }"),
-            source("int seven(void) { return 7; }")
+            device.source("#include \"seven.h\"\nkernel void mark(global int *a) { a[0] = seven(); }"),
+            device.source("int seven(void) { return 7; }")
         };
-        cl_program[] headers = {source("int seven(void);")};
+        cl_program[] headers = {device.source("int seven(void);")};
         clCompileProgram(parts[0], 0, null, null, 1, headers, new String[] {"seven.h"}, null, null);
         clCompileProgram(parts[1], 0, null, null, 0, null, null, null, null);
 
@@ -118,7 +114,7 @@ class ProgramFunctionsTest {
 
     @Test
     void kernelDescribesItself() {
-        cl_program program = source(MARK);
+        cl_program program = device.source(MARK);
         clBuildProgram(program, 0, null, "-cl-kernel-arg-info", null, null);
         cl_kernel kernel = device.own(clCreateKernel(program, "mark", null));
         clRetainKernel(kernel);
@@ -151,7 +147,7 @@ class ProgramFunctionsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "-cl-mad-enable", "-cl-kernel-arg-info"})
     void scalarsVectorsAndStructsArePassedByValue(String options) {
-        cl_program program = source("""
+        cl_program program = device.source("""
             typedef struct { int values[40]; } Big;
             kernel void sum(global long *out, char c, long l, float3 v, Big big, int2 pair) {
                 out[0] = c + l + (long) v.z + big.values[39] + pair.x + pair.y;

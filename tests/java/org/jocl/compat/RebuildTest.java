@@ -79,7 +79,7 @@ class RebuildTest {
     }
 
     private cl_program unbuilt() {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        return device.source(SOURCE);
     }
 
     private cl_program builtWithAKernel() {

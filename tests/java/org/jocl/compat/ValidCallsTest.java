@@ -35,8 +35,7 @@ class ValidCallsTest {
     }
 
     private cl_program compiled(String source) {
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {source}, null, null));
+        cl_program program = device.source(source);
         clCompileProgram(program, 0, null, null, 0, null, null, null, null);
         return program;
     }
@@ -176,8 +175,7 @@ class ValidCallsTest {
         cl_command_queue onDevice =
                 device.own(clCreateCommandQueueWithProperties(device.context(), device.id(), properties, null));
         String source = "typedef queue_t lane; kernel void k(global int* a, %s q) { a[0] = 7; }".formatted(type);
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {source}, null, null));
+        cl_program program = device.source(source);
         clBuildProgram(program, 0, null, "-cl-std=CL2.0", null, null);
         cl_kernel kernel = device.own(clCreateKernel(program, "k", null));
         cl_mem data = device.buffer(4);

@@ -106,9 +106,7 @@ class InjectedFailuresTest {
         }
 
         private static void argumentInfo(TestDevice device) {
-            cl_program[] parts = {
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null))
-            };
+            cl_program[] parts = {device.source(SOURCE)};
             clCompileProgram(parts[0], 0, null, null, 0, null, null, null, null);
             cl_program linked = device.own(clLinkProgram(device.context(), 0, null, null, 1, parts, null, null, null));
             cl_kernel kernel = device.own(clCreateKernel(linked, "scale", null));

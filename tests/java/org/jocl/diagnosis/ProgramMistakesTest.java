@@ -160,8 +160,7 @@ class ProgramMistakesTest extends Mistakes {
 
     @TestFactory
     List<DynamicTest> missingKernels() {
-        cl_program broken =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {"#error no"}, null, null));
+        cl_program broken = device.source("#error no");
         setExceptionsEnabled(false);
         clBuildProgram(broken, 0, null, null, null, null);
         setExceptionsEnabled(true);
@@ -242,7 +241,7 @@ class ProgramMistakesTest extends Mistakes {
     }
 
     private cl_program unbuilt() {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        return device.source(SOURCE);
     }
 
     private cl_program compiled() {

@@ -35,10 +35,6 @@ class ReportingTest {
     @RegisterExtension
     final TestDevice device = new TestDevice();
 
-    private cl_program unbuilt(String source) {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {source}, null, null));
-    }
-
     private static void build(cl_program program) {
         clBuildProgram(program, 0, null, null, null, null);
     }
@@ -83,7 +79,7 @@ class ReportingTest {
 
     @Test
     void logOfTheLastFailureOutlivesItsProgram() {
-        cl_program program = unbuilt(BROKEN);
+        cl_program program = device.source(BROKEN);
         setExceptionsEnabled(false);
         build(program);
         clReleaseProgram(program);
@@ -93,7 +89,8 @@ class ReportingTest {
 
     @Test
     void failedBuildHasItsLogAndDiagnostics() {
-        assertErrorAtLine2(catchThrowableOfType(BuildProgramFailureException.class, () -> build(unbuilt(BROKEN))));
+        assertErrorAtLine2(
+                catchThrowableOfType(BuildProgramFailureException.class, () -> build(device.source(BROKEN))));
     }
 
     @Test
@@ -102,13 +99,13 @@ class ReportingTest {
 
         assertErrorAtLine2(catchThrowableOfType(
                 CompileProgramFailureException.class,
-                () -> clCompileProgram(unbuilt(BROKEN), 0, null, null, 0, null, null, null, null)));
+                () -> clCompileProgram(device.source(BROKEN), 0, null, null, 0, null, null, null, null)));
     }
 
     @Test
     void failedLinkIsTyped() {
         device.skipOnDefect("Oclgrind", "links programs with missing functions");
-        cl_program[] inputs = {unbuilt("void absent(void); kernel void k() { absent(); }")};
+        cl_program[] inputs = {device.source("void absent(void); kernel void k() { absent(); }")};
         clCompileProgram(inputs[0], 0, null, null, 0, null, null, null, null);
 
         assertThatExceptionOfType(LinkProgramFailureException.class)
@@ -131,7 +128,7 @@ class ReportingTest {
 
     @Test
     void messageHoldsAtMost64KiBOfALog() {
-        cl_program program = unbuilt(("#warning " + "€".repeat(300) + "\n").repeat(150) + "#error last\n");
+        cl_program program = device.source(("#warning " + "€".repeat(300) + "\n").repeat(150) + "#error last\n");
 
         BuildProgramFailureException failure =
                 catchThrowableOfType(BuildProgramFailureException.class, () -> build(program));

@@ -91,8 +91,7 @@ class KernelFunctionsTest {
         assumeSubGroups(khr);
         String source = "kernel void look(global int* seen) { seen[0] = get_max_sub_group_size(); seen[1] ="
                 + " get_num_sub_groups(); }";
-        cl_program program =
-                device.own(clCreateProgramWithSource(device.context(), 1, new String[] {source}, null, null));
+        cl_program program = device.source(source);
         clBuildProgram(program, 0, null, device.hasVersion(3, 0) ? "-cl-std=CL3.0" : "-cl-std=CL2.0", null, null);
         cl_kernel kernel = device.own(clCreateKernel(program, "look", null));
         cl_mem seen = device.buffer(8);

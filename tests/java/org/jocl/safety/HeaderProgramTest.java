@@ -54,18 +54,14 @@ class HeaderProgramTest {
     static final class NumberForABuffer {
         public static void main(String[] arguments) {
             try (TestDevice device = TestDevice.open()) {
-                cl_program[] header = {source(device, KERNEL)};
-                cl_program[] unit = {source(device, "#include \"" + arguments[0] + "\"\n")};
+                cl_program[] header = {device.source(KERNEL)};
+                cl_program[] unit = {device.source("#include \"" + arguments[0] + "\"\n")};
                 clCompileProgram(unit[0], 0, null, arguments[1], 1, header, new String[] {"k.h"}, null, null);
                 cl_program linked = device.own(clLinkProgram(device.context(), 0, null, "", 1, unit, null, null, null));
                 cl_kernel kernel = device.own(clCreateKernel(linked, "k", null));
 
                 assertFails(CL_INVALID_MEM_OBJECT, () -> clSetKernelArg(kernel, 0, 8, Pointer.to(new long[] {0x1234})));
             }
-        }
-
-        private static cl_program source(TestDevice device, String text) {
-            return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {text}, null, null));
         }
     }
 }

@@ -33,14 +33,14 @@ class KernelArgumentTest {
 
     private cl_kernel kernel(String name, String options) {
         device.assumeImages();
-        cl_program program = source(SOURCE);
+        cl_program program = device.source(SOURCE);
         if ("linked".equals(options)) {
             clCompileProgram(program, 0, null, "-w", 0, null, null, null, null);
             program = device.own(
                     clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
         } else if ("linked with a header".equals(options)) {
             cl_program[] header = {program};
-            program = source("#include \"lib/kernels.h\"\n");
+            program = device.source("#include \"lib/kernels.h\"\n");
             clCompileProgram(program, 0, null, "-w", 1, header, new String[] {"lib/kernels.h"}, null, null);
             program = device.own(
                     clLinkProgram(device.context(), 0, null, "", 1, new cl_program[] {program}, null, null, null));
@@ -64,12 +64,8 @@ class KernelArgumentTest {
         return device.own(clCreateKernel(program, name, null));
     }
 
-    private cl_program source(String text) {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {text}, null, null));
-    }
-
     private cl_program compiled(String text) {
-        cl_program program = source(text);
+        cl_program program = device.source(text);
         clCompileProgram(program, 0, null, "-w", 0, null, null, null, null);
         return program;
     }

@@ -77,7 +77,7 @@ final class Scene implements AutoCloseable {
     }
 
     cl_program source() {
-        return device.own(clCreateProgramWithSource(device.context(), 1, new String[] {SOURCE}, null, null));
+        return device.source(SOURCE);
     }
 
     cl_program compiled() {
